@@ -1,0 +1,13 @@
+version: "2"
+run:
+  tests: true
+linters:
+  default: standard
+  enable: [errorlint, misspell, nolintlint, unconvert, unparam, usestdlibvars, wastedassign]
+  settings:
+    misspell:
+      locale: ""
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

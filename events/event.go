@@ -1,0 +1,119 @@
+// Package events holds shelfd's vocabulary and the logic that turns reads into
+// events. It does no I/O, starts no goroutine and never asks for the time.
+package events
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Kind says what happened. Consumers must ignore kinds that they do not know.
+type Kind string
+
+// The kinds of event.
+const (
+	Appeared   Kind = "appeared"
+	PickedUp   Kind = "picked_up"
+	Retracted  Kind = "retracted"
+	PutBack    Kind = "put_back"
+	Moved      Kind = "moved"
+	Missing    Kind = "missing"
+	Sold       Kind = "sold"
+	Returned   Kind = "returned"
+	Scanned    Kind = "scanned"
+	Interest   Kind = "interest"
+	StockCount Kind = "stock_count"
+	Alert      Kind = "alert"
+	ReaderDown Kind = "reader_down"
+	ReaderUp   Kind = "reader_up"
+	Gap        Kind = "gap"
+)
+
+// Kinds lists every kind that this release makes.
+func Kinds() []Kind {
+	return []Kind{
+		Appeared, PickedUp, Retracted, PutBack, Moved, Missing, Sold, Returned,
+		Scanned, Interest, StockCount, Alert, ReaderDown, ReaderUp, Gap,
+	}
+}
+
+// Event is one entry of the log. The archive sets ID, Site and Seq when it stores the event.
+type Event struct {
+	ID       string   `json:"id,omitempty"`
+	Site     string   `json:"site,omitempty"`
+	Seq      int64    `json:"seq,omitempty"`
+	Time     Time     `json:"time"`
+	Kind     Kind     `json:"kind"`
+	Tag      string   `json:"tag,omitempty"`
+	Shelf    string   `json:"shelf,omitempty"`
+	Quantity int      `json:"quantity,omitempty"`
+	Product  *Product `json:"product,omitempty"`
+
+	// Inferred marks a change that was deduced, not observed.
+	Inferred bool `json:"inferred,omitempty"`
+	// Restocking marks staff's own handling, which reports leave out.
+	Restocking bool `json:"restocking,omitempty"`
+
+	// HeldMS is how long the item was off its shelf, on the event that ends a pick-up.
+	HeldMS int64 `json:"held_ms,omitempty"`
+	// From is the shelf that a moved item left.
+	From string `json:"from,omitempty"`
+	// Sale is the till's id for the receipt, on Sold and Returned.
+	Sale string `json:"sale,omitempty"`
+
+	// Items and Shared describe an Interest.
+	Items  []Handled         `json:"items,omitzero"`
+	Shared map[string]string `json:"shared,omitzero"`
+
+	// Counts is the content of a StockCount.
+	Counts []Count `json:"counts,omitzero"`
+
+	// Query and Row describe an Alert. Row is an object keyed by column.
+	Query string          `json:"query,omitempty"`
+	Row   json.RawMessage `json:"row,omitempty"`
+
+	// Reader and Reason describe ReaderDown and ReaderUp.
+	Reader string `json:"reader,omitempty"`
+	Reason string `json:"reason,omitempty"`
+
+	// Destination, First and Last describe a Gap. First and Last are values of Seq.
+	Destination string `json:"destination,omitempty"`
+	First       int64  `json:"first,omitempty"`
+	Last        int64  `json:"last,omitempty"`
+}
+
+// Handled is one item of a visit to a shelf.
+type Handled struct {
+	Tag     string   `json:"tag,omitempty"`
+	Product *Product `json:"product,omitempty"`
+	HeldMS  int64    `json:"held_ms"`
+	// Outcome is the kind of event that ended the pick-up, if one has.
+	Outcome Kind `json:"outcome,omitempty"`
+}
+
+// Count is a shelf's stock of one product. Items of no known product have an empty Product.
+type Count struct {
+	Product  *Product `json:"product"`
+	Quantity int      `json:"quantity"`
+}
+
+// TimeLayout is how a time is written, always in UTC, so that its text sorts.
+const TimeLayout = "2006-01-02T15:04:05.000Z"
+
+// Time is a time of day that is written in TimeLayout.
+type Time struct{ time.Time }
+
+func (t Time) String() string { return t.UTC().Format(TimeLayout) }
+
+// MarshalJSON writes the time in TimeLayout.
+func (t Time) MarshalJSON() ([]byte, error) {
+	text := append(make([]byte, 0, len(TimeLayout)+2), '"')
+	return append(t.UTC().AppendFormat(text, TimeLayout), '"'), nil
+}
+
+// Moment is "now" as logic is told it. Durations are measured on Elapsed, a
+// monotonic clock. Wall only labels events, because it can jump.
+type Moment struct {
+	Elapsed time.Duration
+	Wall    time.Time
+}
