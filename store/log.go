@@ -1,0 +1,149 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	"shelfd/events"
+)
+
+// maxPageBytes ends a page of records early, so that large events cannot fill memory.
+const maxPageBytes = 4 << 20
+
+// ErrNotKept means that an id names no event of this archive, or one long pruned.
+var ErrNotKept = errors.New("the event is not in the archive")
+
+// Record is a stored event: its columns, and the whole of it as JSON.
+type Record struct {
+	Seq      int64
+	ID, Site string
+	// Time is in events.TimeLayout.
+	Time             string
+	Kind             events.Kind
+	Shelf, Tag, GTIN string
+	Quantity         int
+	Body             json.RawMessage
+}
+
+// Event decodes the record's body.
+func (r Record) Event() (events.Event, error) {
+	var event events.Event
+	if err := json.Unmarshal(r.Body, &event); err != nil {
+		return event, fmt.Errorf("decode event %s: %w", r.ID, err)
+	}
+	return event, nil
+}
+
+// Append adds events to the log, and sets each one's ID, Site and Seq.
+func (tx *Tx) Append(batch []events.Event) error {
+	s := tx.writer.store
+	for i := range batch {
+		event := &batch[i]
+		event.Seq, event.Site = tx.head+1, s.site
+		event.ID = s.epoch + "-" + strconv.FormatInt(event.Seq, 10)
+		body, err := json.Marshal(event)
+		if err != nil {
+			return fmt.Errorf("encode a %s event: %w", event.Kind, err)
+		}
+		var gtin string
+		if event.Product != nil {
+			gtin = event.Product.GTIN
+		}
+		_, err = tx.Exec(`INSERT INTO log VALUES (?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, 0), ?)`,
+			event.Seq, event.ID, event.Site, event.Time.String(), string(event.Kind), event.Shelf, event.Tag, gtin, int64(event.Quantity), string(body))
+		if err != nil {
+			return err
+		}
+		tx.head++
+	}
+	return nil
+}
+
+const selectRecords = `SELECT seq, id, site, time, kind, ifnull(shelf, ''), ifnull(tag, ''), ifnull(gtin, ''), ifnull(quantity, 0), body FROM log `
+
+// After gives up to limit records that follow seq, oldest first. A page of large events may be shorter.
+func (s *Store) After(ctx context.Context, seq int64, limit int) ([]Record, error) {
+	return s.records(ctx, selectRecords+`WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?`, seq, limit)
+}
+
+// Before gives up to limit records that precede seq, newest first.
+func (s *Store) Before(ctx context.Context, seq int64, limit int) ([]Record, error) {
+	return s.records(ctx, selectRecords+`WHERE seq < ? AND seq <= ? ORDER BY seq DESC LIMIT ?`, seq, limit)
+}
+
+func (s *Store) records(ctx context.Context, query string, seq int64, limit int) ([]Record, error) {
+	rows, err := s.reads.QueryContext(ctx, query, seq, s.Head(), limit)
+	if err != nil {
+		return nil, fmt.Errorf("read the log: %w", err)
+	}
+	defer rows.Close()
+	var page []Record
+	for size := 0; size < maxPageBytes && rows.Next(); {
+		var r Record
+		if err := rows.Scan(&r.Seq, &r.ID, &r.Site, &r.Time, (*string)(&r.Kind), &r.Shelf, &r.Tag, &r.GTIN, &r.Quantity, (*[]byte)(&r.Body)); err != nil {
+			return nil, fmt.Errorf("read the log: %w", err)
+		}
+		page, size = append(page, r), size+len(r.Body)
+	}
+	return page, rows.Err()
+}
+
+// SeqOf gives the seq of the event with this id, or ErrNotKept.
+func (s *Store) SeqOf(ctx context.Context, id string) (int64, error) {
+	_, number, _ := strings.Cut(id, "-")
+	seq, err := strconv.ParseInt(number, 10, 64)
+	if err != nil {
+		return 0, ErrNotKept
+	}
+	err = s.reads.QueryRowContext(ctx, `SELECT seq FROM log WHERE seq = ? AND id = ?`, seq, id).Scan(&seq)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, ErrNotKept
+	}
+	return seq, err
+}
+
+// Oldest is the seq of the oldest event kept, or Head plus one if there is none.
+func (s *Store) Oldest(ctx context.Context) (seq int64, err error) {
+	err = s.reads.QueryRowContext(ctx, `SELECT ifnull(min(seq), 1) FROM log`).Scan(&seq)
+	return seq, err
+}
+
+// Head is the seq of the newest event on disk.
+func (s *Store) Head() int64 {
+	s.tail.mutex.Lock()
+	defer s.tail.mutex.Unlock()
+	return s.tail.head
+}
+
+// Changed is closed when the log next grows. Take it before reading, so as to miss nothing.
+func (s *Store) Changed() <-chan struct{} {
+	s.tail.mutex.Lock()
+	defer s.tail.mutex.Unlock()
+	if s.tail.changed == nil {
+		s.tail.changed = make(chan struct{})
+	}
+	return s.tail.changed
+}
+
+// tail is the end of the log, as followers may see it.
+type tail struct {
+	mutex   sync.Mutex
+	head    int64
+	changed chan struct{}
+}
+
+func (t *tail) advance(head int64) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if head > t.head && t.changed != nil {
+		close(t.changed)
+		t.changed = nil
+	}
+	t.head = head
+}

@@ -1,0 +1,156 @@
+// Package store is the SQLite archive: the event log, the state that its events
+// change, the catalogue and the settings. One process writes, through one writer.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // the driver
+)
+
+const (
+	archiveName  = "shelfd.db"
+	lockName     = "shelfd.lock"
+	maxReadConns = 4
+)
+
+// ErrLocked means that another process writes to the data directory.
+var ErrLocked = errors.New("another shelfd is using this data directory")
+
+// Options adjusts Open.
+type Options struct {
+	// Site is stamped on each event.
+	Site string
+	// FlushDelay is added to each commit, to stand in for slow flash in measurements.
+	FlushDelay time.Duration
+}
+
+// Store is an open archive. It is safe for concurrent use.
+type Store struct {
+	dir    string
+	site   string
+	epoch  string
+	lock   *flock.Flock
+	reads  *sql.DB
+	writer *writer
+	tail   tail
+}
+
+// Open locks the data directory and opens its archive, creating either if needed.
+func Open(dir string, options Options) (_ *Store, err error) {
+	s := &Store{dir: dir, site: options.Site}
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	if err := refuseLaterFormat(s.Path()); err != nil {
+		return nil, err
+	}
+	if s.lock, err = lockDirectory(dir); err != nil {
+		return nil, err
+	}
+	if s.writer, err = openWriter(s, options); err != nil {
+		return nil, fmt.Errorf("open %s: %w", s.Path(), err)
+	}
+	if err := s.migrate(migrations()); err != nil {
+		return nil, err
+	}
+	return s, s.openReads()
+}
+
+// OpenReadOnly opens an existing archive beside the process that writes it.
+// Head stays where it was at the opening.
+func OpenReadOnly(dir string) (*Store, error) {
+	s := &Store{dir: dir}
+	if _, err := os.Stat(s.Path()); err != nil {
+		return nil, err
+	}
+	if err := refuseLaterFormat(s.Path()); err != nil {
+		return nil, err
+	}
+	if err := s.openReads(); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func lockDirectory(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o750); err != nil {
+		return nil, fmt.Errorf("create the data directory: %w; set data_dir to a place that this user can write", err)
+	}
+	lock := flock.New(filepath.Join(dir, lockName))
+	taken, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("lock the data directory: %w; run as the user who owns it", err)
+	}
+	if !taken {
+		return nil, fmt.Errorf("%s: %w; stop it, or give this one another data_dir", dir, ErrLocked)
+	}
+	return lock, nil
+}
+
+func (s *Store) openReads() (err error) {
+	if s.reads, err = sql.Open("sqlite", dataSource(s.Path(), "mode=ro", "_pragma=cache_size(-1000)")); err != nil {
+		return err
+	}
+	s.reads.SetMaxOpenConns(maxReadConns)
+	s.reads.SetMaxIdleConns(maxReadConns)
+	var head int64
+	err = s.reads.QueryRowContext(context.Background(),
+		`SELECT value, (SELECT coalesce(max(seq), 0) FROM log) FROM settings WHERE key = 'epoch'`).Scan(&s.epoch, &head)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", s.Path(), err)
+	}
+	s.tail.advance(head)
+	return nil
+}
+
+// dataSource names a database file for the driver. The busy timeout comes
+// first so that it covers the other pragmas.
+func dataSource(path string, parameters ...string) string {
+	file := url.URL{Path: filepath.ToSlash(path)}
+	return "file:" + file.EscapedPath() + "?_pragma=busy_timeout(5000)&" + strings.Join(parameters, "&")
+}
+
+// Close waits for the commit under way and unlocks the data directory.
+func (s *Store) Close() error {
+	var errs []error
+	if s.reads != nil {
+		errs = append(errs, s.reads.Close())
+	}
+	// The writer closes last, because only it can fold the WAL into the archive.
+	if s.writer != nil {
+		errs = append(errs, s.writer.close())
+	}
+	if s.lock != nil {
+		errs = append(errs, s.lock.Unlock())
+	}
+	return errors.Join(errs...)
+}
+
+// DB is the pool of read-only connections. It is small, and an open result pins
+// the WAL: read rows promptly, and never start a query while holding another's rows.
+func (s *Store) DB() *sql.DB { return s.reads }
+
+// Dir is the data directory.
+func (s *Store) Dir() string { return s.dir }
+
+// Path is the archive's file.
+func (s *Store) Path() string { return filepath.Join(s.dir, archiveName) }
+
+// Site is the name stamped on new events.
+func (s *Store) Site() string { return s.site }
+
+// Epoch is the random part of new events' ids. It is new after each restore.
+func (s *Store) Epoch() string { return s.epoch }
