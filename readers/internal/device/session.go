@@ -1,0 +1,201 @@
+package device
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"shelfd/events"
+	profiles "shelfd/firmware-profiles"
+)
+
+// deviceErrorShownFor keeps a passing complaint on the status long enough to be seen.
+const deviceErrorShownFor = time.Minute
+
+// Session is a transport's view of one reader. It outlives connections and is safe for concurrent use.
+type Session struct {
+	Spec Spec
+	Log  *slog.Logger
+
+	sink func(events.Report)
+	taps atomic.Pointer[[]*tap]
+
+	mu          sync.Mutex
+	status      Status
+	sightings   sightings
+	complaint   string
+	complaintAt time.Time
+}
+
+// NewSession makes a session whose reports go to sink. The log may be nil.
+func NewSession(spec Spec, sink func(events.Report), log *slog.Logger) *Session {
+	if log == nil {
+		log = slog.New(slog.DiscardHandler)
+	}
+	return &Session{Spec: spec, Log: log.With("reader", spec.Name), sink: sink, status: Status{Name: spec.Name, Profile: spec.Profile.Name}}
+}
+
+// Deliver counts what the batch holds, passes its reads on and resets it.
+// It blocks while the archive is behind. A sign of life clears the fault.
+func (s *Session) Deliver(batch *Batch) { s.DeliverThen(batch, events.Delivery{}, nil) }
+
+// DeliverThen is Deliver for a message that must be acknowledged: see events.Report.
+func (s *Session) DeliverThen(batch *Batch, delivery events.Delivery, done func()) {
+	now := time.Now()
+	s.override(batch.Reads)
+	s.count(now, batch)
+	if taps := s.taps.Load(); taps != nil && len(batch.Reads) > 0 {
+		show(*taps, Traffic{Time: now, Reads: batch.Reads})
+	}
+	if len(batch.Reads) > 0 || done != nil {
+		s.sink(events.Report{Reader: s.Spec.Name, Reads: batch.Reads, Delivery: delivery, Done: done})
+	}
+	batch.Reset()
+}
+
+// Say delivers reads that the link itself makes, such as ReadAlive.
+func (s *Session) Say(reads ...events.Read) { s.Deliver(&Batch{Reads: reads}) }
+
+// Fail shows the fault and tells the detector that the reader cannot be heard.
+func (s *Session) Fail(fault *Fault) {
+	s.mu.Lock()
+	known := s.status.Fault != nil && s.status.Fault.Code == fault.Code
+	s.status.Fault = fault
+	s.status.Failures++
+	s.mu.Unlock()
+	if !known {
+		s.Log.Warn("reader is down", "cause", fault.Message, "mend", fault.Mend)
+	}
+	s.sink(events.Report{Reader: s.Spec.Name, Reads: []events.Read{{Kind: events.ReadLost, Detail: fault.Message}}})
+}
+
+// ClearFault says that the link works again, before the device has been heard through it.
+func (s *Session) ClearFault() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status.Fault = nil
+}
+
+// Warn shows a warning until ClearWarning, replacing one with the same code.
+func (s *Session) Warn(warning Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.dropWarning(warning.Code)
+	s.status.Warnings = append(s.status.Warnings, warning)
+}
+
+// ClearWarning withdraws the warning with this code, if there is one.
+func (s *Session) ClearWarning(code string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.dropWarning(code)
+}
+
+func (s *Session) dropWarning(code string) {
+	s.status.Warnings = slices.DeleteFunc(s.status.Warnings, func(w Fault) bool { return w.Code == code })
+}
+
+// Identify shows how the device names itself.
+func (s *Session) Identify(device string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status.Device = device
+}
+
+// Status returns a copy of what is known now.
+func (s *Session) Status() Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	status := s.status
+	status.Warnings = append([]Fault{}, s.status.Warnings...)
+	s.sightings.fill(&status)
+	var loose []int
+	for _, antenna := range status.Antennas {
+		if antenna.Disconnected {
+			loose = append(loose, antenna.Antenna)
+		}
+	}
+	if len(loose) > 0 {
+		status.Warnings = append(status.Warnings, antennaFault(loose))
+	}
+	if s.complaint != "" && time.Since(s.complaintAt) < deviceErrorShownFor {
+		status.Warnings = append(status.Warnings, Fault{Code: CodeDeviceError, Message: "The device reports: " + s.complaint, Mend: "If this keeps coming back, check the device's wiring and settings."})
+	}
+	return status
+}
+
+func antennaFault(numbers []int) Fault {
+	message := fmt.Sprintf("Antenna %d is disconnected.", numbers[0])
+	if len(numbers) > 1 {
+		list := fmt.Sprint(numbers[0])
+		for _, number := range numbers[1:] {
+			list += fmt.Sprint(", ", number)
+		}
+		message = "Antennas " + list + " are disconnected."
+	}
+	return Fault{Code: CodeAntennaDisconnected, Message: message, Mend: "Check the antenna's cable, and tighten it at both ends."}
+}
+
+// Watch returns each tag heard on each antenna lately, latest arrival first.
+// The list grows while it is asked for at least every 30 seconds.
+func (s *Session) Watch() []Sighting {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sightings.watch(time.Now())
+}
+
+func (s *Session) override(reads []events.Read) {
+	var from, to events.ReadKind
+	switch s.Spec.Reports {
+	case profiles.Once:
+		from, to = events.ReadSeen, events.ReadTap
+	case profiles.Continuous:
+		from, to = events.ReadTap, events.ReadSeen
+	default:
+		return
+	}
+	for i := range reads {
+		if reads[i].Kind == from {
+			reads[i].Kind = to
+		}
+	}
+}
+
+func (s *Session) count(now time.Time, batch *Batch) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status.SkippedBytes += uint64(batch.Skipped)
+	if batch.Bad > 0 {
+		s.status.BadMessages += uint64(batch.Bad)
+		s.status.LastBadCause = batch.Cause
+	}
+	for i := range batch.Reads {
+		s.note(now, &batch.Reads[i])
+	}
+}
+
+func (s *Session) note(now time.Time, read *events.Read) {
+	switch read.Kind {
+	case events.ReadSeen, events.ReadPresent, events.ReadAbsent, events.ReadTap, events.ReadWeight:
+		s.status.Reads++
+		if read.Stale {
+			s.status.StaleReads++
+		} else if read.Kind != events.ReadAbsent {
+			s.sightings.note(now, read)
+		}
+		s.status.Fault = nil
+	case events.ReadAlive:
+		s.status.Fault = nil
+	case events.ReadLost:
+		s.status.Fault = &Fault{Code: CodeLinkLost, Message: read.Detail, Mend: "Check the reader's power and network, and that it is set to read."}
+		return
+	case events.ReadError:
+		s.complaint, s.complaintAt = read.Detail, now
+	case events.ReadAntennaDown, events.ReadAntennaUp:
+		s.sightings.antenna(read.Antenna).disconnected = read.Kind == events.ReadAntennaDown
+	}
+	s.status.LastHeard = now
+}

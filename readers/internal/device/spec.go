@@ -1,0 +1,61 @@
+// Package device is what every transport and decoder shares: a reader's
+// settings, its faults, and the session through which its reads leave.
+package device
+
+import (
+	"context"
+	"strings"
+
+	"shelfd/events"
+	profiles "shelfd/firmware-profiles"
+)
+
+// Spec is one reader's settings.
+type Spec struct {
+	Name    string
+	Profile *profiles.Profile
+	// URL is empty for a reader that comes to us, through the built-in broker or over HTTP.
+	URL string
+	// Topic is an MQTT filter.
+	Topic string
+	// Username and Password sign us in at URL. With no URL they sign the reader in here.
+	Username, Password string
+	// CAFile, CertFile and KeyFile are PEM files for TLS.
+	CAFile, CertFile, KeyFile string
+	// Fingerprint is the SHA-256 of a self-signed certificate to trust, in hex.
+	Fingerprint string
+	// ControlURL is the REST interface through which a reader that publishes is started.
+	ControlURL string
+	// Region is empty to keep the radio's own.
+	Region string
+	// PowerDBm is zero to keep the profile's or the radio's own.
+	PowerDBm float64
+	// Baud is zero for the profile's speed.
+	Baud int
+	// Reports, if set, overrides whether a tag counts as resting or as a tap.
+	Reports profiles.Reporting
+}
+
+// Scheme is the lower-case start of URL, or empty.
+func (s Spec) Scheme() string {
+	scheme, _, _ := strings.Cut(s.URL, "://")
+	return strings.ToLower(scheme)
+}
+
+// Reporting is how this reader reports, after any override.
+func (s Spec) Reporting() profiles.Reporting {
+	if s.Reports != "" {
+		return s.Reports
+	}
+	return s.Profile.Reports
+}
+
+// Describe is what the detector needs to know of this reader.
+func (s Spec) Describe() events.Reader {
+	return events.Reader{Name: s.Name, Life: events.LifeSign(s.Profile.Life), BeatEvery: s.Profile.BeatEvery.Duration}
+}
+
+// Transport makes one connection to a device and serves it until it breaks or
+// ctx ends, when it stops the device and returns. Its error, best a *Fault, is
+// shown on the reader's status. It is then called again after a back-off.
+type Transport func(ctx context.Context, session *Session) error

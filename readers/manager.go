@@ -1,0 +1,209 @@
+package readers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"shelfd/events"
+	"shelfd/readers/internal/device"
+)
+
+// steadyAfter is how long a link must hold before its next failure is retried at once.
+const steadyAfter = 10 * time.Second
+
+// ErrUnknownReader is returned for a name that no running reader has.
+var ErrUnknownReader = errors.New("no reader has this name")
+
+// Options sets up a Manager.
+type Options struct {
+	// Sink takes every report, from many goroutines. It may block to slow the readers.
+	Sink func(events.Report)
+	// Site tells this appliance's sessions from others' on a shared broker.
+	Site string
+	// Log may be nil.
+	Log *slog.Logger
+}
+
+// Manager runs a set of readers. It is safe for concurrent use.
+type Manager struct {
+	options Options
+
+	// applying is held while links stop and start, which can take a second.
+	applying sync.Mutex
+	mu       sync.RWMutex
+	running  []*link
+}
+
+type link struct {
+	session *device.Session
+	stop    context.CancelFunc
+	stopped chan struct{}
+}
+
+// NewManager returns a manager with no readers.
+func NewManager(options Options) *Manager {
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	return &Manager{options: options}
+}
+
+// Describe returns what the detector needs to know of these readers.
+// Give it to the detector before Apply, so that no read finds its reader unknown.
+func Describe(specs []Spec) []events.Reader {
+	described := make([]events.Reader, len(specs))
+	for i, spec := range specs {
+		described[i] = spec.Describe()
+	}
+	return described
+}
+
+// Check says whether Apply would take these readers. It touches no device.
+func (m *Manager) Check(specs []Spec) error {
+	_, err := m.transports(specs)
+	return err
+}
+
+// Apply makes these the running readers. One whose spec is unchanged keeps its
+// link. On an error nothing changes.
+func (m *Manager) Apply(specs []Spec) error {
+	m.applying.Lock()
+	defer m.applying.Unlock()
+	transports, err := m.transports(specs)
+	if err != nil {
+		return err
+	}
+	next, leaving := make([]*link, len(specs)), slices.Clone(m.links())
+	for i, spec := range specs {
+		if at := slices.IndexFunc(leaving, func(l *link) bool { return reflect.DeepEqual(l.session.Spec, spec) }); at >= 0 {
+			next[i] = leaving[at]
+			leaving = slices.Delete(leaving, at, at+1)
+		}
+	}
+	stopAll(leaving)
+	for i, spec := range specs {
+		if next[i] == nil {
+			next[i] = m.start(spec, transports[i])
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.running = next
+	return nil
+}
+
+// Close stops every reader. No report follows it.
+func (m *Manager) Close() {
+	_ = m.Apply(nil) // an empty list has nothing to refuse
+}
+
+// Statuses returns each reader's status, in the order of its spec.
+func (m *Manager) Statuses() []Status {
+	statuses := []Status{}
+	for _, link := range m.links() {
+		statuses = append(statuses, link.session.Status())
+	}
+	return statuses
+}
+
+// Specs returns the running readers' settings, secrets included.
+func (m *Manager) Specs() []Spec {
+	var specs []Spec
+	for _, link := range m.links() {
+		specs = append(specs, link.session.Spec)
+	}
+	return specs
+}
+
+// Watch returns each tag that the reader has heard lately on each antenna,
+// latest arrival first. The list grows while it is asked for at least every 30 seconds.
+func (m *Manager) Watch(name string) ([]Sighting, error) {
+	session := m.session(name)
+	if session == nil {
+		return nil, ErrUnknownReader
+	}
+	return session.Watch(), nil
+}
+
+// Tap shows see the reader's bytes and reads until stop is called or its spec changes. See must be quick.
+func (m *Manager) Tap(name string, see func(Traffic)) (stop func(), err error) {
+	session := m.session(name)
+	if session == nil {
+		return nil, ErrUnknownReader
+	}
+	return session.Tap(see), nil
+}
+
+func (m *Manager) links() []*link {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.running
+}
+
+func (m *Manager) session(name string) *device.Session {
+	for _, link := range m.links() {
+		if link.session.Spec.Name == name {
+			return link.session
+		}
+	}
+	return nil
+}
+
+func (m *Manager) transports(specs []Spec) ([]device.Transport, error) {
+	transports, named := make([]device.Transport, len(specs)), map[string]bool{}
+	for i, spec := range specs {
+		if named[spec.Name] {
+			return nil, fmt.Errorf("two readers are called %q: rename one", spec.Name)
+		}
+		named[spec.Name] = true
+		var err error
+		if transports[i], err = m.transport(spec); err != nil {
+			return nil, fmt.Errorf("reader %q: %w", spec.Name, err)
+		}
+	}
+	return transports, nil
+}
+
+func (m *Manager) start(spec Spec, transport device.Transport) *link {
+	ctx, stop := context.WithCancel(context.Background())
+	started := &link{session: device.NewSession(spec, m.options.Sink, m.options.Log), stop: stop, stopped: make(chan struct{})}
+	go func() {
+		defer close(started.stopped)
+		keepUp(ctx, started.session, transport)
+	}()
+	return started
+}
+
+func stopAll(links []*link) {
+	for _, link := range links {
+		link.stop()
+	}
+	for _, link := range links {
+		<-link.stopped
+	}
+}
+
+// keepUp reconnects until ctx ends.
+func keepUp(ctx context.Context, session *device.Session, transport device.Transport) {
+	var backoff device.Backoff
+	for {
+		began := time.Now()
+		err := transport(ctx, session)
+		if ctx.Err() != nil {
+			return
+		}
+		session.Fail(device.AsFault(err))
+		if time.Since(began) > steadyAfter {
+			backoff.Reset()
+		}
+		if !device.Sleep(ctx, backoff.Next()) {
+			return
+		}
+	}
+}
