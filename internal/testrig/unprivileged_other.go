@@ -1,0 +1,13 @@
+//go:build !unix
+
+package testrig
+
+import (
+	"os/exec"
+	"testing"
+)
+
+func unprivileged(_ testing.TB, command *exec.Cmd, home string) *exec.Cmd {
+	command.Dir = home
+	return command
+}
