@@ -1,0 +1,72 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileBytes = 4 << 20
+
+// Load reads a config file over the defaults. Its errors name the file, the line, the key and the mend.
+func Load(path string) (Config, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Config{}, fmt.Errorf("read the config: %w; check the path given to --config", err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	if err != nil {
+		return Config{}, fmt.Errorf("read the config: %w; check the path given to --config", err)
+	}
+	if len(text) > maxFileBytes {
+		return Config{}, fmt.Errorf("%s is larger than %d MiB; check the path given to --config", path, maxFileBytes>>20)
+	}
+	return parse(path, text)
+}
+
+func parse(path string, text []byte) (Config, error) {
+	c := Default()
+	c.origin = readOrigin(path, text)
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c); err != nil {
+		return Config{}, c.origin.explain(err)
+	}
+	if err := c.resolveSecrets(); err != nil {
+		return Config{}, err
+	}
+	if err := c.Check(); err != nil {
+		return Config{}, c.Locate(err)
+	}
+	c.DataDir = c.Path(c.DataDir)
+	return c, nil
+}
+
+// Path resolves a path written in the config, which is relative to the config's own directory.
+func (c Config) Path(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(c.origin.path), path)
+}
+
+// File is the config file's path, or empty if there is none.
+func (c Config) File() string { return c.origin.path }
+
+// Declares reports whether the file sets a top-level key.
+func (c Config) Declares(key string) bool { return c.origin.lines[key] != 0 }
+
+// Locate adds the file and line to a Problem.
+func (c Config) Locate(err error) error {
+	var problem *Problem
+	if !errors.As(err, &problem) || c.origin.path == "" {
+		return err
+	}
+	return c.origin.errorAt(problem.path(), problem.Text)
+}

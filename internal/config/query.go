@@ -1,0 +1,12 @@
+package config
+
+// Query is a [[query]] entry.
+type Query struct {
+	Name string `toml:"name" json:"name"`
+	SQL  string `toml:"sql" json:"sql"`
+}
+
+// Key is the query's name.
+func (q Query) Key() string { return q.Name }
+
+func (q Query) check(Config) error { return require("sql", q.SQL, "write the query") }

@@ -1,0 +1,180 @@
+// Package settings joins the config file with what is set in the browser. Each
+// setting has one source: what the file declares cannot be changed here.
+package settings
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"shelfd/internal/config"
+	"shelfd/store"
+)
+
+const storedKey = "settings"
+
+var (
+	// ErrDeclared refuses a change to what the config file declares.
+	ErrDeclared = errors.New("the config file declares it; change it there and restart shelfd")
+	// ErrNotFound means that no entry has the name.
+	ErrNotFound = errors.New("there is no entry of that name")
+)
+
+// Check is a service's own test of the settings, beyond config.Config.Check.
+// It places its error with config.List.Each, and does not touch the network.
+type Check func(config.Config) error
+
+// stored is what the browser set. It is kept as TOML, the one form that holds secrets unmasked.
+type stored struct {
+	config.Store
+	config.Lists
+}
+
+// Settings is the appliance's current configuration.
+type Settings struct {
+	file    config.Config
+	archive *store.Store
+	checks  []Check
+	current atomic.Pointer[merged]
+
+	changing sync.Mutex
+	stored   stored
+	watchers []func(config.Config)
+}
+
+// Open checks the file's settings, and adds the stored ones to them.
+func Open(ctx context.Context, file config.Config, archive *store.Store, checks ...Check) (*Settings, error) {
+	s := &Settings{file: file, archive: archive, checks: append([]Check{config.Config.Check}, checks...)}
+	text, err := archive.Setting(ctx, storedKey)
+	if err == nil {
+		err = toml.Unmarshal([]byte(text), &s.stored)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the stored settings: %w", err)
+	}
+	current, err := s.merge(s.stored)
+	if err != nil {
+		return nil, file.Locate(err)
+	}
+	s.current.Store(current)
+	return s, nil
+}
+
+// Current is the settings in force. The caller must not change its lists.
+func (s *Settings) Current() config.Config { return s.current.Load().config }
+
+// File is the config file's part of the settings.
+func (s *Settings) File() config.Config { return s.file }
+
+// SetAside lists the stored entries that are not in force, because they clash with the file.
+func (s *Settings) SetAside() []Clash { return s.current.Load().clashes }
+
+// Watch calls apply now and after each change, one call at a time. apply must not change the settings.
+func (s *Settings) Watch(apply func(config.Config)) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	s.watchers = append(s.watchers, apply)
+	apply(s.Current())
+}
+
+// SetStore replaces the single settings. An empty value means the default.
+func (s *Settings) SetStore(ctx context.Context, values config.Store) error {
+	return s.change(ctx, func(next *stored) error {
+		declared := storeFields(&s.file.Store)
+		for key, value := range storeFields(&values) {
+			if !s.file.Declares(key) {
+				continue
+			}
+			if *value != "" && *value != *declared[key] {
+				return fmt.Errorf("%s: %w", key, ErrDeclared)
+			}
+			*value = ""
+		}
+		next.Store = values
+		return nil
+	})
+}
+
+// Put adds an entry to a list, or replaces the one of its name. A secret sent back masked keeps its value.
+func Put[E config.Entry](ctx context.Context, s *Settings, list config.List[E], entry E) error {
+	return s.change(ctx, func(next *stored) error {
+		if index(list, s.file.Lists, entry.Key()) >= 0 {
+			return fmt.Errorf("%s %s: %w", list.Table, entry.Key(), ErrDeclared)
+		}
+		entries := slices.Clone(*list.In(&next.Lists))
+		if at := index(list, next.Lists, entry.Key()); at >= 0 {
+			entries[at] = config.KeepSecrets(entries[at], entry)
+		} else {
+			entries = append(entries, entry)
+		}
+		*list.In(&next.Lists) = entries
+		return nil
+	}, entryName{list.Table, entry.Key()})
+}
+
+// Delete removes an entry from a list.
+func Delete[E config.Entry](ctx context.Context, s *Settings, list config.List[E], key string) error {
+	return s.change(ctx, func(next *stored) error {
+		if at := index(list, next.Lists, key); at >= 0 {
+			*list.In(&next.Lists) = slices.Delete(slices.Clone(*list.In(&next.Lists)), at, at+1)
+			return nil
+		}
+		if index(list, s.file.Lists, key) >= 0 {
+			return fmt.Errorf("%s %s: %w", list.Table, key, ErrDeclared)
+		}
+		return fmt.Errorf("%s %s: %w", list.Table, key, ErrNotFound)
+	})
+}
+
+// Find gives the entry in force that has a name.
+func Find[E config.Entry](s *Settings, list config.List[E], key string) (entry E, found bool) {
+	lists := s.Current().Lists
+	if at := index(list, lists, key); at >= 0 {
+		return (*list.In(&lists))[at], true
+	}
+	return entry, false
+}
+
+func index[E config.Entry](list config.List[E], lists config.Lists, key string) int {
+	return slices.IndexFunc(*list.In(&lists), func(entry E) bool { return entry.Key() == key })
+}
+
+// change stores and applies an edit, unless it would set aside an edited entry or one now in force.
+func (s *Settings) change(ctx context.Context, edit func(*stored) error, edited ...entryName) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	next := s.stored
+	if err := edit(&next); err != nil {
+		return err
+	}
+	current, err := s.merge(next)
+	if err != nil {
+		return err
+	}
+	for _, clash := range current.clashes {
+		if slices.Contains(edited, clash.entryName) {
+			return clash.Problem
+		}
+		if !slices.ContainsFunc(s.SetAside(), func(old Clash) bool { return old.entryName == clash.entryName }) {
+			return fmt.Errorf("that would break the %s %s: %w", clash.Table, clash.Name, clash.Problem)
+		}
+	}
+	text, err := toml.Marshal(next)
+	if err == nil {
+		err = s.archive.Write(ctx, func(tx *store.Tx) error { return tx.SetSetting(storedKey, string(text)) })
+	}
+	if err != nil {
+		return fmt.Errorf("store the settings: %w", err)
+	}
+	s.stored = next
+	s.current.Store(current)
+	for _, apply := range s.watchers {
+		apply(current.config)
+	}
+	return nil
+}
