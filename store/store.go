@@ -43,6 +43,8 @@ type Store struct {
 	reads  *sql.DB
 	writer *writer
 	tail   tail
+
+	catalog catalogState
 }
 
 // Open locks the data directory and opens its archive, creating either if needed.

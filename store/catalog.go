@@ -1,0 +1,208 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/text/unicode/norm"
+
+	"shelfd/events"
+	"shelfd/events/epc"
+)
+
+// PicturePath, followed by a picture's id, is where the appliance serves it.
+const PicturePath = "/api/v1/pictures/"
+
+// ErrNoProduct means that the catalogue has no product with that id.
+var ErrNoProduct = errors.New("the catalogue has no such product")
+
+// catalogState is what the catalogue keeps in memory.
+type catalogState struct {
+	changing sync.Mutex
+	currency atomic.Pointer[string]
+	ties     tieCache
+}
+
+// Entry is a product as the catalogue keeps it.
+type Entry struct {
+	// ID stays the same through imports and edits.
+	ID int64 `json:"id"`
+	events.Product
+	// OtherGTIN is the second reading of an eight-digit barcode.
+	OtherGTIN  string `json:"other_gtin,omitempty"`
+	PictureURL string `json:"picture_url,omitempty"`
+	// Origin and ShopRef let a later import recognise the product.
+	Origin  int64  `json:"-"`
+	ShopRef string `json:"-"`
+
+	version int64
+	nameKey events.ProductKey
+}
+
+// SetCurrency names the currency of the prices that were imported without one.
+func (s *Store) SetCurrency(code string) { s.catalog.currency.Store(&code) }
+
+// Currency is what SetCurrency was last given.
+func (s *Store) Currency() string {
+	if code := s.catalog.currency.Load(); code != nil {
+		return *code
+	}
+	return ""
+}
+
+// Where products share a GTIN or a SKU, the key finds the first that is active.
+const (
+	preferred = ` ORDER BY inactive, id LIMIT 1`
+
+	versionOfKey = `CASE
+		WHEN k.value GLOB 'sku:*' THEN (SELECT version FROM catalog_shown WHERE sku = substr(k.value, 5)` + preferred + `)
+		WHEN k.value GLOB 'name:*' THEN (SELECT version FROM catalog_shown WHERE name_key = k.value` + preferred + `)
+		ELSE coalesce(
+			(SELECT version FROM catalog_shown WHERE gtin = k.value` + preferred + `),
+			(SELECT version FROM catalog_shown WHERE other_gtin = k.value` + preferred + `)) END`
+
+	// ownKey passes over a GTIN that finds another product.
+	ownKey = `CASE
+		WHEN c.gtin IS NULL THEN coalesce('sku:' || c.sku, c.name_key, '')
+		WHEN c.sku IS NULL OR c.version = (SELECT version FROM catalog_shown WHERE gtin = c.gtin` + preferred + `) THEN c.gtin
+		ELSE 'sku:' || c.sku END`
+
+	entryColumns = `c.version, c.id, c.origin, c.inactive, c.attributes,
+		coalesce(c.shop_ref, ''), coalesce(c.gtin, ''), coalesce(c.other_gtin, ''), coalesce(c.sku, ''), coalesce(c.name_key, ''),
+		coalesce(c.name, ''), coalesce(c.variant, ''), coalesce(c.price, ''), coalesce(c.sale_price, ''), coalesce(c.currency, ''),
+		coalesce(c.brand, ''), coalesce(c.category, ''), coalesce(c.picture_url, ''), coalesce(c.description, ''),
+		coalesce('` + PicturePath + `' || coalesce(
+			(SELECT picture FROM picture_uploads WHERE product = c.id),
+			(SELECT picture FROM picture_fetches WHERE url = c.picture_url)), '')`
+
+	selectEntries = `SELECT ` + ownKey + `, ` + entryColumns + ` FROM catalog_shown c `
+)
+
+func scanEntry(rows *sql.Rows, e *Entry) error {
+	var attributes string
+	err := rows.Scan(&e.Key, &e.version, &e.ID, &e.Origin, &e.Inactive, &attributes,
+		&e.ShopRef, &e.GTIN, &e.OtherGTIN, &e.SKU, &e.nameKey, &e.Name, &e.Variant, &e.Price, &e.SalePrice, &e.Currency,
+		&e.Brand, &e.Category, &e.PictureURL, &e.Description, &e.Picture)
+	if err != nil || attributes == "{}" {
+		return err
+	}
+	return json.Unmarshal([]byte(attributes), &e.Attributes)
+}
+
+// scanPriced is scanEntry with the store's currency filled in.
+func (s *Store) scanPriced(rows *sql.Rows, e *Entry) error {
+	err := scanEntry(rows, e)
+	if e.Currency == "" && e.Price+e.SalePrice != "" {
+		e.Currency = s.Currency()
+	}
+	return err
+}
+
+func jsonList[T ~string | int64](values []T) string {
+	text, _ := json.Marshal(values) // Strings and integers always encode.
+	return string(text)
+}
+
+// Lookup finds the catalogue's entries for keys, and leaves out those that it
+// lacks. Each result's Key is the key asked for.
+func (s *Store) Lookup(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]Entry, error) {
+	found := make(map[events.ProductKey]Entry, len(keys))
+	if len(keys) == 0 {
+		return found, nil
+	}
+	entries, err := All(ctx, s, `SELECT k.value, `+entryColumns+` FROM json_each(?) k CROSS JOIN catalog c ON c.version = `+versionOfKey,
+		s.scanPriced, jsonList(keys))
+	for _, e := range entries {
+		found[e.Key] = e
+	}
+	return found, err
+}
+
+// Products is Lookup for those who need only the products.
+func (s *Store) Products(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]events.Product, error) {
+	entries, err := s.Lookup(ctx, keys)
+	products := make(map[events.ProductKey]events.Product, len(entries))
+	for key, e := range entries {
+		products[key] = e.Product
+	}
+	return products, err
+}
+
+// Keys lists every key under which an item of this product may be tracked.
+func (e Entry) Keys() (keys []events.ProductKey) {
+	for _, key := range []events.ProductKey{events.ProductKey(e.GTIN), events.ProductKey(e.OtherGTIN), events.SKUKey(e.SKU), e.nameKey} {
+		if key != "" && key != events.SKUKey("") {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// Entry gives the product with an id, or ErrNoProduct.
+func (s *Store) Entry(ctx context.Context, id int64) (Entry, error) {
+	entries, err := All(ctx, s, selectEntries+`WHERE c.id = ?`, s.scanPriced, id)
+	if err != nil {
+		return Entry{}, err
+	}
+	if len(entries) == 0 {
+		return Entry{}, ErrNoProduct
+	}
+	return entries[0], nil
+}
+
+// CountProducts counts the catalogue, inactive products too.
+func (s *Store) CountProducts(ctx context.Context) (n int, err error) {
+	// Counting each set from an index spares reading every row.
+	err = s.reads.QueryRowContext(ctx, `SELECT (SELECT count(*) FROM catalog)
+		- (SELECT count(*) FROM catalog WHERE version > m.version)
+		- (SELECT count(*) FROM catalog WHERE replaced_by <= m.version) FROM catalog_mark m`).Scan(&n)
+	return n, err
+}
+
+const maxSearchWords = 8
+
+// Entries gives, in the order of their ids, the products after one id that hold every word of text.
+func (s *Store) Entries(ctx context.Context, text string, after int64, limit int) ([]Entry, error) {
+	query, args := selectEntries+`WHERE c.id > ?`, []any{after}
+	words := strings.Fields(foldText(text))
+	for _, word := range words[:min(len(words), maxSearchWords)] {
+		if gtin, err := epc.GTIN(word); err == nil && len(word) == 8 {
+			// A UPC-E is no part of its own GTIN.
+			query, args = query+` AND (instr(c.folded, ?) OR c.gtin = ?)`, append(args, word, gtin)
+		} else {
+			query, args = query+` AND instr(c.folded, ?)`, append(args, word)
+		}
+	}
+	return All(ctx, s, query+` ORDER BY c.id LIMIT ?`, s.scanPriced, append(args, limit)...)
+}
+
+// SearchProducts finds products by words of their name or brand, by SKU or by barcode. An exact SKU comes first.
+func (s *Store) SearchProducts(ctx context.Context, text string, limit int) ([]events.Product, error) {
+	exact, err := All(ctx, s, selectEntries+`WHERE c.sku = ?`+preferred, s.scanPriced, strings.TrimSpace(text))
+	if err != nil {
+		return nil, err
+	}
+	others, err := s.Entries(ctx, text, 0, limit)
+	products := []events.Product{}
+	for i, e := range append(exact, others...) {
+		if len(products) < limit && (i == 0 || len(exact) == 0 || e.ID != exact[0].ID) {
+			products = append(products, e.Product)
+		}
+	}
+	return products, err
+}
+
+// foldText drops case, width and accents, so that "creme" finds "Crème".
+func foldText(text string) string {
+	return strings.Map(func(c rune) rune {
+		if c >= 0x300 && c <= 0x36F {
+			return -1
+		}
+		return c
+	}, strings.ToLower(norm.NFKD.String(text)))
+}

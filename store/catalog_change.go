@@ -1,0 +1,232 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"maps"
+	"strings"
+
+	"shelfd/events"
+)
+
+// ErrCatalogBusy means that another change to the catalogue is under way.
+var ErrCatalogBusy = errors.New("the catalogue is being changed by an import; try again when that has finished")
+
+// A commit takes this much, so that events never wait long behind one.
+const (
+	sliceRows  = 200
+	sliceBytes = 256 << 10
+)
+
+// CatalogChange adds and replaces any number of products, all or none. It is
+// written in short commits, which show nothing until Publish. After a crash,
+// the next change clears away what was not published.
+type CatalogChange struct {
+	store   *Store
+	last    int64
+	pending []versionRow
+	bytes   int
+}
+
+type versionRow struct {
+	version, replaces int64
+	values            []any
+}
+
+// ChangeCatalog starts the one change that may run at a time. Close it after use.
+func (s *Store) ChangeCatalog(ctx context.Context) (*CatalogChange, error) {
+	if !s.catalog.changing.TryLock() {
+		return nil, ErrCatalogBusy
+	}
+	c := &CatalogChange{store: s}
+	err := s.reads.QueryRowContext(ctx, `SELECT version FROM catalog_mark`).Scan(&c.last)
+	if err == nil {
+		err = c.tidy(ctx)
+	}
+	if err != nil {
+		s.catalog.changing.Unlock()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Stored gives products exactly as they are kept, to be changed and Put.
+func (c *CatalogChange) Stored(ctx context.Context, ids []int64) (map[int64]Entry, error) {
+	entries, err := All(ctx, c.store, `SELECT '', `+entryColumns+` FROM json_each(?) k CROSS JOIN catalog_shown c ON c.id = k.value`,
+		scanEntry, jsonList(ids))
+	byID := make(map[int64]Entry, len(entries))
+	for _, e := range entries {
+		byID[e.ID] = e
+	}
+	return byID, err
+}
+
+// Identities gives, for the products after one id, only the fields by which a row of a file is matched to them.
+func (c *CatalogChange) Identities(ctx context.Context, after int64, limit int) ([]Entry, error) {
+	return All(ctx, c.store, `SELECT id, origin, coalesce(shop_ref, ''), coalesce(gtin, ''), coalesce(sku, ''),
+		coalesce(name, ''), coalesce(variant, '') FROM catalog_shown WHERE id > ? ORDER BY id LIMIT ?`,
+		func(rows *sql.Rows, e *Entry) error {
+			return rows.Scan(&e.ID, &e.Origin, &e.ShopRef, &e.GTIN, &e.SKU, &e.Name, &e.Variant)
+		}, after, limit)
+}
+
+// Put adds a product, or replaces one that came from Stored, and gives its id.
+func (c *CatalogChange) Put(ctx context.Context, e Entry) (int64, error) {
+	c.last++
+	if e.version == 0 {
+		e.ID = c.last
+	}
+	// The key outlives a new name, because ties and plans hold it.
+	if e.nameKey == "" && e.GTIN+e.SKU == "" {
+		e.nameKey = e.OwnKey()
+	}
+	attributes := []byte("{}")
+	if len(e.Attributes) > 0 {
+		attributes, _ = json.Marshal(e.Attributes) // A map of strings always encodes.
+	}
+	folded := foldText(strings.Join([]string{e.Name, e.Variant, e.Brand, e.SKU, e.GTIN}, " "))
+	values := []any{c.last, e.ID, e.Origin, e.Inactive, folded, string(attributes)}
+	for _, text := range []string{
+		e.ShopRef, e.GTIN, e.OtherGTIN, e.SKU, string(e.nameKey), e.Name, e.Variant,
+		e.Price, e.SalePrice, e.Currency, e.Brand, e.Category, e.PictureURL, e.Description,
+	} {
+		if c.bytes += len(text); text == "" {
+			values = append(values, nil)
+		} else {
+			values = append(values, text)
+		}
+	}
+	c.pending = append(c.pending, versionRow{c.last, e.version, values})
+	if c.bytes += len(attributes); len(c.pending) < sliceRows && c.bytes < sliceBytes {
+		return e.ID, nil
+	}
+	return e.ID, c.store.Write(ctx, c.writePending)
+}
+
+func (c *CatalogChange) writePending(tx *Tx) (err error) {
+	for _, row := range c.pending {
+		if row.replaces != 0 {
+			_, _ = tx.Exec(`UPDATE catalog SET replaced_by = ? WHERE version = ?`, row.version, row.replaces) // The insert reports a failure.
+		}
+		_, err = tx.Exec(`INSERT INTO catalog (version, id, origin, inactive, folded, attributes, shop_ref, gtin, other_gtin, sku, name_key,
+			name, variant, price, sale_price, currency, brand, category, picture_url, description)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, row.values...)
+	}
+	c.pending, c.bytes = c.pending[:0], 0
+	return err
+}
+
+// Publish shows everything that was Put.
+func (c *CatalogChange) Publish(ctx context.Context) error {
+	return c.store.Write(ctx, func(tx *Tx) error {
+		if err := c.writePending(tx); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`UPDATE catalog_mark SET version = ?1 WHERE version <> ?1`, c.last)
+		return err
+	})
+}
+
+// Close ends the change. What it cannot clear away before ctx ends stays hidden until the next.
+func (c *CatalogChange) Close(ctx context.Context) {
+	_ = c.tidy(ctx)
+	c.store.catalog.changing.Unlock()
+}
+
+// tidy removes the versions that were never published, and those that have been replaced.
+func (c *CatalogChange) tidy(ctx context.Context) error {
+	for _, step := range []struct{ action, stale string }{
+		{`UPDATE catalog SET replaced_by = NULL`, `replaced_by >`},
+		{`DELETE FROM catalog`, `version >`},
+		{`DELETE FROM catalog`, `replaced_by <=`},
+	} {
+		statement := step.action + ` WHERE version IN (SELECT version FROM catalog WHERE ` + step.stale + ` (SELECT version FROM catalog_mark) LIMIT ?)`
+		for rows := int64(sliceRows); rows == sliceRows; {
+			err := c.store.Write(ctx, func(tx *Tx) error {
+				result, err := tx.Exec(statement, sliceRows)
+				if err == nil {
+					rows, err = result.RowsAffected()
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Same says whether two entries hold the same facts.
+func (e Entry) Same(o Entry) bool {
+	facts := func(e Entry) [13]string {
+		return [...]string{
+			e.ShopRef, e.GTIN, e.OtherGTIN, e.SKU, e.Name, e.Variant, e.Price,
+			e.SalePrice, e.Currency, e.Brand, e.Category, e.PictureURL, e.Description,
+		}
+	}
+	return facts(e) == facts(o) && e.Inactive == o.Inactive && maps.Equal(e.Attributes, o.Attributes)
+}
+
+// EditProduct changes the product with an id, or for id 0 adds one.
+func (s *Store) EditProduct(ctx context.Context, id int64, edit func(*Entry) error) (Entry, error) {
+	c, err := s.ChangeCatalog(ctx)
+	if err != nil {
+		return Entry{}, err
+	}
+	defer c.Close(ctx)
+	stored, err := c.Stored(ctx, []int64{id})
+	if err != nil {
+		return Entry{}, err
+	}
+	e, ok := stored[id]
+	if !ok && id != 0 {
+		return Entry{}, ErrNoProduct
+	}
+	if err := edit(&e); err != nil {
+		return Entry{}, err
+	}
+	if id, err = c.Put(ctx, e); err != nil {
+		return Entry{}, err
+	}
+	if err := c.Publish(ctx); err != nil {
+		return Entry{}, err
+	}
+	return s.Entry(ctx, id)
+}
+
+// AddProducts adds products as they are, without looking for ones that the catalogue has already, and gives their ids.
+func (s *Store) AddProducts(ctx context.Context, products ...events.Product) ([]int64, error) {
+	c, err := s.ChangeCatalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close(ctx)
+	ids := make([]int64, len(products))
+	for i, product := range products {
+		if ids[i], err = c.Put(ctx, Entry{Product: product}); err != nil {
+			return nil, err
+		}
+	}
+	return ids, c.Publish(ctx)
+}
+
+// DeleteProduct removes a product. Past events keep its name.
+func (s *Store) DeleteProduct(ctx context.Context, id int64) error {
+	c, err := s.ChangeCatalog(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.Close(ctx)
+	if _, err := s.Entry(ctx, id); err != nil {
+		return err
+	}
+	return s.Write(ctx, func(tx *Tx) error {
+		if _, err := tx.Exec(`DELETE FROM catalog WHERE id = ?`, id); err != nil {
+			return err
+		}
+		return dropUpload(tx, id)
+	})
+}
