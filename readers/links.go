@@ -21,7 +21,7 @@ func (m *Manager) transport(spec Spec) (device.Transport, error) {
 		return nil, fmt.Errorf("reader %s has no profile", spec.Name)
 	}
 	if spec.Profile.Link == profiles.LinkSerial {
-		return serialTransport(spec)
+		return m.serialTransport(spec)
 	}
 	return m.networkTransport(spec)
 }

@@ -26,6 +26,8 @@ type Options struct {
 	Sink func(events.Report)
 	// Site tells this appliance's sessions from others' on a shared broker.
 	Site string
+	// PortsDir, if set, is where serial readers' USB sockets are remembered across restarts.
+	PortsDir string
 	// Log may be nil.
 	Log *slog.Logger
 }

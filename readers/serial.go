@@ -1,17 +1,21 @@
 package readers
 
 import (
-	"fmt"
-
 	profiles "shelfd/firmware-profiles"
 	"shelfd/readers/internal/device"
+	"shelfd/readers/internal/serialdrive"
+	"shelfd/readers/internal/serialport"
+	"shelfd/readers/internal/serialproto"
 )
 
 func serialDecoder(profile *profiles.Profile) (Decoder, error) {
-	return nil, fmt.Errorf("no serial decoder is called %q", profile.Decoder)
+	decoder, err := serialproto.NewDecoder(profile)
+	if err != nil {
+		return nil, err
+	}
+	return decoder, nil
 }
 
-func serialTransport(spec Spec) (device.Transport, error) {
-	_, err := serialDecoder(spec.Profile)
-	return nil, err
+func (m *Manager) serialTransport(spec Spec) (device.Transport, error) {
+	return serialdrive.New(spec, serialport.Pins(m.options.PortsDir))
 }

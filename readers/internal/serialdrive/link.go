@@ -1,0 +1,126 @@
+// Package serialdrive holds the conversation with a serial device: it finds its
+// speed, sets it up, keeps it reading and stops it. It also probes unknown ports.
+package serialdrive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"shelfd/readers/internal/device"
+	"shelfd/readers/internal/serialport"
+	"shelfd/readers/internal/serialproto"
+)
+
+// The codes of a conversation's faults and warnings.
+const (
+	CodeWrongBaud     = "wrong_baud"
+	CodeRegionRefused = "region_refused"
+	CodeNotReading    = "not_reading"
+	CodePower         = "power_not_set"
+	CodeUnstablePort  = "unstable_port_name"
+)
+
+// errNoSense is a line on which nothing that the profile explains has arrived.
+var errNoSense = errors.New("no message was understood")
+
+// link is what is kept of a reader between connections.
+type link struct {
+	address
+	pins serialport.Pins
+	// line indexes the line that last worked.
+	line int
+}
+
+// New checks a reader's settings and returns the way to reach it.
+func New(spec device.Spec, pins serialport.Pins) (device.Transport, error) {
+	protocol, err := serialproto.New(spec.Profile.Decoder, &spec.Profile.Serial)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkRadio(spec, protocol); err != nil {
+		return nil, err
+	}
+	address, err := parseAddress(spec)
+	if err != nil {
+		return nil, err
+	}
+	return (&link{address: address, pins: pins}).serve, nil
+}
+
+// serve tries each line until one makes sense, and stays on it.
+func (l *link) serve(ctx context.Context, session *device.Session) error {
+	path := l.pins.Resolve(session.Spec.Name, l.path)
+	l.warnOfName(session, path)
+	var tried attempts
+	for i := range l.lines {
+		at := (l.line + i) % len(l.lines)
+		d, err := newDriver(session, path, l.lines[at], l.antennas)
+		if err != nil {
+			return err
+		}
+		d.found = func() { l.found(session, path, at) }
+		if err = d.drive(ctx); !errors.Is(err, errNoSense) {
+			return err
+		}
+		tried.note(l.lines[at], d.bytes)
+		if d.bytes == 0 && session.Spec.Profile.Serial.Commands.Identify == "" {
+			break // a device that only talks would be heard, as noise, at any speed
+		}
+		if i == 0 && len(l.lines) > 1 && session.Status().Fault == nil {
+			session.Fail(tried.fault(path)) // the other speeds take a while
+		}
+	}
+	return tried.fault(path)
+}
+
+func (l *link) found(session *device.Session, path string, line int) {
+	l.line = line
+	if path != l.path {
+		return
+	}
+	if err := l.pins.Keep(session.Spec.Name, path); err != nil {
+		session.Log.Warn("the reader may change places with another after a restart", "cause", err)
+	}
+}
+
+func (l *link) warnOfName(session *device.Session, path string) {
+	if !serialport.Numbered(l.path) {
+		return
+	}
+	better := "its name under /dev/serial/by-path"
+	if stable := serialport.Stable(path); stable != l.path {
+		better = "serial://" + stable
+	}
+	session.Warn(device.Fault{Code: CodeUnstablePort,
+		Message: fmt.Sprintf("The name %s depends on the order of plugging in, so it can pass to another device.", l.path),
+		Mend:    "Set the reader's address to " + better + "."})
+}
+
+// attempts is what came of trying a port that made no sense.
+type attempts struct {
+	lines []string
+	bytes int
+}
+
+func (a *attempts) note(line serialport.Line, bytes int) {
+	a.lines = append(a.lines, line.String())
+	a.bytes += bytes
+}
+
+func (a *attempts) fault(path string) *device.Fault {
+	// A byte or two is what a loose wire or a power-up makes.
+	const noiseBytesPerLine = 4
+	count := fmt.Sprintf("%d bytes", a.bytes)
+	if a.bytes == 1 {
+		count = "1 byte"
+	}
+	facts := fmt.Sprintf("shelfd tried %s, and %s arrived.", strings.Join(a.lines, ", "), count)
+	if a.bytes > noiseBytesPerLine*len(a.lines) {
+		return &device.Fault{Code: CodeWrongBaud, Message: fmt.Sprintf("The device on %s makes no sense, so the baud rate or the profile is wrong. %s", path, facts),
+			Mend: "Run `shelfd probe` on the port to find both. Also check that an RS-232 device is not wired to TTL pins."}
+	}
+	return &device.Fault{Code: device.CodeSilent, Message: fmt.Sprintf("The device on %s is silent. %s", path, facts),
+		Mend: "Check its power, its baud rate, that TX goes to RX, and that an RS-232 device is not wired to TTL pins. Keyboard (HID) models cannot be used."}
+}

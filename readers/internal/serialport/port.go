@@ -1,0 +1,75 @@
+// Package serialport opens and finds serial ports, and says in plain words why one cannot be used.
+package serialport
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"syscall"
+	"time"
+
+	"shelfd/readers/internal/device"
+)
+
+// ReadTimeout is how long Read waits for a byte. The driver has no shorter step.
+const ReadTimeout = 100 * time.Millisecond
+
+// The codes of a port's faults.
+const (
+	CodeMissing      = "port_missing"
+	CodeBusy         = "port_busy"
+	CodeNoPermission = "no_permission"
+	CodeUnusable     = "port_unusable"
+)
+
+var (
+	errLocked    = errors.New("the port is locked")
+	errNotSerial = errors.New("it is not a serial port")
+)
+
+// Line is a port's speed and its format, such as "8N1".
+type Line struct {
+	Baud   int
+	Format string
+}
+
+func (l Line) String() string { return fmt.Sprintf("%d baud %s", l.Baud, l.Format) }
+
+// Port is an open serial port. One goroutine uses and closes it, because Close does not end a Read.
+type Port interface {
+	// Read returns 0 and no error after ReadTimeout of quiet. An error means that the port is gone.
+	Read(buffer []byte) (int, error)
+	Write(data []byte) (int, error)
+	Close() error
+}
+
+// Open takes the port for this process alone, and drops the bytes that were waiting in it.
+// Its error is a *device.Fault.
+func Open(path string, line Line) (Port, error) {
+	port, err := open(path, line)
+	if err != nil {
+		return nil, explain(path, err)
+	}
+	return port, nil
+}
+
+func explain(path string, err error) *device.Fault {
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENXIO), errors.Is(err, syscall.ENODEV):
+		return Missing(path)
+	case errors.Is(err, errLocked), errors.Is(err, syscall.EBUSY):
+		return &device.Fault{Code: CodeBusy, Message: fmt.Sprintf("The port %s is busy: another program or reader is using it.", path),
+			Mend: "Close the other program, such as a serial terminal, ModemManager or a second shelfd, or give each reader its own port."}
+	case errors.Is(err, fs.ErrPermission):
+		return &device.Fault{Code: CodeNoPermission, Message: fmt.Sprintf("shelfd has no permission to use the port %s.", path),
+			Mend: "Add shelfd's user to the dialout group (sudo usermod -aG dialout USER), then restart shelfd."}
+	}
+	return &device.Fault{Code: CodeUnusable, Message: fmt.Sprintf("%s cannot be used: %v.", path, err),
+		Mend: "Check the reader's address. `shelfd probe` lists the serial ports."}
+}
+
+// Missing is the fault of a port that is not there.
+func Missing(path string) *device.Fault {
+	return &device.Fault{Code: CodeMissing, Message: fmt.Sprintf("The port %s is missing.", path),
+		Mend: "Plug the reader into the USB socket it had before. If the port vanishes just after plugging in, the braille service brltty has probably taken it: sudo apt remove brltty."}
+}

@@ -1,0 +1,205 @@
+package serialproto
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/bits"
+
+	"shelfd/events"
+	"shelfd/readers/internal/checksum"
+)
+
+// chafon is the format of the UHFReader18 and, with multiPort, the UHFReader288:
+// length, address, command, status (in replies), data, CRC. It has no start byte.
+type chafon struct{ multiPort bool }
+
+const (
+	chafonInventory, chafonSingle, chafonPushed = 0x01, 0x0F, 0xEE
+	chafonInfo, chafonSetBand, chafonSetPower   = 0x21, 0x22, 0x2F
+
+	chafonMoreFrames, chafonMemoryFull = 0x03, 0x04
+	chafonStatistics, chafonHeartbeat  = 0x26, 0x28
+	chafonAntennaFault, chafonNoTag    = 0xF8, 0xFB
+
+	broadcast = 0xFF
+)
+
+var chafonErrors = map[int]string{
+	0xF9: "a failed command", 0xFA: "a poor link to a tag", 0xFD: "a command of the wrong length",
+	0xFE: "a command that it does not know", 0xFF: "a setting that it does not accept",
+}
+
+var chafonModels = map[byte]string{
+	0x03: "RU5102", 0x08: "RU5102", 0x09: "UHFReader18", 0x0C: "UHFReader288M", 0x0F: "MU903/904",
+	0x10: "MU903/904", 0x16: "MU902", 0x20: "UHFReader288MP", 0x8B: "RU6401",
+}
+
+func (chafon) Request(body []byte) Request {
+	frame := append([]byte{byte(len(body) + 3), broadcast}, body...)
+	return Request{Frame: binary.LittleEndian.AppendUint16(frame, checksum.MCRF4XX(frame)), Op: int(body[0])}
+}
+
+func (chafon) cut(b []byte) int {
+	if b[0] < 5 {
+		return noFrame
+	}
+	return sized(b, int(b[0])+1, func(f []byte) bool { return checksum.MCRF4XX(f) == 0 })
+}
+
+func (p chafon) decode(f []byte) Message {
+	op, status, data := int(f[2]), f[3], f[4:len(f)-2]
+	inventory := op == chafonInventory || op == chafonSingle
+	switch {
+	case status == chafonAntennaFault:
+		return antennaMissing(0).answering(op).endingRound()
+	case inventory && status == chafonNoTag:
+		return alive().endingRound()
+	case inventory && status == chafonStatistics:
+		return alive()
+	case inventory && status <= chafonMemoryFull:
+		m := p.inventory(data)
+		m.RoundOver = status != chafonMoreFrames
+		return m
+	case op == chafonPushed && status == 0:
+		return p.pushed(data)
+	case op == chafonPushed && status == chafonHeartbeat:
+		return chafonAntennas(data)
+	case status != 0 && op == 0:
+		return failure(int(status), chafonErrors).answering(AnyOp).endingRound()
+	case status != 0:
+		m := failure(int(status), chafonErrors).answering(op)
+		m.RoundOver = inventory
+		return m
+	case op == chafonInfo && len(data) >= 8:
+		return reply(op, data).identifying(p.identity(data))
+	}
+	return reply(op, data)
+}
+
+func (p chafon) identity(info []byte) Identity {
+	model, known := chafonModels[info[2]]
+	if !known {
+		model = "unknown model"
+	}
+	return Identity{
+		Model:    fmt.Sprintf("%s (0x%02X)", model, info[2]),
+		Firmware: fmt.Sprintf("%d.%d", info[0], info[1]),
+		Sibling:  p.multiPort != (len(info) > 8),
+	}
+}
+
+func (p chafon) inventory(data []byte) Message {
+	var mask byte
+	if p.multiPort && len(data) > 0 {
+		mask, data = data[0], data[1:]
+	}
+	if len(data) == 0 {
+		return alive()
+	}
+	return p.tags(mask, int(data[0]), data[1:])
+}
+
+func (p chafon) pushed(data []byte) Message {
+	switch {
+	case len(data) == 0:
+		return alive()
+	case p.multiPort:
+		return p.tags(data[0], 1, data[1:])
+	case len(data)%2 != 0: // an EPC is whole words
+		return p.wrongLayout()
+	}
+	return seen(tagRead(data))
+}
+
+// tags decodes count records, which must fill data exactly.
+func (p chafon) tags(antennaMask byte, count int, data []byte) Message {
+	var reads []events.Read
+	for range count {
+		if len(data) == 0 {
+			return p.wrongLayout()
+		}
+		epc, size := p.recordSizes(data[0])
+		if epc < 0 || size > len(data) {
+			return p.wrongLayout()
+		}
+		if epc > 0 {
+			read := tagRead(data[1 : 1+epc])
+			if bits.OnesCount8(antennaMask) == 1 {
+				read.Antenna = bits.TrailingZeros8(antennaMask) + 1
+			}
+			reads = append(reads, read)
+		}
+		data = data[size:]
+	}
+	if len(data) > 0 {
+		return p.wrongLayout()
+	}
+	return seen(reads...)
+}
+
+// recordSizes reads a record's length byte. A 288 adds a signal byte, which is
+// dropped because no manual relates it to dBm.
+func (p chafon) recordSizes(length byte) (epc, record int) {
+	if !p.multiPort {
+		return int(length), 1 + int(length)
+	}
+	const withTID, withPhase = 0x80, 0x40
+	epc = int(length & 0x3F)
+	record = 1 + epc + 1
+	if length&withTID != 0 {
+		epc -= 12
+	}
+	if length&withPhase != 0 {
+		record += 4
+	}
+	return epc, record
+}
+
+func (p chafon) wrongLayout() Message {
+	if p.multiPort {
+		return misshapen("Try the profile chafon-18.")
+	}
+	return misshapen("Try the profile chafon-288.")
+}
+
+// chafonAntennas decodes a heartbeat: counter (4), a state for each antenna, total (4).
+func chafonAntennas(data []byte) Message {
+	const good, disconnected = 1, 2
+	m := alive()
+	for i := 4; i < len(data)-4; i++ {
+		switch data[i] {
+		case good:
+			m.Reads = append(m.Reads, events.Read{Kind: events.ReadAntennaUp, Antenna: i - 3})
+		case disconnected:
+			m.Reads = append(m.Reads, events.Read{Kind: events.ReadAntennaDown, Antenna: i - 3})
+		}
+	}
+	return m
+}
+
+func (chafon) Region(ask Ask) ([]byte, error) {
+	info, err := ask.atLeast(8, chafonInfo)
+	if err != nil {
+		return nil, err
+	}
+	return info[4:6], nil
+}
+
+func (chafon) SetRegion(ask Ask, code []byte) error { return ask.set(chafonSetBand, code...) }
+
+// Band joins the top bits of the highest and the lowest channel's byte.
+func (chafon) Band(code []byte) byte { return code[0]>>6<<2 | code[len(code)-1]>>6 }
+
+func (chafon) Power(ask Ask) (float64, error) {
+	info, err := ask.atLeast(8, chafonInfo)
+	if err != nil {
+		return 0, err
+	}
+	return float64(info[6]), nil
+}
+
+func (chafon) SetPower(ask Ask, dbm float64) error { return ask.set(chafonSetPower, wholeDBm(dbm)) }
+
+// wholeDBm rounds down, so that a radio never sends more than was asked.
+func wholeDBm(dbm float64) byte { return byte(math.Floor(dbm)) }
