@@ -1,0 +1,181 @@
+package events
+
+import "time"
+
+// phase is ItemState, plus the time before a tag counts as an item.
+type phase uint8
+
+const (
+	candidate phase = iota
+	onShelf
+	inHand
+	missing
+	sold
+	forgotten
+)
+
+func (p phase) state() ItemState {
+	return [...]ItemState{ItemForgotten, ItemOnShelf, ItemInHand, ItemMissing, ItemSold, ItemForgotten}[p]
+}
+
+// item is all that is known of one tag. The fields that every read touches come first.
+type item struct {
+	phase phase
+	// onChange marks an item whose reader says when it leaves, so its silence means nothing.
+	onChange bool
+	unsaved  bool
+	// slot is the item's index in its shelf's list, or in the pool of candidates.
+	slot int32
+
+	shelf *shelf
+	home  *antenna
+	// last is when its own shelf last read it, and darkThen is that shelf's dark time then.
+	last, darkThen time.Duration
+	rhythm         rhythm
+	links          links
+	// shiftedAt is when its signal left the resting level, and outshoneAt when another shelf began to hear it better.
+	shiftedAt, outshoneAt time.Duration
+
+	timer   timer
+	tag     string
+	product ProductKey
+	// since is when the item entered its phase.
+	since time.Duration
+	// trip is set while the item is off its shelf.
+	trip *trip
+}
+
+// trip is an item's time away from its shelf.
+type trip struct {
+	// left is when it left, on the caller's clock, which runs through pauses.
+	left time.Duration
+	// trustAt is when a pick-up becomes too long to retract.
+	trustAt time.Duration
+	// returnAt is the first read of a return that is not yet certain.
+	returnAt time.Duration
+	// stillRead marks a pick-up judged from the signal's strength.
+	stillRead  bool
+	restocking bool
+
+	sale string
+	// guessed marks a sale that named the product, so that another item of it may be the one sold.
+	guessed bool
+	// deafUntil ignores the reads of an item that was sold while still on its shelf.
+	deafUntil time.Duration
+}
+
+// shelf is a Shelf's state.
+type shelf struct {
+	Shelf
+	declared bool
+	antennas []*antenna
+	// items are those on the shelf now.
+	items []*item
+	view  view
+
+	restockUntil time.Duration
+	stock        stock
+	visit        visit
+	scale        *scale
+	unsaved      bool
+}
+
+func (d *Detector) shelf(id string) *shelf {
+	sh := d.shelves[id]
+	if sh == nil {
+		sh = &shelf{Shelf: Shelf{ID: id}, restockUntil: never}
+		sh.view = view{lastRead: never, hiddenFrom: never, hiddenUntil: never}
+		sh.stock = stock{counts: map[ProductKey]int{}, sentAt: never}
+		d.shelves[id] = sh
+		d.shelfList = append(d.shelfList, sh)
+	}
+	return sh
+}
+
+// list enters the item wherever its phase, shelf and product put it. unlist undoes that.
+func (d *Detector) list(it *item) {
+	d.touch(it)
+	it.home.device.items++
+	if it.phase == onShelf {
+		it.slot = int32(len(it.shelf.items))
+		it.shelf.items = append(it.shelf.items, it)
+		d.count(it.shelf, it.product, 1)
+		return
+	}
+	if it.product == "" {
+		return
+	}
+	if d.away[it.product] == nil {
+		d.away[it.product] = map[*item]struct{}{}
+	}
+	d.away[it.product][it] = struct{}{}
+}
+
+func (d *Detector) unlist(it *item) {
+	if it.phase == candidate {
+		d.candidates.items = removeSlot(d.candidates.items, it)
+		return
+	}
+	it.home.device.items--
+	if it.phase == onShelf {
+		it.shelf.items = removeSlot(it.shelf.items, it)
+		d.count(it.shelf, it.product, -1)
+		return
+	}
+	delete(d.away[it.product], it)
+	if len(d.away[it.product]) == 0 {
+		delete(d.away, it.product)
+	}
+}
+
+func removeSlot(list []*item, it *item) []*item {
+	end := len(list) - 1
+	list[it.slot] = list[end]
+	list[it.slot].slot = it.slot
+	list[end] = nil
+	return list[:end]
+}
+
+// enter moves the item to a phase, at an antenna.
+func (d *Detector) enter(it *item, p phase, home *antenna) {
+	d.unlist(it)
+	it.phase, it.since, it.home, it.shelf = p, d.now, home, home.shelf
+	it.shiftedAt, it.outshoneAt = never, never
+	d.list(it)
+	d.timers.set(it, d.now)
+}
+
+// refile follows an antenna that was given to another shelf.
+func (d *Detector) refile(it *item) {
+	if it.phase == candidate {
+		it.shelf = it.home.shelf
+		return
+	}
+	if it.phase == inHand {
+		d.endHandling(it.shelf, it.tag, "", d.held(it))
+	}
+	d.unlist(it)
+	it.shelf = it.home.shelf
+	it.darkThen = it.shelf.view.dark
+	d.list(it)
+}
+
+func (d *Detector) forget(it *item) {
+	if it.phase == inHand {
+		d.endHandling(it.shelf, it.tag, "", d.held(it))
+	}
+	if it.phase != candidate {
+		d.touch(it)
+	}
+	d.unlist(it)
+	d.timers.clear(it)
+	delete(d.items, it.tag)
+	it.phase = forgotten
+}
+
+// held is how long the item has been off its shelf.
+func (d *Detector) held(it *item) time.Duration { return max(0, d.now+d.paused-it.trip.left) }
+
+func (it *item) event(kind Kind) Event {
+	return Event{Kind: kind, Tag: it.tag, Shelf: it.shelf.ID, Quantity: 1, Product: it.product.Product()}
+}

@@ -1,0 +1,98 @@
+package events
+
+import "time"
+
+const (
+	// forgetAfter is how long a sold or missing item is remembered.
+	forgetAfter = 30 * 24 * time.Hour
+	// blindMissingWait is how much longer an item stays in hand while its shelf cannot see it return.
+	blindMissingWait = time.Hour
+	// recheck is how often an item that cannot be judged is looked at.
+	recheck = time.Second
+)
+
+// The functions of this file make every step of an item's life, each with its event.
+
+func (d *Detector) appear(it *item, ant *antenna) {
+	it.product = d.keyOf(it.tag)
+	d.shelve(it, ant)
+	e := it.event(Appeared)
+	e.Restocking = d.restocking(it.shelf)
+	d.emit(e)
+}
+
+func (d *Detector) shelve(it *item, ant *antenna) {
+	d.enter(it, onShelf, ant)
+	it.trip, it.last, it.darkThen = nil, d.now, it.shelf.view.dark
+}
+
+// pickUp takes the item off its shelf as of left. A return before trustAt retracts that.
+func (d *Detector) pickUp(it *item, left, trustAt time.Duration, inferred bool) {
+	it.trip = &trip{left: left + d.paused, trustAt: trustAt, returnAt: never, deafUntil: never, restocking: d.restocking(it.shelf)}
+	d.enter(it, inHand, it.home)
+	it.shelf.stock.doubtUntil = max(it.shelf.stock.doubtUntil, trustAt)
+	e := it.event(PickedUp)
+	e.Inferred, e.Restocking = inferred, it.trip.restocking
+	d.emit(e)
+	if !it.trip.restocking {
+		d.beginHandling(it.shelf, it.tag, it.product, 1)
+	}
+}
+
+// comeBack ends the trip of an item that has been at an antenna since at.
+func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred bool) {
+	if it.phase == sold {
+		d.unsell(it, ant)
+		return
+	}
+	from, held := it.shelf, max(0, d.held(it)-(d.now-at))
+	e := it.event(PutBack)
+	switch {
+	case ant.shelf != from:
+		e.Kind, e.From, e.Shelf = Moved, from.ID, ant.shelf.ID
+		it.rhythm = rhythm{}
+	case it.phase == inHand && at < it.trip.trustAt:
+		e.Kind = Retracted
+	}
+	e.HeldMS, e.Inferred = max(1, held.Milliseconds()), inferred
+	e.Restocking = it.trip.restocking || it.phase == missing && d.restocking(ant.shelf)
+	if it.phase == inHand {
+		d.endHandling(from, it.tag, e.Kind, held)
+	}
+	d.shelve(it, ant)
+	d.emit(e)
+}
+
+// handOver moves an item that was never seen to leave. Every move follows a pick-up, so it infers one.
+func (d *Detector) handOver(it *item, ant *antenna, left time.Duration) {
+	d.pickUp(it, left, never, true)
+	d.comeBack(it, ant, d.now, false)
+}
+
+func (d *Detector) reviewInHand(it *item) {
+	due := it.since + d.settings.MissingAfter
+	if d.now < due {
+		d.timers.set(it, due)
+		return
+	}
+	// A shelf that has only just begun to read again may be about to find the item.
+	blind := !it.home.works() || d.now-it.home.resumed < minUnseenWait
+	if !it.onChange && (blind && d.now < due+blindMissingWait || d.now-it.last < recheck) {
+		d.timers.set(it, d.now+recheck)
+		return
+	}
+	e := it.event(Missing)
+	e.HeldMS, e.Restocking = d.held(it).Milliseconds(), it.trip.restocking
+	e.Inferred = it.home.device.state == StateDown
+	d.endHandling(it.shelf, it.tag, Missing, d.held(it))
+	d.enter(it, missing, it.home)
+	d.emit(e)
+}
+
+func (d *Detector) reviewGone(it *item) {
+	if due := it.since + forgetAfter; d.now < due {
+		d.timers.set(it, due)
+		return
+	}
+	d.forget(it)
+}

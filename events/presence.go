@@ -1,0 +1,94 @@
+package events
+
+import (
+	"strings"
+	"time"
+)
+
+const (
+	// echoWindow is how long after two shelves both reported a tag the loser's repeats are ignored.
+	echoWindow = 10 * time.Second
+	// tapRepeat is the longest pause between the repeats of one tap.
+	tapRepeat = time.Second
+)
+
+// arrive acts on a device's word that a tag is there.
+func (d *Detector) arrive(ant *antenna, r *Read) {
+	it := d.items[r.Tag]
+	if it == nil || it.phase == candidate {
+		if !d.admit(ant.device) {
+			return
+		}
+		if it == nil {
+			it = d.newCandidate(ant, r.Tag)
+		}
+	}
+	if it.phase != onShelf {
+		it.links = links{}
+	}
+	l := it.links.at(ant, d.now)
+	echo := l.reads > 0 && d.now-l.last < echoWindow
+	l.note(d.now, r)
+	switch {
+	case it.phase == candidate:
+		d.appear(it, ant)
+	case it.phase != onShelf:
+		it.trip.trustAt = never
+		d.comeBack(it, ant, d.now, false)
+	case ant.shelf == it.shelf:
+		it.last = d.now
+	case echo || d.heardBetterAtHome(it, l):
+		return
+	default:
+		d.handOver(it, ant, d.now)
+	}
+	if !it.onChange {
+		it.onChange, it.rhythm = true, rhythm{}
+		d.touch(it)
+	}
+}
+
+// heardBetterAtHome tells overlapping antennas from a move, where the device gives signal strengths.
+func (d *Detector) heardBetterAtHome(it *item, rival *link) bool {
+	home := it.links.best(d.now, it.shelf)
+	return home != nil && home.hasRSSI && rival.hasRSSI && rival.level < home.level
+}
+
+// depart acts on a device's word that a tag has left one antenna.
+func (d *Detector) depart(ant *antenna, tag string) {
+	it := d.items[tag]
+	if it == nil {
+		return
+	}
+	it.links.drop(ant)
+	if it.shelf != ant.shelf {
+		return
+	}
+	switch it.phase {
+	case candidate:
+		d.forget(it)
+	case inHand:
+		it.trip.trustAt, it.trip.stillRead = never, false
+	case onShelf:
+		for i := range it.links.count() {
+			if l := it.links.get(i); l.antenna.shelf == it.shelf && (it.onChange || l.fresh(d.now)) {
+				return
+			}
+		}
+		it.last = d.now
+		d.pickUp(it, d.now, never, false)
+	}
+}
+
+func (d *Detector) tap(ant *antenna, tag string) {
+	repeat := tag == ant.lastTap && d.now-ant.lastTapAt < tapRepeat
+	ant.lastTapAt = d.now
+	if repeat {
+		return
+	}
+	ant.lastTap = strings.Clone(tag)
+	d.emit(Event{
+		Kind: Scanned, Tag: ant.lastTap, Shelf: ant.shelf.ID, Quantity: 1,
+		Product: d.keyOf(tag).Product(), Restocking: d.restocking(ant.shelf),
+	})
+}

@@ -1,0 +1,176 @@
+package events
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Sale is one receipt. The caller sees to it that no receipt is given twice.
+type Sale struct {
+	ID    string
+	Lines []SaleLine
+	// Time, if set, is when the till rang it up. It then claims no item that left its shelf later.
+	Time time.Time
+}
+
+// SaleLine names a tag, or else a product by any of its keys.
+type SaleLine struct {
+	Tag      string
+	Products []ProductKey
+	// Quantity is negative for a refund. Zero counts as one.
+	Quantity int
+}
+
+// tillClockSlack is how far behind ours a till's clock may be.
+const tillClockSlack = 5 * time.Minute
+
+// Sell matches a receipt's lines to items. Units that match none still get an event, without a tag.
+func (d *Detector) Sell(now Moment, sale Sale) {
+	d.setClock(now)
+	for _, line := range sale.Lines {
+		if line.Quantity < 0 {
+			d.refund(sale, line)
+		} else {
+			d.sellLine(sale, line)
+		}
+	}
+}
+
+func (d *Detector) sellLine(sale Sale, line SaleLine) {
+	left := max(line.Quantity, 1)
+	if line.Tag != "" {
+		if it := d.items[line.Tag]; it != nil && it.phase != candidate {
+			if it.phase == sold && it.trip.guessed {
+				d.correctGuess(it)
+			} else if it.phase == sold {
+				// Sold twice, so it came back unseen.
+				d.emitReturn(it, "", true)
+			}
+			d.sellItem(it, sale.ID, false, false)
+			left--
+		}
+	} else {
+		for _, it := range d.claimable(line.Products, sale.Time, inHand, missing) {
+			if left > 0 {
+				d.sellItem(it, sale.ID, true, false)
+				left--
+			}
+		}
+		left = d.sellWeighed(sale.ID, line.Products, left)
+	}
+	d.emitUnmatched(Sold, sale.ID, line, left)
+}
+
+func (d *Detector) refund(sale Sale, line SaleLine) {
+	left, items := -line.Quantity, d.claimable(line.Products, time.Time{}, sold)
+	if line.Tag != "" {
+		items = nil
+		if it := d.items[line.Tag]; it != nil && it.phase == sold {
+			items = []*item{it}
+		}
+	}
+	for _, it := range items[:min(left, len(items))] {
+		d.emitReturn(it, sale.ID, false)
+		d.forget(it)
+		left--
+	}
+	d.emitUnmatched(Returned, sale.ID, line, left)
+}
+
+func (d *Detector) emitUnmatched(kind Kind, sale string, line SaleLine, quantity int) {
+	if quantity == 0 {
+		return
+	}
+	e := Event{Kind: kind, Sale: sale, Quantity: quantity}
+	if len(line.Products) > 0 {
+		e.Product = line.Products[0].Product()
+	}
+	if line.Tag != "" {
+		e.Product = cmp.Or(d.keyOf(line.Tag).Product(), e.Product)
+		if it := d.items[line.Tag]; it == nil || it.phase == candidate {
+			e.Tag = line.Tag
+		}
+	}
+	d.emit(e)
+}
+
+// claimable lists the products' items in the given phases, likeliest first:
+// those longest in hand, then those that went most recently.
+func (d *Detector) claimable(products []ProductKey, soldAt time.Time, phases ...phase) []*item {
+	var items []*item
+	for i, key := range products {
+		if slices.Contains(products[:i], key) {
+			continue
+		}
+		for it := range d.away[key] {
+			inTime := soldAt.IsZero() || d.wall.Add(-d.held(it)).Before(soldAt.Add(tillClockSlack))
+			if inTime && slices.Contains(phases, it.phase) {
+				items = append(items, it)
+			}
+		}
+	}
+	slices.SortFunc(items, func(a, b *item) int {
+		age := cmp.Compare(b.since, a.since)
+		if a.phase == inHand {
+			age = -age
+		}
+		return cmp.Or(cmp.Compare(a.phase, b.phase), age, cmp.Compare(a.tag, b.tag))
+	})
+	return items
+}
+
+func (d *Detector) sellItem(it *item, sale string, guessed, inferred bool) {
+	e := it.event(Sold)
+	e.Sale, e.Inferred = sale, inferred
+	switch it.phase {
+	case onShelf:
+		it.trip = &trip{left: d.now + d.paused, trustAt: never, returnAt: never, deafUntil: d.now + d.settings.MissingAfter}
+	case inHand:
+		e.HeldMS = d.held(it).Milliseconds()
+		d.endHandling(it.shelf, it.tag, Sold, d.held(it))
+	}
+	it.trip.sale, it.trip.guessed = sale, guessed
+	d.enter(it, sold, it.home)
+	d.emit(e)
+}
+
+func (d *Detector) emitReturn(it *item, sale string, inferred bool) {
+	e := it.event(Returned)
+	e.Sale, e.Inferred = sale, inferred
+	d.emit(e)
+}
+
+// correctGuess takes back a sale that claimed the wrong item of its product, and gives it to another.
+func (d *Detector) correctGuess(it *item) {
+	sale := it.trip.sale
+	d.emitReturn(it, sale, true)
+	if others := d.claimable([]ProductKey{it.product}, time.Time{}, inHand, missing); len(others) > 0 {
+		d.sellItem(others[0], sale, true, true)
+		return
+	}
+	d.emit(Event{Kind: Sold, Sale: sale, Quantity: 1, Product: it.product.Product(), Inferred: true})
+}
+
+// unsell puts a sold item that a shelf reads again back in stock.
+func (d *Detector) unsell(it *item, ant *antenna) {
+	if it.trip.guessed && d.awayAtSale(it) {
+		d.correctGuess(it)
+	} else {
+		d.emitReturn(it, "", true)
+	}
+	if ant.shelf != it.shelf {
+		it.rhythm = rhythm{}
+	}
+	d.appear(it, ant)
+}
+
+// awayAtSale reports whether another unsold item of the product has been away since this one was sold.
+func (d *Detector) awayAtSale(it *item) bool {
+	for other := range d.away[it.product] {
+		if other.phase != sold && d.held(other) >= d.now-it.since {
+			return true
+		}
+	}
+	return false
+}

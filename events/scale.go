@@ -1,0 +1,284 @@
+package events
+
+import (
+	"math"
+	"slices"
+	"time"
+)
+
+const (
+	// maxGrams and maxUnits keep a broken load cell's numbers out of the counts.
+	maxGrams = 1e7
+	maxUnits = 100_000
+	// wholeSlack is how far from a whole number of items a step may be.
+	wholeSlack = 0.2
+	// minLearnedGrams is the lightest item that a shelf learns by itself.
+	minLearnedGrams = 10
+	// oddLoadTime is how long a load that is no number of items stays before it is part of the shelf.
+	oddLoadTime = 5 * time.Minute
+)
+
+// scale is a weighed shelf. Its load is the sum of its platforms.
+type scale struct {
+	scaleDetail
+	platforms []*platform
+	product   ProductKey
+	itemGrams float64
+	quantity  int
+	lifts     []lift
+
+	// odd is steady load that is no number of items, such as a leaning hand, since oddAt.
+	odd   float64
+	oddAt time.Duration
+	// unseen says that the load may have changed, and rebooted that its zero may have, since the last level.
+	unseen, rebooted bool
+	savedBase        float64
+	lastStep         float64
+}
+
+// scaleDetail is the part of a scale that is saved as it stands.
+type scaleDetail struct {
+	// Base is the load that the count stands for, if HasBase.
+	Base    float64 `json:"base"`
+	HasBase bool    `json:"has_base,omitempty"`
+	// Tare is what the scale would show with no items on it.
+	Tare    float64 `json:"tare,omitempty"`
+	Learned bool    `json:"learned,omitempty"`
+	// Missing is how many units went missing and are neither sold nor back.
+	Missing int `json:"missing,omitempty"`
+}
+
+func (d *Detector) platform(ant *antenna) (*scale, *platform) {
+	sh := ant.shelf
+	if sh.scale == nil {
+		sh.scale = &scale{product: sh.Product, itemGrams: sh.ItemGrams}
+	}
+	s := sh.scale
+	if p := s.platformOf(ant); p != nil {
+		return s, p
+	}
+	s.platforms = append(s.platforms, &platform{antenna: ant})
+	return s, s.platforms[len(s.platforms)-1]
+}
+
+func (s *scale) platformOf(ant *antenna) *platform {
+	if i := slices.IndexFunc(s.platforms, func(p *platform) bool { return p.antenna == ant }); i >= 0 {
+		return s.platforms[i]
+	}
+	return nil
+}
+
+func (d *Detector) weigh(ant *antenna, r *Read) {
+	if !(math.Abs(r.Grams) <= maxGrams) {
+		ant.device.refused++
+		return
+	}
+	s, p := d.platform(ant)
+	if p.add(d.now, r, s.itemGrams) {
+		s.unseen = true
+	}
+}
+
+// presetWeight takes a stored weight as the baseline of a scale that has none.
+func (d *Detector) presetWeight(ant *antenna, grams float64) {
+	if s, p := d.platform(ant); !s.HasBase && p.weights == 0 && math.Abs(grams) <= maxGrams {
+		p.add(d.now-steadyTime, &Read{Grams: grams, Sparse: true}, s.itemGrams)
+		d.advanceScale(ant.shelf)
+	}
+}
+
+func (s *scale) interrupt(ant *antenna) {
+	if p := s.platformOf(ant); p != nil {
+		p.weights, s.unseen = 0, true
+	}
+}
+
+func (s *scale) retare(ant *antenna) {
+	s.interrupt(ant)
+	s.rebooted = true
+}
+
+// load is the shelf's steady load, if it has one.
+func (s *scale) load(now time.Duration) (grams float64, steady bool) {
+	for _, p := range s.platforms {
+		if !p.steady(now) {
+			return 0, false
+		}
+		grams += p.level
+	}
+	return grams, len(s.platforms) > 0
+}
+
+func (d *Detector) advanceScale(sh *shelf) {
+	s := sh.scale
+	if s == nil {
+		return
+	}
+	if grams, steady := s.load(d.now); steady {
+		d.takeLevel(sh, grams)
+		s.unseen, s.rebooted = false, false
+		// Drift is saved only once it could be mistaken for an item after a restart.
+		if math.Abs(s.Base-s.savedBase) > max(wholeSlack*s.itemGrams, minLearnedGrams/2) {
+			d.touchShelf(sh)
+		}
+	}
+	d.expireLifts(sh)
+}
+
+// takeLevel explains a steady load: as the baseline, drift, a new zero, items, or something else on the shelf.
+func (d *Detector) takeLevel(sh *shelf, grams float64) {
+	s := sh.scale
+	step := grams - s.Base
+	switch {
+	case !s.HasBase:
+		s.Base, s.HasBase = grams, true
+		d.recount(sh)
+	case math.Abs(step) <= s.slack():
+		s.rebase(grams)
+	case s.rebooted || s.unseen && math.Abs(grams) <= s.slack():
+		s.rebase(grams)
+		d.touchShelf(sh)
+	case s.odd != 0 && math.Abs(step-s.odd) <= s.slack():
+		if s.odd = step; d.now-s.oddAt >= oddLoadTime {
+			s.rebase(grams)
+		}
+	default:
+		d.takeStep(sh, step)
+	}
+}
+
+// slack is the largest change of load that is only drift.
+func (s *scale) slack() float64 {
+	if s.itemGrams > 0 && !s.Learned {
+		return wholeSlack * s.itemGrams
+	}
+	slack := float64(minLearnedGrams)
+	for _, p := range s.platforms {
+		slack = max(slack, 3*p.noise)
+	}
+	return max(slack, 0.05*s.itemGrams)
+}
+
+// rebase takes a new load to stand for the same items.
+func (s *scale) rebase(grams float64) {
+	s.Tare += grams - s.Base
+	s.Base, s.odd = grams, 0
+}
+
+func (d *Detector) takeStep(sh *shelf, step float64) {
+	s := sh.scale
+	s.lastStep = step - s.odd
+	if sh.ItemGrams == 0 && s.odd == 0 && !s.unseen {
+		d.learnItem(sh, step)
+	}
+	units, whole := s.units(step)
+	if more, ok := s.units(step - s.odd); !whole && ok {
+		// Items came or went while something else lay on the shelf.
+		units, step = more, step-s.odd
+	} else if whole || step < 0 && units != 0 && !s.unseen {
+		// A hand can only add load, so an uneven loss is items too.
+		s.odd = 0
+	} else {
+		s.odd, s.oddAt = step, d.now
+		return
+	}
+	s.Base += step
+	if units < 0 {
+		d.takeUnits(sh, -units, -step)
+	} else {
+		d.returnUnits(sh, units)
+	}
+}
+
+// units is the number of items nearest to a step, and whether it explains the step.
+func (s *scale) units(step float64) (n int, whole bool) {
+	if last := len(s.lifts) - 1; last >= 0 && math.Abs(step-s.lifts[last].Grams) <= s.slack() {
+		return s.lifts[last].Quantity, true
+	}
+	if s.itemGrams == 0 || math.Abs(step/s.itemGrams) > maxUnits {
+		return 0, false
+	}
+	exact := step / s.itemGrams
+	near := math.Round(exact)
+	// Items differ a little, so a handful may be further off than one.
+	return int(near), near != 0 && math.Abs(exact-near) <= min(0.3, wholeSlack/2+0.03*math.Abs(near))
+}
+
+// learnItem takes the first loss for one item, and a later one that divides it for a better guess.
+func (d *Detector) learnItem(sh *shelf, step float64) {
+	s, loss := sh.scale, -step
+	if loss <= 0 {
+		return
+	}
+	if s.itemGrams == 0 {
+		s.itemGrams, s.Learned = loss, true
+		d.recount(sh)
+		return
+	}
+	// The earlier guess may have been a handful of up to five.
+	for parts := 1.0; parts <= 5; parts++ {
+		guess := s.itemGrams / parts
+		n := math.Round(loss / guess)
+		if guess < minLearnedGrams || n == 0 || math.Abs(loss/guess-n) > 0.12 || parts > 1 && n > 3 {
+			continue
+		}
+		s.itemGrams = guess + (loss/n-guess)/4
+		if parts > 1 {
+			for i := range s.lifts {
+				s.lifts[i].Quantity *= int(parts)
+			}
+			d.recount(sh)
+		}
+		return
+	}
+}
+
+// recount sets the quantity from the load alone.
+func (d *Detector) recount(sh *shelf) {
+	s, quantity := sh.scale, 0
+	if s.itemGrams > 0 && s.HasBase {
+		quantity = int(min(max(math.Round((s.Base-s.Tare)/s.itemGrams), 0), maxUnits))
+	}
+	d.setQuantity(sh, quantity)
+}
+
+func (d *Detector) setQuantity(sh *shelf, quantity int) {
+	d.count(sh, sh.scale.product, quantity-sh.scale.quantity)
+	sh.scale.quantity = quantity
+	d.touchShelf(sh)
+}
+
+// configureScale follows a change of the shelf's antennas, product or item weight.
+func (d *Detector) configureScale(sh *shelf) {
+	s := sh.scale
+	if s == nil {
+		return
+	}
+	before := len(s.platforms)
+	s.platforms = slices.DeleteFunc(s.platforms, func(p *platform) bool {
+		moved := p.antenna.shelf != sh && !p.antenna.device.removed
+		if to := p.antenna.shelf; moved && to.scale == nil {
+			// A sparse scale may not speak again for hours, so its level goes with it.
+			to.scale = &scale{product: to.Product, itemGrams: to.ItemGrams, platforms: []*platform{p}}
+			if before == 1 {
+				to.scale.Tare = s.Tare
+			}
+		}
+		return moved || p.antenna.device.removed
+	})
+	if len(s.platforms) < before || len(sh.antennas) == 0 {
+		d.endHandlings(sh, "", "", 0, maxUnits)
+		s.scaleDetail, s.lifts = scaleDetail{Learned: s.Learned}, nil
+		d.recount(sh)
+	}
+	if s.product != sh.Product {
+		quantity := s.quantity
+		d.setQuantity(sh, 0)
+		s.product = sh.Product
+		d.setQuantity(sh, quantity)
+	}
+	if s.itemGrams != sh.ItemGrams && (sh.ItemGrams > 0 || !s.Learned) {
+		s.itemGrams, s.Learned = sh.ItemGrams, false
+		d.recount(sh)
+	}
+}

@@ -1,0 +1,177 @@
+package events
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// What a zero in Settings stands for.
+const (
+	DefaultMissingAfter = 10 * time.Minute
+	DefaultVisitGap     = 30 * time.Second
+)
+
+// Shelf groups antennas. An antenna on no shelf is a shelf of its own, with an id such as "r1/2".
+type Shelf struct {
+	ID string
+	// Antennas are named "reader/number".
+	Antennas []string
+	// ItemGrams and Product describe what stands on a scale. Without ItemGrams the shelf learns it.
+	ItemGrams float64
+	Product   ProductKey
+}
+
+// Settings is all that the detector is told about the store.
+type Settings struct {
+	// MissingAfter is how long an item may stay away unsold.
+	MissingAfter time.Duration
+	// VisitGap is how long a shelf has nothing in hand before a visit is over.
+	VisitGap time.Duration
+	Readers  []Reader
+	Shelves  []Shelf
+	// KeyOf names a tag's product. It may be nil.
+	KeyOf func(tag string) ProductKey
+}
+
+// ParseAntenna splits a name such as "r1/2" into its reader and its number.
+func ParseAntenna(name string) (reader string, number int, ok bool) {
+	cut := strings.LastIndexByte(name, '/')
+	number, err := strconv.Atoi(name[cut+1:])
+	if cut < 1 || err != nil || number < 1 || number > maxAntenna {
+		return "", 0, false
+	}
+	return name[:cut], number, true
+}
+
+// Configure applies new settings. Items follow their antenna to its new shelf
+// with no event, and those of a removed reader are forgotten.
+func (d *Detector) Configure(now Moment, s Settings) {
+	d.setClock(now)
+	s.MissingAfter = cmp.Or(s.MissingAfter, DefaultMissingAfter)
+	s.VisitGap = cmp.Or(s.VisitGap, DefaultVisitGap)
+	d.settings = s
+	d.configureDevices()
+	d.configureShelves()
+	for _, it := range d.items {
+		switch {
+		case it.home.device.removed:
+			d.forget(it)
+		case it.shelf != it.home.shelf:
+			d.refile(it)
+		case it.phase == inHand:
+			d.timers.set(it, d.now)
+		}
+	}
+	for _, sh := range d.shelfList {
+		d.configureScale(sh)
+	}
+}
+
+func (d *Detector) configureDevices() {
+	for _, dev := range d.deviceList {
+		dev.removed = true
+	}
+	for _, r := range d.settings.Readers {
+		dev := d.devices[r.Name]
+		if dev == nil {
+			dev = d.addDevice(r)
+		}
+		dev.Reader, dev.removed = r, false
+	}
+	d.deviceList = slices.DeleteFunc(d.deviceList, func(dev *device) bool {
+		if dev.removed {
+			delete(d.devices, dev.Name)
+			d.dropMemo(readerMemo + dev.Name)
+		}
+		return dev.removed
+	})
+}
+
+func (d *Detector) configureShelves() {
+	for _, sh := range d.shelfList {
+		sh.antennas, sh.declared, sh.Shelf = nil, false, Shelf{ID: sh.ID}
+	}
+	for _, s := range d.settings.Shelves {
+		sh := d.shelf(s.ID)
+		sh.Shelf, sh.declared = s, true
+	}
+	for _, dev := range d.deviceList {
+		for _, ant := range dev.antennas {
+			if ant != nil {
+				d.mount(ant)
+			}
+		}
+	}
+	for _, s := range d.settings.Shelves {
+		for _, name := range s.Antennas {
+			if reader, number, ok := ParseAntenna(name); ok && d.devices[reader] != nil {
+				d.antenna(d.devices[reader], number)
+			}
+		}
+	}
+}
+
+// mount puts an antenna on the shelf that lists it, or else on one of its own.
+func (d *Detector) mount(ant *antenna) {
+	id := ant.name
+	for _, s := range d.settings.Shelves {
+		if slices.Contains(s.Antennas, ant.name) {
+			id = s.ID
+			break
+		}
+	}
+	ant.shelf = d.shelf(id)
+	ant.shelf.antennas = append(ant.shelf.antennas, ant)
+}
+
+// Rekey asks KeyOf again for every item's product.
+func (d *Detector) Rekey(now Moment) {
+	d.setClock(now)
+	for _, it := range d.items {
+		if it.phase == candidate {
+			continue
+		}
+		if key := d.keyOf(it.tag); key != it.product {
+			d.unlist(it)
+			it.product = key
+			d.list(it)
+		}
+	}
+}
+
+func (d *Detector) keyOf(tag string) ProductKey {
+	if d.settings.KeyOf == nil {
+		return ""
+	}
+	return d.settings.KeyOf(tag)
+}
+
+// SetRestocking marks handling on a shelf as staff's own for a time from now.
+// An empty shelf means all of them, and a time of zero ends it.
+func (d *Detector) SetRestocking(now Moment, shelf string, until time.Duration) {
+	d.setClock(now)
+	if shelf == "" {
+		d.restockAllUntil = d.saveRestocking("", until)
+	}
+	for _, sh := range d.shelfList {
+		switch {
+		case sh.ID == shelf:
+			sh.restockUntil = d.saveRestocking(sh.ID, until)
+		case shelf == "" && sh.restockUntil != never:
+			sh.restockUntil = d.saveRestocking(sh.ID, 0)
+		case shelf != "" && until <= 0 && d.restockAllUntil > max(d.now, sh.restockUntil):
+			// One shelf leaves a store-wide period, which the others then keep for themselves.
+			sh.restockUntil = d.saveRestocking(sh.ID, d.restockAllUntil-d.now)
+		}
+	}
+	if shelf != "" && until <= 0 && d.restockAllUntil != never {
+		d.restockAllUntil = d.saveRestocking("", 0)
+	}
+}
+
+func (d *Detector) restocking(sh *shelf) bool {
+	return d.now < max(sh.restockUntil, d.restockAllUntil)
+}

@@ -1,0 +1,197 @@
+package events
+
+import "time"
+
+const (
+	// crowdWait is the longest that a verdict waits for a body to move on. After it, the crowd is a sweep.
+	crowdWait = 4400 * time.Millisecond
+	// stallWait is the same for a shelf that reads nothing at all, though its reader lives.
+	stallWait = 8 * time.Second
+	// minUnseenWait is how long after downtime an item has to be read again.
+	minUnseenWait = 6 * time.Second
+	// emptyWait replaces it when none of a shelf's many tags has been read again.
+	emptyWait = time.Minute
+	// poorWait is the shortest silence that takes a tag with poor coverage off its shelf.
+	poorWait = 5 * time.Minute
+	// linkLife is how long a tag is read without an antenna before it no longer depends on it.
+	linkLife = time.Minute
+)
+
+// evidence is what the readers that an item depends on have proved.
+type evidence struct {
+	// resumed is when they were last all trusted again.
+	resumed time.Duration
+	// quietest is the one whose last sign of life is oldest.
+	quietest *device
+	// broken is an antenna that is not working, if any.
+	broken *antenna
+}
+
+func (e *evidence) add(ant *antenna) {
+	e.resumed = max(e.resumed, ant.resumed)
+	if e.quietest == nil || ant.device.lastSign < e.quietest.lastSign {
+		e.quietest = ant.device
+	}
+	if !ant.works() {
+		e.broken = ant
+	}
+}
+
+func (it *item) evidence() evidence {
+	e := evidence{resumed: never}
+	for i := range it.links.count() {
+		l := it.links.get(i)
+		if l.antenna.shelf == it.shelf && !l.antenna.device.removed && it.last-l.last < linkLife {
+			e.add(l.antenna)
+		}
+	}
+	if e.quietest == nil {
+		e.add(it.home)
+	}
+	return e
+}
+
+// reviewSilence decides whether a resting item has been silent for too long.
+func (d *Detector) reviewSilence(it *item) {
+	if it.onChange {
+		return
+	}
+	patience := it.rhythm.patience()
+	if wait := patience - it.shelf.view.silence(it, d.now); wait > 0 {
+		// Patience can shrink meanwhile, so a long wait is taken in parts.
+		d.timers.set(it, d.now+min(wait, max(recheck, wait/2)))
+		return
+	}
+	if wait := d.judge(it, patience); wait > 0 {
+		d.timers.set(it, d.now+wait)
+	}
+}
+
+// judge picks up an overdue item, or says how long to wait before asking again.
+func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) {
+	e := it.evidence()
+	if e.broken != nil {
+		return d.waitForAntenna(it, e.broken)
+	}
+	if e.quietest.reportsOnce() {
+		return recheck
+	}
+	if l := d.neighbour(it); l != nil {
+		if d.now-max(it.last, e.resumed) < neighbourWait {
+			return patience / 2
+		}
+		d.handOver(it, l.antenna, d.now)
+		return 0
+	}
+	from, need, inferred := it.last, patience, true
+	silence := it.shelf.view.silence(it, d.now)
+	switch {
+	case it.rhythm.poor():
+		from, need = max(from, e.resumed), max(poorWait, 4*patience)
+		silence = d.now - from
+	case it.last < e.resumed || it.rhythm.gaps == 0:
+		from, need = max(from, e.resumed), d.unseenWait(it, e.resumed, patience)
+		silence = d.now - from
+	default:
+		need = d.allowForCrowd(it, silence, patience)
+		inferred = it.shelf.view.stalled
+	}
+	proven, alone := d.proveLife(e.quietest, d.now-(silence-need)-patience/4)
+	if silence < need || !proven && !alone {
+		return min(max(wheelTick, silence/32), recheck)
+	}
+	trust := trustAfter(patience)
+	if need > patience {
+		trust = max(trust, maxTrust, need+time.Second/2)
+	}
+	d.pickUp(it, from, from+trust, inferred || !proven && !e.quietest.proven)
+	return 0
+}
+
+// waitForAntenna leaves an item alone while its shelf is unknown, unless it turns up on another.
+func (d *Detector) waitForAntenna(it *item, ant *antenna) time.Duration {
+	if dev := ant.device; dev.state == StateWaiting && d.now-dev.since > emptyWait {
+		d.lose(dev, "nothing has been heard from it since the start")
+	}
+	// After a restart nothing is known of who used to overhear the tag, so only a later arrival counts.
+	l := it.links.best(d.now, nil)
+	if l != nil && l.antenna.shelf != it.shelf && l.settled() && !it.familiar(l) && l.first > l.antenna.resumed+minUnseenWait {
+		d.handOver(it, l.antenna, l.first)
+		return 0
+	}
+	return recheck
+}
+
+// unseenWait is the patience for an item that has not been read since downtime.
+func (d *Detector) unseenWait(it *item, resumed, patience time.Duration) time.Duration {
+	if it.shelf.view.lastRead < resumed && len(it.shelf.items) >= 3 {
+		it.shelf.view.stalled = it.shelf.view.lastRead != never
+		return max(emptyWait, 2*patience)
+	}
+	return max(minUnseenWait, patience+patience/3)
+}
+
+// allowForCrowd lengthens the wait for an item that did not fall silent alone.
+func (d *Detector) allowForCrowd(it *item, silence, patience time.Duration) time.Duration {
+	v := &it.shelf.view
+	t := d.askWitnesses(it, silence)
+	missed := t.rate * (d.now - v.lastRead).Seconds()
+	quiet := t.watched >= 2 && d.now-v.lastRead > patience/2
+	if quiet && missed >= pDarkExp && t.late == t.able {
+		v.stalled = true
+	}
+	if v.stalled {
+		return max(stallWait, 2*patience)
+	}
+	limit := max(crowdWait, patience+2*time.Second)
+	if t.crowded() {
+		if it.last > v.hiddenUntil || d.now-v.hiddenUntil > recheck {
+			v.hiddenFrom = it.last
+		}
+		v.hiddenUntil = d.now
+		return limit
+	}
+	if quiet && missed >= pHoldExp {
+		return limit
+	}
+	return min(limit, patience+v.hidden(it))
+}
+
+// proveLife reports whether the reader has shown life since a time. If it has not
+// and cannot, its few tags are alone in their silence, while many mean that it is down.
+func (d *Detector) proveLife(dev *device, since time.Duration) (proven, alone bool) {
+	if dev.lastSign >= min(since, d.now-wheelTick) {
+		return true, false
+	}
+	if dev.beats() {
+		return false, false
+	}
+	many := 2
+	if dev.Life == LifeWill && dev.proven {
+		many = 3
+	}
+	if !dev.watches(many) {
+		return false, true
+	}
+	if d.now-dev.lastSign > dev.downAfter() {
+		d.fallSilent(dev, "all of its tags fell silent at once")
+	}
+	return false, false
+}
+
+// watches reports whether the reader has at least n well-read items on its shelves.
+func (dev *device) watches(n int) bool {
+	for _, ant := range dev.antennas {
+		if ant == nil {
+			continue
+		}
+		for it := range ant.shelf.sample(nil) {
+			if it.home == ant && !it.onChange && !it.rhythm.poor() {
+				if n--; n == 0 {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

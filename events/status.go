@@ -1,0 +1,121 @@
+package events
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// maxPoorListed is how many tags a ShelfState names.
+const maxPoorListed = 1000
+
+// ReaderState is what the detector makes of a reader.
+type ReaderState struct {
+	Name string
+	// State is StateWaiting, StateUp or StateDown, and Reason says why it is down.
+	State, Reason string
+	Since         time.Time
+	// ReportsOnce warns that the reader does not repeat its tags, so no pick-up can be seen.
+	ReportsOnce bool
+	// AntennasDown lists the antennas in use whose cable the reader reports as loose.
+	AntennasDown []int
+	// Items counts the items that were last on its antennas.
+	Items int
+	// Refused counts the reads that were beyond a limit.
+	Refused uint64
+}
+
+// ShelfState is what the detector makes of a shelf.
+type ShelfState struct {
+	ID       string
+	Antennas []string
+	// Known is false while the shelf cannot be seen, so that its stock is only the last that was.
+	Known      bool
+	Restocking bool
+	// RestockingUntil is set while Restocking is.
+	RestockingUntil time.Time
+	// Items is how many tagged items or weighed units are on the shelf.
+	Items int
+	// PoorCoverage names, in order, up to 1,000 tags that are too weak to judge.
+	PoorCoverage []string
+
+	// Weighed marks a scale. Grams is its load, and LastStepGrams the last steady change of that.
+	Weighed              bool
+	Grams, LastStepGrams float64
+	// ItemGrams is the weight in use, which the shelf found by itself if ItemGramsLearned.
+	ItemGrams        float64
+	ItemGramsLearned bool
+}
+
+// Readers lists the readers in order of name.
+func (d *Detector) Readers() []ReaderState {
+	states := make([]ReaderState, 0, len(d.deviceList))
+	for _, dev := range d.deviceList {
+		state := ReaderState{
+			Name: dev.Name, State: dev.state, Reason: dev.reason, Since: d.wallAt(dev.since),
+			ReportsOnce: dev.reportsOnce(), Items: dev.items, Refused: dev.refused,
+		}
+		for _, ant := range dev.antennas {
+			if ant != nil && ant.unplugged {
+				state.AntennasDown = append(state.AntennasDown, ant.number)
+			}
+		}
+		states = append(states, state)
+	}
+	slices.SortFunc(states, func(a, b ReaderState) int { return cmp.Compare(a.Name, b.Name) })
+	return states
+}
+
+// Shelves lists, in order of id, the shelves that are set up and the antennas that are shelves of their own.
+// It looks at every item on them.
+func (d *Detector) Shelves() []ShelfState {
+	states := make([]ShelfState, 0, len(d.shelfList))
+	for _, sh := range d.shelfList {
+		if sh.declared || len(sh.antennas) > 0 {
+			states = append(states, d.shelfState(sh))
+		}
+	}
+	slices.SortFunc(states, func(a, b ShelfState) int { return cmp.Compare(a.ID, b.ID) })
+	return states
+}
+
+func (d *Detector) shelfState(sh *shelf) ShelfState {
+	state := ShelfState{ID: sh.ID, Known: len(sh.antennas) > 0, Restocking: d.restocking(sh), Items: len(sh.items)}
+	if state.Restocking {
+		state.RestockingUntil = d.wallAt(max(sh.restockUntil, d.restockAllUntil))
+	}
+	for _, ant := range sh.antennas {
+		state.Antennas = append(state.Antennas, ant.name)
+		state.Known = state.Known && ant.works()
+	}
+	for _, it := range sh.items {
+		if !it.onChange && it.rhythm.poor() && len(state.PoorCoverage) < maxPoorListed {
+			state.PoorCoverage = append(state.PoorCoverage, it.tag)
+		}
+	}
+	slices.Sort(state.PoorCoverage)
+	if s := sh.scale; s != nil {
+		state.Weighed, state.Items, state.LastStepGrams = true, state.Items+s.quantity, s.lastStep
+		state.ItemGrams, state.ItemGramsLearned = s.itemGrams, s.Learned
+		for _, p := range s.platforms {
+			state.Grams += p.level
+		}
+	}
+	return state
+}
+
+// LastSeen is when any antenna last reported the tag, if one has since the start.
+func (d *Detector) LastSeen(tag string) (time.Time, bool) {
+	it := d.items[tag]
+	if it == nil {
+		return time.Time{}, false
+	}
+	last := it.last
+	for i := range it.links.count() {
+		last = max(last, it.links.get(i).last)
+	}
+	if last == never {
+		return time.Time{}, false
+	}
+	return d.wallAt(last), true
+}

@@ -1,0 +1,97 @@
+package events
+
+import (
+	"slices"
+	"time"
+)
+
+// A shelf that is never left alone still has its visits ended, by size or by age.
+const (
+	maxVisitItems = 100
+	maxVisitTime  = 30 * time.Minute
+)
+
+// visit is the run of handling on one shelf that becomes an Interest.
+type visit struct {
+	items         []handling
+	began, active time.Duration
+}
+
+// handling is one tag, or the goods on a scale, in a visit.
+type handling struct {
+	Tag     string     `json:"tag,omitempty"`
+	Product ProductKey `json:"product,omitempty"`
+	HeldMS  int64      `json:"held_ms,omitempty"`
+	Outcome Kind       `json:"outcome,omitempty"`
+	// InHand is how many are off the shelf now.
+	InHand int `json:"in_hand,omitempty"`
+}
+
+func (v *visit) find(tag string) int {
+	return slices.IndexFunc(v.items, func(h handling) bool { return h.Tag == tag })
+}
+
+func (d *Detector) beginHandling(sh *shelf, tag string, product ProductKey, quantity int) {
+	v := &sh.visit
+	i := v.find(tag)
+	if i < 0 {
+		if len(v.items) == maxVisitItems {
+			d.endVisit(sh)
+		}
+		if i = len(v.items); i == 0 {
+			v.began, v.active = d.now, d.now
+		}
+		v.items = append(v.items, handling{Tag: tag, Product: product})
+	}
+	v.items[i].InHand += quantity
+	d.touchShelf(sh)
+}
+
+func (d *Detector) endHandling(sh *shelf, tag string, outcome Kind, held time.Duration) {
+	d.endHandlings(sh, tag, outcome, held, 1)
+}
+
+func (d *Detector) endHandlings(sh *shelf, tag string, outcome Kind, held time.Duration, quantity int) {
+	v := &sh.visit
+	i := v.find(tag)
+	if i < 0 || v.items[i].InHand == 0 {
+		return
+	}
+	d.touchShelf(sh)
+	h := &v.items[i]
+	h.InHand = max(0, h.InHand-quantity)
+	if outcome != Retracted {
+		h.HeldMS, h.Outcome, v.active = h.HeldMS+max(1, held.Milliseconds()), outcome, d.now
+	} else if h.HeldMS == 0 {
+		v.items = slices.Delete(v.items, i, i+1)
+	}
+}
+
+func (d *Detector) advanceVisit(sh *shelf) {
+	v := &sh.visit
+	if len(v.items) == 0 {
+		return
+	}
+	tooLong := d.now-v.began >= max(maxVisitTime, 2*d.settings.VisitGap) && d.now >= sh.stock.doubtUntil
+	over := d.now-v.active >= d.settings.VisitGap &&
+		!slices.ContainsFunc(v.items, func(h handling) bool { return h.InHand > 0 })
+	if over || tooLong {
+		d.endVisit(sh)
+	}
+}
+
+func (d *Detector) endVisit(sh *shelf) {
+	items := make([]Handled, len(sh.visit.items))
+	for i, h := range sh.visit.items {
+		if it := d.items[h.Tag]; it != nil && it.phase != candidate {
+			h.Product = it.product
+			if h.InHand > 0 && it.phase == inHand {
+				h.HeldMS, h.Outcome = h.HeldMS+d.held(it).Milliseconds(), ""
+			}
+		}
+		items[i] = Handled{Tag: h.Tag, Product: h.Product.Product(), HeldMS: h.HeldMS, Outcome: h.Outcome}
+	}
+	sh.visit = visit{}
+	d.touchShelf(sh)
+	d.emit(Event{Kind: Interest, Shelf: sh.ID, Items: items, Shared: map[string]string{}})
+}
