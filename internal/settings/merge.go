@@ -2,6 +2,7 @@ package settings
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"shelfd/internal/config"
@@ -76,4 +77,10 @@ func (s *Settings) check(c config.Config) error {
 		}
 	}
 	return nil
+}
+
+// DeclaredKeys lists the single settings that the config file sets.
+func (s *Settings) DeclaredKeys() []string {
+	keys := slices.Sorted(maps.Keys(storeFields(&s.file.Store)))
+	return slices.DeleteFunc(keys, func(key string) bool { return !s.file.Declares(key) })
 }

@@ -1,0 +1,35 @@
+// Package api holds the routes that reach the appliance's services, one file a subject.
+package api
+
+import (
+	"log/slog"
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"shelfd/internal/pipeline"
+	"shelfd/internal/settings"
+	"shelfd/store"
+	"shelfd/web"
+)
+
+// Services is the parts of an appliance, as the routes see them.
+type Services struct {
+	Log      *slog.Logger
+	Store    *store.Store
+	Settings *settings.Settings
+	Pipeline *pipeline.Pipeline
+	Metrics  *prometheus.Registry
+
+	// Warnings are asked, for each status request, about trouble that every page should show.
+	Warnings []func() []Warning
+	Demo     bool
+}
+
+// Routes lists every route of the package.
+func (s *Services) Routes() []web.Route {
+	return slices.Concat(
+		s.statusRoutes(),
+		s.settingsRoutes(),
+	)
+}

@@ -1,0 +1,93 @@
+// Package app wires the appliance together, in one visible order.
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"shelfd/internal/api"
+	"shelfd/internal/config"
+	"shelfd/internal/settings"
+	"shelfd/store"
+	"shelfd/web"
+)
+
+// Options is what an App needs beside its config.
+type Options struct {
+	Log *slog.Logger
+	// Token, if not empty, is an administrator's token.
+	Token string
+	// Demo turns sign-in off, and Routes adds to the routes.
+	Demo   bool
+	Routes []web.Route
+}
+
+// App is an appliance. Open builds it and Serve starts it. Commands use one that
+// is never started, so building must open no link and change no shelf.
+type App struct {
+	api.Services
+	Web *web.Server
+
+	file    config.Config
+	options Options
+	// checks test the settings; services run under Serve; closers run last to first.
+	checks   []settings.Check
+	services []service
+	closers  []func() error
+}
+
+// service runs until its context ends. If it returns an error, the appliance stops.
+type service struct {
+	name string
+	run  func(context.Context) error
+}
+
+// Open locks the data directory and builds every part.
+func Open(ctx context.Context, file config.Config, options Options) (*App, error) {
+	a := &App{file: file, options: options}
+	a.Log, a.Demo, a.Metrics = options.Log, options.Demo, prometheus.NewRegistry()
+	a.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	steps := []func(context.Context) error{
+		a.openStore,
+		a.openSettings,
+		a.openPipeline,
+		a.openWeb,
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+	}
+	return a, nil
+}
+
+// Close stores what is pending and unlocks the data directory.
+func (a *App) Close() error {
+	var errs []error
+	for _, closer := range slices.Backward(a.closers) {
+		errs = append(errs, closer())
+	}
+	a.closers = nil
+	return errors.Join(errs...)
+}
+
+func (a *App) addService(name string, run func(context.Context) error) {
+	a.services = append(a.services, service{name, run})
+}
+
+func (a *App) openStore(context.Context) (err error) {
+	if a.Store, err = store.Open(a.file.DataDir, store.Options{Site: a.file.Site}); err == nil {
+		a.closers = append(a.closers, a.Store.Close)
+	}
+	return err
+}
+
+func (a *App) openSettings(ctx context.Context) (err error) {
+	a.Settings, err = settings.Open(ctx, a.file, a.Store, a.checks...)
+	return err
+}

@@ -1,0 +1,46 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/internal/pipeline"
+)
+
+type keysOnly struct{}
+
+func (keysOnly) Join(time.Time, []events.Event) func() { return func() {} }
+
+func (a *App) openPipeline(ctx context.Context) (err error) {
+	options := pipeline.Options{Store: a.Store, Settings: a.detectorSettings(a.Settings.Current()), Joiner: keysOnly{}, Log: a.Log}
+	if a.file.Archive.Mode == config.Async {
+		options.Preview = func(batch []events.Event) { a.Web.Preview(batch) }
+	}
+	if a.Pipeline, err = pipeline.Open(ctx, options); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, a.Pipeline.Close)
+	a.Metrics.MustRegister(a.Pipeline.Collectors()...)
+	a.addService("pipeline", a.Pipeline.Run)
+	opened := false
+	a.Settings.Watch(func(c config.Config) {
+		if opened {
+			settings := a.detectorSettings(c)
+			a.Pipeline.Do(func(detector *events.Detector, now events.Moment) { detector.Configure(now, settings) })
+		}
+		opened = true
+	})
+	return nil
+}
+
+func (a *App) detectorSettings(c config.Config) events.Settings {
+	settings := events.Settings{MissingAfter: c.Detector.MissingAfter.Duration, VisitGap: c.Detector.VisitGap.Duration}
+	for _, shelf := range c.Shelves {
+		settings.Shelves = append(settings.Shelves, events.Shelf{
+			ID: shelf.ID, Antennas: shelf.Antennas, ItemGrams: shelf.ItemGrams, Product: events.ProductKey(shelf.Product),
+		})
+	}
+	return settings
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"shelfd/internal/app"
+	"shelfd/internal/config"
+	"shelfd/internal/control"
+	"shelfd/store"
+)
+
+const (
+	configFlag   = "config"
+	systemConfig = "/etc/shelfd/shelfd.toml"
+	// lockPatience covers a serve that has the lock but not yet its socket, and another command's short turn.
+	lockPatience = 20 * time.Second
+)
+
+func loadConfig(command *cobra.Command) (config.Config, error) {
+	path := cmp.Or(command.Flag(configFlag).Value.String(), os.Getenv("SHELFD_CONFIG"))
+	if path == "" {
+		if _, err := os.Stat(systemConfig); err != nil {
+			return config.Default(), nil
+		}
+		path = systemConfig
+	}
+	return config.Load(path)
+}
+
+func newLog(command *cobra.Command, level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+}
+
+// withAPI gives work a client of the running serve. If none runs, the command
+// opens the data itself and answers its own requests, with no service started.
+func withAPI(command *cobra.Command, work func(context.Context, *control.Client) error) error {
+	file, err := loadConfig(command)
+	if err != nil {
+		return err
+	}
+	ctx, stop := untilSignal(command)
+	defer stop()
+	for giveUp := time.Now().Add(lockPatience); ; time.Sleep(100 * time.Millisecond) {
+		if client, err := control.Connect(ctx, file.DataDir); err == nil {
+			return work(ctx, client)
+		}
+		appliance, err := app.Open(ctx, file, app.Options{Log: newLog(command, slog.LevelWarn)})
+		if err == nil {
+			return errors.Join(appliance.WithClient(ctx, work), appliance.Close())
+		}
+		if !errors.Is(err, store.ErrLocked) || time.Now().After(giveUp) || ctx.Err() != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/spf13/cobra"
+)
+
+const jsonFlag = "json"
+
+// addJSONFlag gives a command --json, which wantsJSON and printRows obey.
+func addJSONFlag(command *cobra.Command) *cobra.Command {
+	command.Flags().Bool(jsonFlag, false, "print one JSON object a line")
+	return command
+}
+
+func wantsJSON(command *cobra.Command) bool { return command.Flag(jsonFlag).Value.String() == "true" }
+
+func newLineEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// printRows prints rows as JSON lines or as a table.
+func printRows[Row any](command *cobra.Command, rows []Row, header []string, cells func(Row) []string) error {
+	if wantsJSON(command) {
+		encoder := newLineEncoder(command.OutOrStdout())
+		for _, row := range rows {
+			if err := encoder.Encode(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+	printCells(table, header)
+	for _, row := range rows {
+		printCells(table, cells(row))
+	}
+	return table.Flush()
+}
+
+func printCells(table io.Writer, cells []string) {
+	plain := make([]string, len(cells))
+	for i, cell := range cells {
+		plain[i] = printable(cell)
+	}
+	fmt.Fprintln(table, strings.Join(plain, "\t"))
+}
+
+// printable keeps users' text from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,222 @@
+// Package pipeline owns the shelves' state: reads and sales go in, and committed
+// events come out of the archive's log.
+//
+// A reader runs the detector on its own goroutine, under the pipeline's lock, so
+// a read that changes nothing costs no hand-off. What the detector decides passes
+// through three stages in order: start the join, await it, commit.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"shelfd/events"
+	"shelfd/store"
+)
+
+const (
+	// TickEvery is how often silence is judged.
+	TickEvery = 50 * time.Millisecond
+	// frozenAfter is a pause between calls that only a stopped or starved process makes.
+	frozenAfter = 400 * time.Millisecond
+)
+
+// ErrStopped refuses work after Close.
+var ErrStopped = errors.New("shelfd is stopping; try again when it is back")
+
+// Joiner fills in events' products.
+type Joiner interface {
+	// Join starts the look-ups for a batch. wait returns, within a deadline, when the batch is filled in.
+	Join(arrived time.Time, batch []events.Event) (wait func())
+}
+
+// Options is what a Pipeline needs.
+type Options struct {
+	Store    *store.Store
+	Settings events.Settings
+	Joiner   Joiner
+	Log      *slog.Logger
+	// Preview, if not nil, is shown events before their commit. It must not block or keep the slice.
+	Preview func([]events.Event)
+	// Clock, if not nil, replaces the machine's.
+	Clock func() events.Moment
+}
+
+// Pipeline is safe for concurrent use.
+type Pipeline struct {
+	options Options
+	metrics *metrics
+
+	mutex      sync.Mutex
+	detector   *events.Detector
+	lastCall   time.Duration
+	deliveries *deliveries
+	closed     bool
+	reads      int64
+	queue
+	health
+
+	selling sync.Mutex
+	// unsaved holds the ids of sales taken but not yet on disk.
+	unsaved map[string]bool
+}
+
+// Open restores the stored state and starts the stages. Silence is judged only while Run runs.
+func Open(ctx context.Context, options Options) (*Pipeline, error) {
+	if options.Clock == nil {
+		options.Clock = machineClock()
+	}
+	saved, err := options.Store.State(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pipeline{options: options, unsaved: map[string]bool{}}
+	if p.deliveries, err = loadDeliveries(ctx, options.Store); err != nil {
+		return nil, err
+	}
+	now := options.Clock()
+	p.detector, p.lastCall = events.NewDetector(now, options.Settings, saved), now.Elapsed
+	p.metrics = newMetrics(p)
+	p.startStages()
+	return p, nil
+}
+
+func machineClock() func() events.Moment {
+	start := time.Now()
+	return func() events.Moment {
+		now := time.Now()
+		return events.Moment{Elapsed: now.Sub(start), Wall: now.Round(0)}
+	}
+}
+
+// Submit takes one report. It blocks while the archive is too far behind. After
+// Close it drops the report without calling Done, so that the sender keeps it.
+func (p *Pipeline) Submit(report events.Report) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if !p.awaitRoom() {
+		return
+	}
+	if p.deliveries.isNew(report.Reader, report.Delivery) {
+		p.reads += countReads(report.Reads)
+		p.detector.Observe(p.now(), report.Reader, report.Reads)
+	}
+	p.collect(report.Done)
+}
+
+func countReads(reads []events.Read) (count int64) {
+	for i := range reads {
+		switch reads[i].Kind {
+		case events.ReadSeen, events.ReadPresent, events.ReadAbsent, events.ReadTap, events.ReadWeight:
+			count++
+		default:
+		}
+	}
+	return count
+}
+
+// Do gives work the detector, to change or to look at. What it changes is
+// stored soon after; Flush waits for that. Readers wait meanwhile, so be brief.
+func (p *Pipeline) Do(work func(*events.Detector, events.Moment)) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	work(p.detector, p.now())
+	if !p.closed {
+		p.collect(nil)
+	}
+}
+
+// Flush returns when all that was decided before the call is on disk.
+func (p *Pipeline) Flush(ctx context.Context) error {
+	stored := make(chan struct{})
+	p.mutex.Lock()
+	err := p.refusal()
+	if err == nil {
+		p.collect(func() { close(stored) })
+	}
+	p.mutex.Unlock()
+	if err != nil {
+		return err
+	}
+	select {
+	case <-stored:
+		return nil
+	case <-p.stopped:
+		return ErrStopped
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Run calls Tick until ctx ends.
+func (p *Pipeline) Run(ctx context.Context) error {
+	ticker := time.NewTicker(TickEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			p.Tick()
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// Tick judges silence, unless the silence is our own doing.
+func (p *Pipeline) Tick() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.closed {
+		return
+	}
+	now := p.now()
+	p.lastTick = now.Elapsed
+	if p.full() {
+		p.detector.Pause(now)
+		return
+	}
+	p.detector.Advance(now)
+	p.collect(nil)
+}
+
+// now reads the clock, and first tells the detector of any time that the process was frozen.
+func (p *Pipeline) now() events.Moment {
+	now := p.options.Clock()
+	if now.Elapsed-p.lastCall > frozenAfter {
+		p.detector.Pause(now)
+	}
+	p.lastCall = now.Elapsed
+	return now
+}
+
+// awaitRoom reports false if the pipeline closed instead.
+func (p *Pipeline) awaitRoom() bool {
+	if p.full() && !p.closed {
+		began := p.now()
+		for p.full() && !p.closed {
+			p.room.Wait()
+		}
+		now := p.now()
+		p.detector.Pause(now)
+		p.noteSlowed(began.Elapsed, now.Elapsed)
+	}
+	return !p.closed
+}
+
+// Close refuses further input, and stores what was decided. It gives up, with
+// the cause, on an archive that cannot be written; none of that was acknowledged.
+func (p *Pipeline) Close() error {
+	p.mutex.Lock()
+	if !p.closed {
+		p.closed = true
+		close(p.closing)
+		p.room.Broadcast()
+		p.gatheredSome.Broadcast()
+	}
+	p.mutex.Unlock()
+	<-p.stopped
+	return p.Health().Fault
+}

@@ -1,0 +1,3 @@
+package web
+
+func (s *Server) pageRoutes() ([]Route, error) { return nil, nil }
