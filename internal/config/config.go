@@ -69,7 +69,7 @@ func Default() Config {
 func (c Config) Check() error {
 	return first(
 		checkName("site", c.Site),
-		require("data_dir", c.DataDir, `name a directory, such as "/var/lib/shelfd"`),
+		needed("data_dir", c.DataDir, `name a directory, such as "/var/lib/shelfd"`),
 		checkListen("listen", c.Listen),
 		c.Store.check(),
 		c.Devices.check(),
@@ -135,7 +135,7 @@ func checkListen(key, address string) error {
 	return nil
 }
 
-func require(key, value, mend string) error {
+func needed(key, value, mend string) error {
 	if value == "" {
 		return Wrong(key, "it is missing; %s", mend)
 	}

@@ -9,4 +9,4 @@ type Query struct {
 // Key is the query's name.
 func (q Query) Key() string { return q.Name }
 
-func (q Query) check(Config) error { return require("sql", q.SQL, "write the query") }
+func (q Query) check(Config) error { return needed("sql", q.SQL, "write the query") }

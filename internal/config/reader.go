@@ -40,7 +40,7 @@ type Reader struct {
 func (r Reader) Key() string { return r.Name }
 
 func (r Reader) check(Config) error {
-	return first(require("profile", r.Profile, `name the device's profile, such as "m100"`), checkRegion("region", r.Region))
+	return first(needed("profile", r.Profile, `name the device's profile, such as "m100"`), checkRegion("region", r.Region))
 }
 
 func checkRegion(key, region string) error { return checkLabel(key, region) }
