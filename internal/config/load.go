@@ -36,7 +36,7 @@ func parse(path string, text []byte) (Config, error) {
 	c := Default()
 	c.origin = readOrigin(path, text)
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c); err != nil {
-		return Config{}, c.origin.explain(err)
+		return Config{}, c.origin.explain(text, err)
 	}
 	if err := c.resolveSecrets(); err != nil {
 		return Config{}, err

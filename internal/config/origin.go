@@ -67,7 +67,7 @@ func (s origin) errorOnLine(line int, key, text string) error {
 }
 
 // explain rewords the decoder's error for someone who has never seen Go.
-func (s origin) explain(err error) error {
+func (s origin) explain(file []byte, err error) error {
 	var unknown *toml.StrictMissingError
 	if errors.As(err, &unknown) {
 		line, _ := unknown.Errors[0].Position()
@@ -79,7 +79,7 @@ func (s origin) explain(err error) error {
 		return fmt.Errorf("%s: %w", s.path, err)
 	}
 	line, _ := wrong.Position()
-	key, text := s.keyOn(line), strings.TrimPrefix(wrong.Error(), "toml: ")
+	key, text := s.keyOn(file, line), strings.TrimPrefix(wrong.Error(), "toml: ")
 	if kind := typeAt(strings.Split(key, ".")); kind != nil && strings.HasPrefix(text, "cannot ") {
 		text = "wrong kind of value; write " + describe(key, kind)
 	} else if !strings.Contains(text, "; ") {
@@ -88,14 +88,20 @@ func (s origin) explain(err error) error {
 	return s.errorOnLine(line, key, text)
 }
 
-func (s origin) keyOn(line int) string {
+func (s origin) keyOn(file []byte, line int) string {
 	for path, at := range s.lines {
 		if at == line {
 			return entryNumber.ReplaceAllString(path, "")
 		}
 	}
+	// The parser stops short of a line with a syntax error.
+	if lines := strings.Split(string(file), "\n"); line >= 1 && line <= len(lines) {
+		return strings.TrimSpace(strings.TrimSuffix(assignment.FindString(lines[line-1]), "="))
+	}
 	return ""
 }
+
+var assignment = regexp.MustCompile(`^\s*[\w.-]+\s*=`)
 
 func describe(key string, kind reflect.Type) string {
 	switch {

@@ -55,14 +55,13 @@ func (p *Pipeline) refusal() error {
 	return p.fault
 }
 
-func (p *Pipeline) noteSlowed(from, until time.Duration) {
-	if from-p.slowedUntil > slowedMemory {
+// noteSlowed counts one tick in which a reader was waiting.
+func (p *Pipeline) noteSlowed(now time.Duration) {
+	if now-p.slowedUntil > slowedMemory {
 		p.slowedFor = 0
 	}
-	// Several readers wait through the same time.
-	waited := until - max(from, p.slowedUntil)
-	p.slowedFor, p.slowedUntil = p.slowedFor+waited, until
-	p.metrics.slowed.Add(max(0, waited.Seconds()))
+	p.slowedFor, p.slowedUntil = p.slowedFor+TickEvery, now
+	p.metrics.slowed.Add(TickEvery.Seconds())
 }
 
 func (p *Pipeline) noteCommitBegun() {

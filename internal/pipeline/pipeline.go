@@ -174,7 +174,10 @@ func (p *Pipeline) Tick() {
 	}
 	now := p.now()
 	p.lastTick = now.Elapsed
-	if p.full() {
+	if p.waiting > 0 {
+		p.noteSlowed(now.Elapsed)
+	}
+	if p.waiting > 0 || p.full() {
 		p.detector.Pause(now)
 		return
 	}
@@ -195,13 +198,12 @@ func (p *Pipeline) now() events.Moment {
 // awaitRoom reports false if the pipeline closed instead.
 func (p *Pipeline) awaitRoom() bool {
 	if p.full() && !p.closed {
-		began := p.now()
+		p.waiting++
 		for p.full() && !p.closed {
 			p.room.Wait()
 		}
-		now := p.now()
-		p.detector.Pause(now)
-		p.noteSlowed(began.Elapsed, now.Elapsed)
+		p.waiting--
+		p.detector.Pause(p.now())
 	}
 	return !p.closed
 }

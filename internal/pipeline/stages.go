@@ -38,8 +38,10 @@ type batch struct {
 type queue struct {
 	gathered             *batch
 	unstored, unanswered int
-	room, gatheredSome   *sync.Cond
-	closing, stopped     chan struct{}
+	// waiting counts the readers held back until there is room.
+	waiting            int
+	room, gatheredSome *sync.Cond
+	closing, stopped   chan struct{}
 }
 
 func (q *queue) full() bool { return q.unstored >= maxUnstored || q.unanswered >= maxUnanswered }
