@@ -1,0 +1,77 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+
+	"shelfd/events"
+)
+
+// lookupSize bounds how many full catalogue entries are in memory at once.
+const lookupSize = 500
+
+// describe gives the report's shelves and products the names that they have today.
+func (s *Service) describe(ctx context.Context, report *Report) error {
+	shelfNames := s.options.ShelfNames()
+	for i := range report.Shelves {
+		row := &report.Shelves[i]
+		row.Name = cmp.Or(shelfNames[row.Shelf], row.Shelf)
+	}
+	for products := range slices.Chunk(report.mentioned(), lookupSize) {
+		if err := s.describeProducts(ctx, products); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Report) mentioned() []*events.Product {
+	var products []*events.Product
+	for _, rows := range [][]ProductRow{r.Products, r.SeldomBought, r.OutOfStock} {
+		for i := range rows {
+			products = append(products, &rows[i].Product)
+		}
+	}
+	for i := range r.Compared {
+		products = append(products, &r.Compared[i].A, &r.Compared[i].B)
+	}
+	return slices.DeleteFunc(products, func(product *events.Product) bool { return product.Key == "" })
+}
+
+func (s *Service) describeProducts(ctx context.Context, products []*events.Product) error {
+	keys := make([]events.ProductKey, len(products))
+	for i, product := range products {
+		keys[i] = product.Key
+	}
+	catalogue, err := s.store.Products(ctx, keys)
+	if err != nil {
+		return err
+	}
+	heard, err := s.namesFromEvents(ctx, keys)
+	if err != nil {
+		return err
+	}
+	for _, product := range products {
+		key := product.Key
+		if listed, found := catalogue[key]; found {
+			*product = *listed.Summary()
+			continue
+		}
+		*product = *key.Product()
+		product.Name, product.Variant = heard[key].name, heard[key].variant
+	}
+	return nil
+}
+
+func (s *Service) namesFromEvents(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]productName, error) {
+	names := map[events.ProductKey]productName{}
+	return names, eachRow(ctx, s.store.DB(), func(rows *sql.Rows) error {
+		var key events.ProductKey
+		var known productName
+		err := rows.Scan(&key, &known.name, &known.variant)
+		names[key] = known
+		return err
+	}, `SELECT product, name, variant FROM report_names WHERE product`+inList, jsonList(keys))
+}

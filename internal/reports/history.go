@@ -1,0 +1,98 @@
+package reports
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+
+	"shelfd/events"
+	"shelfd/store"
+)
+
+const (
+	// blockBits is part of the archive's format: a block of the index covers 131,072 events.
+	blockBits = 17
+	// pruneRows is how many index entries one turn on the writer deletes.
+	pruneRows = 2000
+)
+
+// Subject is what a history is about: the 64-bit hash of a tag or product.
+type Subject int64
+
+// TagSubject stands for one item.
+func TagSubject(tag string) Subject { return subject("tag " + tag) }
+
+// ProductSubject stands for every item of a product.
+func ProductSubject(key events.ProductKey) Subject { return subject("product " + string(key)) }
+
+func subject(text string) Subject {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(text))
+	return Subject(hash.Sum64())
+}
+
+type historyEntry struct{ subject, seq int64 }
+
+func blockOf(seq int64) int64 { return seq >> blockBits }
+
+func appendHistory(entries []historyEntry, event *events.Event) []historyEntry {
+	add := func(about Subject) { entries = append(entries, historyEntry{int64(about), event.Seq}) }
+	if event.Tag != "" {
+		add(TagSubject(event.Tag))
+	}
+	if key := keyOf(event.Product); key != "" {
+		add(ProductSubject(key))
+		if asked := event.Product.Key; asked != "" && asked != key {
+			add(ProductSubject(asked))
+		}
+	}
+	return entries
+}
+
+// History is a page of events, newest first.
+type History struct {
+	Events []json.RawMessage `json:"events"`
+	// Behind is the number of the log's latest events that are not indexed yet.
+	Behind int64 `json:"behind"`
+}
+
+// History gives up to limit events about the subject whose seq is below before.
+func (s *Service) History(ctx context.Context, about Subject, before int64, limit int) (History, error) {
+	history := History{Behind: s.freshen(ctx)}
+	oldest, err := s.store.Oldest(ctx)
+	if err != nil {
+		return history, err
+	}
+	var blocks []int64
+	for block := blockOf(oldest); block <= blockOf(min(before, s.store.Head())); block++ {
+		blocks = append(blocks, block)
+	}
+	history.Events, err = store.All(ctx, s.store, `SELECT body FROM history CROSS JOIN log USING (seq)
+		WHERE block`+inList+` AND subject = ? AND history.seq BETWEEN ? AND ? ORDER BY block DESC, history.seq DESC LIMIT ?`,
+		func(rows *sql.Rows, body *json.RawMessage) error { return rows.Scan((*[]byte)(body)) },
+		jsonList(blocks), int64(about), oldest, before-1, limit)
+	if err != nil {
+		return history, fmt.Errorf("read the history: %w", err)
+	}
+	return history, nil
+}
+
+// pruneHistory drops the blocks whose events have all left the log.
+func (s *Service) pruneHistory(ctx context.Context) error {
+	oldest, err := s.store.Oldest(ctx)
+	for err == nil {
+		var stale bool
+		err = s.store.DB().QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM history WHERE block < ?)`, blockOf(oldest)).Scan(&stale)
+		if err != nil || !stale {
+			break
+		}
+		err = s.store.Write(ctx, func(tx *store.Tx) error {
+			_, err := tx.Exec(`DELETE FROM history WHERE (block, subject, seq) IN
+				(SELECT block, subject, seq FROM history WHERE block < ? LIMIT ?)`, blockOf(oldest), pruneRows)
+			return err
+		})
+	}
+	return err
+}

@@ -1,0 +1,138 @@
+package reports
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"shelfd/events"
+)
+
+// MaxRows is the most rows in one ranked list.
+const MaxRows = 20_000
+
+// Report sums a period, with at most limit rows in each ranked list. It reads
+// only roll-ups, so its cost follows the number of products, not of events.
+func (s *Service) Report(ctx context.Context, period Period, limit int) (*Report, error) {
+	report := &Report{Period: period, Behind: s.freshen(ctx), TimeZone: s.options.Zone().String(), Today: s.Today()}
+	if err := s.sum(ctx, report, min(limit, MaxRows)); err != nil {
+		return nil, fmt.Errorf("read the totals: %w", err)
+	}
+	if err := s.describe(ctx, report); err != nil {
+		return nil, fmt.Errorf("name the products: %w", err)
+	}
+	return report, nil
+}
+
+// Today is the date in the store.
+func (s *Service) Today() Day { return DayOf(s.options.Now(), s.options.Zone()) }
+
+func (s *Service) sum(ctx context.Context, report *Report, limit int) error {
+	// One snapshot makes the tables agree with each other.
+	db, err := s.store.DB().BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = db.Rollback() }()
+
+	sums := map[dimension]map[string]Figures{}
+	for _, by := range dimensions() {
+		if sums[by], err = sumBy(ctx, db, by, report.Period); err != nil {
+			return err
+		}
+	}
+	outNow, err := s.addOutages(ctx, db, report.Period, sums[byProduct])
+	if err != nil {
+		return err
+	}
+	report.fill(sums, outNow, limit)
+	if report.Days, err = dayRows(ctx, db, report.Period); err != nil {
+		return err
+	}
+	report.Compared, err = pairRows(ctx, db, report.Period, limit)
+	return err
+}
+
+func (r *Report) fill(sums map[dimension]map[string]Figures, outNow map[string]bool, limit int) {
+	products := func(score func(string, Figures) int64) []ProductRow {
+		rows := []ProductRow{}
+		for _, key := range rank(sums[byProduct], limit, score) {
+			rows = append(rows, ProductRow{events.Product{Key: events.ProductKey(key)}, sums[byProduct][key], outNow[key]})
+		}
+		return rows
+	}
+	r.Total, r.Hours, r.HoldTimes = sums[byStore][""], hourRows(sums[byHour]), holdRows(sums[byHold])
+	r.Products, r.SeldomBought, r.OutOfStock = products(byPickUps), products(byLostSales(r.Total)), products(byTimeOut)
+	delete(sums[byShelf], "") // sales that were matched to no shelf
+	r.Shelves = []ShelfRow{}
+	for _, shelf := range rank(sums[byShelf], limit, byPickUps) {
+		r.Shelves = append(r.Shelves, ShelfRow{Shelf: shelf, Figures: sums[byShelf][shelf]})
+	}
+}
+
+const figureColumns = `picked_up, holds, held_ms, sold, returned, out_ms`
+
+func scanFigures[K string | Day](rows *sql.Rows) (key K, f Figures, err error) {
+	err = rows.Scan(&key, &f.PickedUp, &f.Holds, &f.HeldMS, &f.Sold, &f.Returned, &f.OutMS)
+	return key, f, err
+}
+
+func sumBy(ctx context.Context, db querier, by dimension, period Period) (map[string]Figures, error) {
+	sums := map[string]Figures{}
+	return sums, eachRow(ctx, db, func(rows *sql.Rows) error {
+		key, figures, err := scanFigures[string](rows)
+		sums[key] = sums[key].plus(figures)
+		return err
+	}, `SELECT key, `+figureColumns+` FROM report_totals WHERE dimension = ? AND period`+inList, string(by), jsonList(period.cover()))
+}
+
+func dayRows(ctx context.Context, db querier, period Period) ([]DayRow, error) {
+	sums := map[Day]Figures{}
+	err := eachRow(ctx, db, func(rows *sql.Rows) error {
+		day, figures, err := scanFigures[Day](rows)
+		sums[day] = figures
+		return err
+	}, `SELECT period, `+figureColumns+` FROM report_totals WHERE dimension = ? AND period BETWEEN ? AND ?`,
+		string(byStore), int(period.From), int(period.To))
+	var days []DayRow
+	for day := period.From; day <= period.To; day = day.plus(1) {
+		days = append(days, DayRow{day, sums[day]})
+	}
+	return days, err
+}
+
+// addOutages adds the outages that have not ended, and returns their products.
+func (s *Service) addOutages(ctx context.Context, db querier, period Period, sums map[string]Figures) (map[string]bool, error) {
+	outNow := map[string]bool{}
+	now, zone := s.options.Now(), s.options.Zone()
+	return outNow, eachRow(ctx, db, func(rows *sql.Rows) error {
+		var product string
+		var since int64
+		if err := rows.Scan(&product, &since); err != nil {
+			return err
+		}
+		outNow[product] = true
+		splitOutage(time.UnixMilli(since), now, zone, func(day Day, out time.Duration) {
+			if period.From <= day && day <= period.To {
+				sums[product] = sums[product].plus(Figures{OutMS: out.Milliseconds()})
+			}
+		})
+		return nil
+	}, `SELECT product, since_ms FROM report_stock WHERE shelves = 0`)
+}
+
+func pairRows(ctx context.Context, db querier, period Period, limit int) ([]PairRow, error) {
+	pairs := []PairRow{}
+	err := eachRow(ctx, db, func(rows *sql.Rows) error {
+		var pair PairRow
+		err := rows.Scan(&pair.A.Key, &pair.B.Key, &pair.Visits, &pair.AWins, &pair.BWins)
+		if pair.BWins > pair.AWins {
+			pair = PairRow{pair.B, pair.A, pair.Visits, pair.BWins, pair.AWins}
+		}
+		pairs = append(pairs, pair)
+		return err
+	}, `SELECT a, b, sum(visits) AS together, sum(a_wins), sum(b_wins) FROM report_pairs
+		WHERE period`+inList+` GROUP BY a, b ORDER BY together DESC, a, b LIMIT ?`, jsonList(period.cover()), limit)
+	return pairs, err
+}
