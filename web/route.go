@@ -1,6 +1,9 @@
 package web
 
-import "net/http"
+import (
+	"fmt"
+	"net/http"
+)
 
 // Role is what a caller may do. Each role may do all that the ones before it may.
 type Role int
@@ -14,6 +17,34 @@ const (
 	RoleAdmin
 )
 
+func (r Role) String() string {
+	switch r {
+	case RolePublic:
+		return "public"
+	case RoleDisplay:
+		return "display"
+	case RoleStaff:
+		return "staff"
+	case RoleAdmin:
+		return "administrator"
+	}
+	return ""
+}
+
+// MarshalText writes the role's name.
+func (r Role) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText reads a role's name.
+func (r *Role) UnmarshalText(text []byte) error {
+	for role := Role(0); role <= RoleAdmin; role++ {
+		if role.String() == string(text) {
+			*r = role
+			return nil
+		}
+	}
+	return fmt.Errorf("%.40q is not a role; choose administrator, staff or display", text)
+}
+
 // Route is one endpoint.
 type Route struct {
 	// Path is a whole chi pattern, such as /api/v1/destinations/{name}/block.
@@ -22,4 +53,7 @@ type Route struct {
 	Role Role
 	// Handler returns an error only if it has written nothing. The server answers with it as problem+json.
 	Handler func(http.ResponseWriter, *http.Request) error
+	// Stream marks an answer that does not end by itself. Such requests are
+	// limited in number, and their context ends when the caller's access changes.
+	Stream bool
 }

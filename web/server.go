@@ -1,14 +1,16 @@
-// Package web serves the pages, the event routes and sign-in, and guards every other route.
+// Package web serves the pages and the event routes, and guards every route.
 package web
 
 import (
-	"crypto/subtle"
+	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
 
-	"shelfd/events"
 	"shelfd/internal/httpjson"
 	"shelfd/store"
 )
@@ -16,10 +18,12 @@ import (
 // Options is what a Server needs.
 type Options struct {
 	Store *store.Store
-	// Token, if not empty, is an administrator's token.
-	Token string
+	// Gate identifies callers. It may be nil if Demo is set.
+	Gate Gate
 	// Demo turns sign-in off.
 	Demo bool
+	// Hosts are public DNS names of the box. Its addresses and local names need no mention.
+	Hosts []string
 	// Routes are served beside the package's own.
 	Routes []Route
 	Log    *slog.Logger
@@ -28,37 +32,74 @@ type Options struct {
 // Server is the appliance's HTTP handler.
 type Server struct {
 	options        Options
+	routes         []Route
 	guarded, local chi.Router
+	crossSite      *http.CrossOriginProtection
+	streams        chan struct{}
+	feed           feed
 }
 
 // New builds the routes.
 func New(options Options) (*Server, error) {
-	s := &Server{options: options, guarded: chi.NewRouter(), local: chi.NewRouter()}
+	s := &Server{
+		options: options, guarded: newRouter(), local: newRouter(),
+		crossSite: http.NewCrossOriginProtection(), streams: make(chan struct{}, MaxStreams),
+	}
+	s.feed.store = options.Store
 	pages, err := s.pageRoutes()
 	if err != nil {
 		return nil, err
 	}
-	for _, route := range append(pages, options.Routes...) {
+	s.routes = slices.Concat(pages, s.eventRoutes(), options.Routes)
+	for _, route := range s.routes {
+		if route.Role < RolePublic || route.Role > RoleAdmin {
+			return nil, fmt.Errorf("the route %s %s names no role", route.Method, route.Path)
+		}
 		s.guarded.Method(route.Method, route.Path, s.guard(route))
 		s.local.Method(route.Method, route.Path, httpjson.Handler(route.Handler))
 	}
 	return s, nil
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.guarded.ServeHTTP(w, r) }
+func newRouter() chi.Router {
+	router := chi.NewRouter()
+	router.Use(middleware.GetHead)
+	router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
+		httpjson.Fail(w, refusal(http.StatusNotFound, "not_found", "there is nothing at this address; start at /, or see /api/v1/openapi.json for the routes"))
+	})
+	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
+		allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
+			func(method string) bool { return !router.Match(chi.NewRouteContext(), method, r.URL.EscapedPath()) })
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		httpjson.Fail(w, refusal(http.StatusMethodNotAllowed, "wrong_method", "this address does not take that method; use %s", strings.Join(allowed, " or ")))
+	})
+	return router
+}
+
+// Routes lists all that the server serves.
+func (s *Server) Routes() []Route { return slices.Clone(s.routes) }
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	setSafetyHeaders(w.Header())
+	limitRequest(w, r, strangerBodyTime)
+	timed := newTimedWriter(w)
+	defer timed.arm() // for the last flush, which follows the handler
+	if err := s.checkOrigin(r); err != nil {
+		httpjson.Fail(timed, err)
+		return
+	}
+	s.guarded.ServeHTTP(timed, r)
+}
 
 // Local is the same routes for callers who can reach the data directory, and so are administrators.
-func (s *Server) Local() http.Handler { return s.local }
+func (s *Server) Local() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.local.ServeHTTP(w, withCaller(r, Caller{Kind: ByCommand, Role: RoleAdmin}))
+	})
+}
 
-// Preview shows screens events that are not yet stored. It does not keep the slice.
-func (s *Server) Preview([]events.Event) {}
-
-func (s *Server) guard(route Route) httpjson.Handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		known := s.options.Token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.options.Token)) == 1
-		if !known && !s.options.Demo && route.Role != RolePublic {
-			return httpjson.Errorf(http.StatusUnauthorized, "the token is missing or wrong; send Authorization: Bearer TOKEN")
-		}
-		return route.Handler(w, r)
-	}
+func refusal(status int, code, format string, args ...any) *httpjson.Problem {
+	problem := httpjson.Errorf(status, format, args...)
+	problem.Code = code
+	return problem
 }
