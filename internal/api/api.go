@@ -7,7 +7,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"shelfd/internal/access"
 	"shelfd/internal/pipeline"
+	"shelfd/internal/reports"
 	"shelfd/internal/settings"
 	"shelfd/store"
 	"shelfd/web"
@@ -19,6 +21,8 @@ type Services struct {
 	Store    *store.Store
 	Settings *settings.Settings
 	Pipeline *pipeline.Pipeline
+	Access   *access.Service
+	Reports  *reports.Service
 	Metrics  *prometheus.Registry
 
 	// Warnings are asked, for each status request, about trouble that every page should show.
@@ -30,6 +34,7 @@ type Services struct {
 func (s *Services) Routes() []web.Route {
 	return slices.Concat(
 		s.statusRoutes(),
+		s.reportRoutes(),
 		s.settingsRoutes(),
 	)
 }

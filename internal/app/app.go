@@ -56,6 +56,8 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 		a.openStore,
 		a.openSettings,
 		a.openPipeline,
+		a.openReports,
+		a.openAccess,
 		a.openWeb,
 	}
 	for _, step := range steps {

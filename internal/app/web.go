@@ -4,13 +4,20 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"time"
 
+	"shelfd/internal/access"
 	"shelfd/web"
 )
 
+func (a *App) openAccess(ctx context.Context) (err error) {
+	a.Access, err = access.Open(ctx, a.Store, access.Options{Token: a.options.Token, Now: time.Now})
+	return err
+}
+
 func (a *App) openWeb(context.Context) (err error) {
 	a.Web, err = web.New(web.Options{
-		Store: a.Store, Token: a.options.Token, Demo: a.Demo, Log: a.Log,
+		Store: a.Store, Gate: a.Access, Demo: a.Demo, Log: a.Log,
 		Routes: append(a.Routes(), a.options.Routes...),
 	})
 	return err

@@ -18,6 +18,9 @@ type Figures struct {
 	OutMS int64 `json:"out_of_stock_ms,omitempty"`
 }
 
+// bought is the sales that were not taken back.
+func (f Figures) bought() int64 { return max(f.Sold-f.Returned, 0) }
+
 func (f Figures) plus(more Figures) Figures {
 	return Figures{
 		f.PickedUp + more.PickedUp, f.Holds + more.Holds, f.HeldMS + more.HeldMS,

@@ -106,7 +106,9 @@ func (f *fold) add(event *events.Event) {
 		f.lifted.take(event.Tag)
 		f.count(at, Figures{Sold: at.quantity})
 	case events.Returned:
-		f.count(at, Figures{Returned: int64(max(event.Quantity, -event.Quantity, 1))})
+		if event.Sale != "" { // with none, a sold item only turned up on a shelf
+			f.count(at, Figures{Returned: at.quantity})
+		}
 	case events.Interest:
 		f.compare(event)
 	case events.StockCount:

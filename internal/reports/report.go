@@ -123,10 +123,10 @@ func byTimeOut(_ string, sum Figures) int64 { return sum.OutMS }
 // byLostSales ranks the products that sell at under half of the store's rate, or not at all.
 func byLostSales(store Figures) func(string, Figures) int64 {
 	return func(key string, sum Figures) int64 {
-		poor := sum.Sold == 0 || 2*sum.Sold*store.PickedUp < store.Sold*sum.PickedUp
+		poor := sum.bought() == 0 || 2*sum.bought()*store.PickedUp < store.bought()*sum.PickedUp
 		if key == "" || sum.PickedUp < oftenHandled || !poor {
 			return 0
 		}
-		return sum.PickedUp - sum.Sold
+		return sum.PickedUp - sum.bought()
 	}
 }

@@ -112,8 +112,10 @@ func TestPickUpsHoldsAndSales(t *testing.T) {
 	named.Product.Name = "Green tea"
 	weighed := item(events.PickedUp, "", jam)
 	weighed.Quantity = 3
+	refund := item(events.Returned, "2", tea)
+	refund.Sale = "r-2"
 	s.log(named, putBack("1", tea, 12_000), item(events.PickedUp, "2", tea), item(events.Sold, "2", tea),
-		weighed, putBack("", jam, 4000), item(events.Returned, "2", tea))
+		weighed, putBack("", jam, 4000), refund, item(events.Returned, "9", tea))
 
 	report := s.report("", "")
 	require.Equal(t, Figures{PickedUp: 5, Holds: 2, HeldMS: 16_000, Sold: 1, Returned: 1}, report.Total)
