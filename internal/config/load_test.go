@@ -23,7 +23,7 @@ func TestAWrongConfigNamesLineKeyAndMend(t *testing.T) {
 		"listen = \"8080\"":                     `shelfd.toml:1: listen: "8080" is not an address; write host:port`,
 		"site = store":                          `shelfd.toml:1: site: `,
 		"site = “store”":                        `with straight quotes`,
-		"[reader]\nname = \"a\"":                `headed [[reader]]`,
+		"reader = \"a\"":                        `headed [[reader]]`,
 		"[detector]\nvisit_gap = \"soon\"":      `shelfd.toml:2: detector.visit_gap: "soon" is not a length of time`,
 		"[detector]\nvisit_gap = 30":            `shelfd.toml:2: detector.visit_gap: `,
 		"time_zone = \"Mars\"":                  `shelfd.toml:1: time_zone: "Mars" is not a time zone`,

@@ -18,6 +18,8 @@ type origin struct {
 	path string
 	// lines is keyed by a dotted path in which a list's entries count from 1: reader.2.url.
 	lines map[string]int
+	// unquoted is a length of time written as a bare number, which the decoder refuses without a position.
+	unquoted string
 }
 
 func readOrigin(path string, text []byte) origin {
@@ -41,6 +43,10 @@ func readOrigin(path string, text []byte) origin {
 			table = key + "."
 		default:
 			key = table + key
+			isDuration := typeAt(strings.Split(entryNumber.ReplaceAllString(key, ""), ".")) == reflect.TypeFor[Duration]()
+			if isDuration && expression.Value().Kind != unstable.String && s.unquoted == "" {
+				s.unquoted = key
+			}
 		}
 		s.lines[key] = line
 	}
@@ -76,6 +82,9 @@ func (s origin) explain(file []byte, err error) error {
 	}
 	var wrong *toml.DecodeError
 	if !errors.As(err, &wrong) {
+		if s.unquoted != "" {
+			return s.errorAt(s.unquoted, err.Error())
+		}
 		return fmt.Errorf("%s: %w", s.path, err)
 	}
 	line, _ := wrong.Position()
