@@ -1,15 +1,150 @@
 package config
 
-// Source is a [[source]] entry.
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"shelfd/internal/sqlremote"
+)
+
+const (
+	maxSourceTables  = 100
+	maxLookupBytes   = 8 << 10
+	maxLookupTimeout = 30 * time.Second
+)
+
+// Source is a [[source]] entry: a database or web service that knows products.
 type Source struct {
-	Name          string   `toml:"name" json:"name"`
-	URL           URL      `toml:"url" json:"url"`
-	Tables        []string `toml:"tables,omitempty" json:"tables,omitempty"`
+	Name string `toml:"name" json:"name"`
+	// URL is a database, or a web address that holds a parameter such as {gtin}.
+	URL URL `toml:"url" json:"url"`
+	// Tables are those that federated queries may read, each as table or schema.table.
+	Tables []string `toml:"tables,omitempty" json:"tables,omitempty"`
+	// Lookup is the SELECT that finds one product in a database.
 	Lookup        string   `toml:"lookup,omitempty" json:"lookup,omitempty"`
 	LookupTimeout Duration `toml:"lookup_timeout,omitempty" json:"lookup_timeout,omitzero"`
+	CacheFor      Duration `toml:"cache_for,omitempty" json:"cache_for,omitzero"`
+
+	// Token is sent to a web service: as a bearer token, or as the value of TokenHeader.
+	Token       Secret `toml:"token,omitempty" json:"token,omitempty"`
+	TokenHeader string `toml:"token_header,omitempty" json:"token_header,omitempty"`
+	// Fields maps a product's fields to paths in a web service's answer.
+	Fields map[string]string `toml:"fields,omitempty" json:"fields,omitempty"`
 }
+
+// LookupParameters lists the names by which a look-up may ask for a product.
+func LookupParameters() []string {
+	return []string{"gtin", "gtin13", "gtin12", "gtin8", "barcode", "sku"}
+}
+
+var (
+	urlParameter = regexp.MustCompile(`\{(\w+)\}`)
+	headerName   = regexp.MustCompile(`^[A-Za-z0-9_-]*$`)
+)
 
 // Key is the source's name.
 func (s Source) Key() string { return s.Name }
 
-func (s Source) check(Config) error { return s.URL.check("url", "postgres", "mysql", "https", "http") }
+// IsDatabase tells a database from a web service.
+func (s Source) IsDatabase() bool { return sqlremote.IsDatabaseURL(string(s.URL)) }
+
+// LooksUp reports whether the source answers for products.
+func (s Source) LooksUp() bool { return s.Lookup != "" || !s.IsDatabase() }
+
+// URLParameters lists the names in braces in a web service's address.
+func (s Source) URLParameters() (names []string) {
+	for _, match := range urlParameter.FindAllStringSubmatch(string(s.URL), -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+func (s Source) check(earlier Config) error {
+	if err := s.URL.check("url", "postgres", "postgresql", "mysql", "mariadb", "https", "http"); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(earlier.Sources, func(other Source) bool { return strings.EqualFold(other.Name, s.Name) }) {
+		return Wrong("name", "%q differs from another source's name only in case, which SQL ignores; choose another", s.Name)
+	}
+	if err := s.LookupTimeout.checkWithin("lookup_timeout", 0, maxLookupTimeout); err != nil {
+		return err
+	}
+	if s.IsDatabase() {
+		return s.checkDatabase()
+	}
+	return s.checkService()
+}
+
+func (s Source) checkDatabase() error {
+	target, err := sqlremote.Parse(string(s.URL))
+	switch {
+	case err != nil:
+		return Wrong("url", "%v", err)
+	case s.Token != "" || s.TokenHeader != "":
+		return Wrong("token", "only a web service takes a token; put a database's password in its url")
+	case len(s.Fields) > 0:
+		return Wrong("fields", "only a web service takes fields; rename a column with AS in the lookup")
+	case slices.Contains([]string{"main", "temp", "shelfd"}, strings.ToLower(s.Name)):
+		return Wrong("name", "%q already has a meaning in SQL; choose another, such as erp", s.Name)
+	}
+	return first(s.checkTables(), s.checkLookup(target.Dialect))
+}
+
+func (s Source) checkTables() error {
+	if len(s.Tables) > maxSourceTables {
+		return Wrong("tables", "there are %d; list at most %d", len(s.Tables), maxSourceTables)
+	}
+	taken := map[string]bool{}
+	for _, table := range s.Tables {
+		parts := strings.Split(table, ".")
+		if len(parts) > 2 || slices.Contains(parts, "") || len(table) > maxLabelBytes {
+			return Wrong("tables", "%q is not a table's name; write table or schema.table", table)
+		}
+		name := strings.ToLower(parts[len(parts)-1])
+		if taken[name] {
+			return Wrong("tables", "two tables would both appear as %s.%s; move one to a source of its own", s.Name, name)
+		}
+		taken[name] = true
+	}
+	return nil
+}
+
+func (s Source) checkLookup(dialect sqlremote.Dialect) error {
+	if s.Lookup == "" {
+		return nil
+	}
+	if len(s.Lookup) > maxLookupBytes {
+		return Wrong("lookup", "it is longer than %d KiB; move the work into a view", maxLookupBytes>>10)
+	}
+	statement, err := dialect.Bind(s.Lookup)
+	if err != nil {
+		return Wrong("lookup", "%v", err)
+	}
+	return checkParameters("lookup", statement.Names, "SELECT name, price FROM products WHERE gtin = :gtin")
+}
+
+func (s Source) checkService() error {
+	switch {
+	case s.Lookup != "":
+		return Wrong("lookup", "a web service takes no SQL; put {gtin} in its url")
+	case len(s.Tables) > 0:
+		return Wrong("tables", "a web service has no tables; remove them")
+	case !headerName.MatchString(s.TokenHeader):
+		return Wrong("token_header", "%q is not a header's name; write one such as X-Api-Key", s.TokenHeader)
+	}
+	return checkParameters("url", s.URLParameters(), "https://shop.example/products/{gtin}")
+}
+
+func checkParameters(key string, names []string, example string) error {
+	if len(names) == 0 {
+		return Wrong(key, "it does not say which product is wanted; write it as in %s", example)
+	}
+	for _, name := range names {
+		if !slices.Contains(LookupParameters(), name) {
+			return Wrong(key, "%q is not a parameter; use %s", name, strings.Join(LookupParameters(), ", "))
+		}
+	}
+	return nil
+}
