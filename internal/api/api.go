@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"shelfd/internal/access"
+	"shelfd/internal/enrich"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/reports"
 	"shelfd/internal/settings"
@@ -20,6 +21,7 @@ type Services struct {
 	Log      *slog.Logger
 	Store    *store.Store
 	Settings *settings.Settings
+	Join     *enrich.Joiner
 	Pipeline *pipeline.Pipeline
 	Access   *access.Service
 	Reports  *reports.Service

@@ -55,6 +55,7 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 	steps := []func(context.Context) error{
 		a.openStore,
 		a.openSettings,
+		a.openJoin,
 		a.openPipeline,
 		a.openReports,
 		a.openAccess,

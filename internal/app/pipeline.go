@@ -2,19 +2,14 @@ package app
 
 import (
 	"context"
-	"time"
 
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/pipeline"
 )
 
-type keysOnly struct{}
-
-func (keysOnly) Join(time.Time, []events.Event) func() { return func() {} }
-
 func (a *App) openPipeline(ctx context.Context) (err error) {
-	options := pipeline.Options{Store: a.Store, Settings: a.detectorSettings(a.Settings.Current()), Joiner: keysOnly{}, Log: a.Log}
+	options := pipeline.Options{Store: a.Store, Settings: a.detectorSettings(a.Settings.Current()), Joiner: a.Join, Log: a.Log}
 	if a.file.Archive.Mode == config.Async {
 		options.Preview = func(batch []events.Event) { a.Web.Preview(batch) }
 	}

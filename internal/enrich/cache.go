@@ -112,8 +112,6 @@ func (c *cache) put(source string, key events.ProductKey, fetched *answer) {
 	}
 }
 
-func (c *cache) close() { c.flush() }
-
 func (c *cache) flush() {
 	c.storing.Lock()
 	defer c.storing.Unlock()

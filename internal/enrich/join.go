@@ -71,9 +71,10 @@ func (j *Joiner) Apply(currency string, declared []config.Source) {
 }
 
 // Close ends the look-ups under way and stores the answers that have come.
-func (j *Joiner) Close() {
+func (j *Joiner) Close() error {
 	j.Apply("", nil)
-	j.cache.close()
+	j.cache.flush()
+	return nil
 }
 
 // Join starts the look-ups for a batch. When wait returns, every product in it is

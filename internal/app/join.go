@@ -1,0 +1,16 @@
+package app
+
+import (
+	"context"
+
+	"shelfd/internal/config"
+	"shelfd/internal/enrich"
+)
+
+func (a *App) openJoin(context.Context) error {
+	a.Join = enrich.New(a.Store, a.Log)
+	a.closers = append(a.closers, a.Join.Close)
+	a.Metrics.MustRegister(a.Join.Metrics())
+	a.Settings.Watch(func(c config.Config) { a.Join.Apply(c.Currency, c.Sources) })
+	return nil
+}
