@@ -1,6 +1,149 @@
 package profiles
 
-// Message holds the settings of a device that publishes over MQTT or posts over HTTP.
-type Message struct{}
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+)
 
-func (m *Message) validate(*Profile) error { return nil }
+const maxRules = 64
+
+// Message holds the settings of a device that publishes over MQTT or posts over HTTP.
+type Message struct {
+	// Batch is the path of the array that holds the records, where a message wraps them.
+	Batch string `toml:"batch"`
+	// Strict counts a record that no rule takes as bad. Otherwise it is passed over.
+	Strict bool `toml:"strict"`
+	// WebhookBeatEvery is how often the device posts over HTTP when it has nothing to say.
+	WebhookBeatEvery Duration `toml:"webhook_beat_every"`
+	// Control names the interface through which the device is started: "impinj" or none.
+	Control string `toml:"control"`
+	// JSON rules are all tried on each record, so that one record may hold several sensors.
+	JSON []JSONRule `toml:"json"`
+	// Text rules take what is not JSON. The first that fits wins.
+	Text []TextRule `toml:"text"`
+}
+
+// Meaning is what a rule makes of the message that it takes.
+type Meaning struct {
+	// Kind is seen, present, absent, tap, presence, weight, alive, restarted,
+	// lost, error, antenna_up, antenna_down, antennas or other.
+	Kind string `toml:"kind"`
+	// Detail explains lost, error and other.
+	Detail string `toml:"detail"`
+	// TagFormat is text (the default), hex, base64 or decimal.
+	TagFormat string `toml:"tag_format"`
+	// GramsScale turns the device's unit into grams.
+	GramsScale float64 `toml:"grams_scale"`
+}
+
+// JSONRule takes a record that meets its conditions and has its tag or weight.
+// A path is keys joined by dots, such as "data.idHex".
+type JSONRule struct {
+	Meaning
+	// When maps paths to the text that they must hold. Has must be there, and Unless must not.
+	When   map[string]string `toml:"when"`
+	Has    string            `toml:"has"`
+	Unless string            `toml:"unless"`
+
+	Tag     string `toml:"tag"`
+	Present string `toml:"present"`
+	Antenna string `toml:"antenna"`
+	// AntennaFromZero is for a device that calls its first antenna 0.
+	AntennaFromZero bool    `toml:"antenna_from_zero"`
+	RSSI            string  `toml:"rssi"`
+	RSSIScale       float64 `toml:"rssi_scale"`
+	Phase           string  `toml:"phase"`
+	// PhaseUnit is radians (the default) or degrees.
+	PhaseUnit string `toml:"phase_unit"`
+	Grams     string `toml:"grams"`
+	// Untared is a second weight, in grams, that keeps its value when the device zeroes itself.
+	Untared string `toml:"untared"`
+	Stable  string `toml:"stable"`
+	// Time is the device's own clock, used only to notice a replayed backlog.
+	Time string `toml:"time"`
+	// Text is the device's own words, added to Detail.
+	Text string `toml:"text"`
+}
+
+// TextRule takes a plain message. For tags and weights, the whole message is the value.
+type TextRule struct {
+	Meaning
+	// Topic is a pattern for the topic's last levels, such as "sensor/*/state".
+	Topic string `toml:"topic"`
+	// Pattern is a regular expression that the whole message must fit.
+	Pattern string `toml:"pattern"`
+	// TopicPattern is a regular expression that some part of the topic must fit.
+	TopicPattern string `toml:"topic_pattern"`
+}
+
+// NeedsTag says whether this kind names a tag.
+func (m Meaning) NeedsTag() bool {
+	return oneOf("", m.Kind, "seen", "present", "absent", "tap", "presence") == nil
+}
+
+func (m *Message) validate(p *Profile) error {
+	if err := cmp.Or(oneOf("decoder", p.Decoder, "rules", "speedway"), oneOf("message.control", m.Control, "", "impinj")); err != nil {
+		return err
+	}
+	if count := len(m.JSON) + len(m.Text); count == 0 || count > maxRules {
+		return fmt.Errorf("it has %d rules: give from 1 to %d [[message.json]] or [[message.text]] tables", count, maxRules)
+	}
+	for i, rule := range m.JSON {
+		if err := rule.validate(); err != nil {
+			return fmt.Errorf("[[message.json]] number %d: %w", i+1, err)
+		}
+	}
+	for i, rule := range m.Text {
+		if err := rule.validate(); err != nil {
+			return fmt.Errorf("[[message.text]] number %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (m Meaning) validate(moreKinds ...string) error {
+	kinds := append([]string{"seen", "present", "absent", "tap", "weight", "alive", "restarted", "lost", "error", "other"}, moreKinds...)
+	return cmp.Or(oneOf("kind", m.Kind, kinds...), oneOf("tag_format", cmp.Or(m.TagFormat, "text"), "text", "hex", "base64", "decimal"))
+}
+
+func (r JSONRule) validate() error {
+	err := cmp.Or(
+		r.Meaning.validate("presence", "antenna_up", "antenna_down", "antennas"),
+		oneOf("phase_unit", cmp.Or(r.PhaseUnit, "radians"), "radians", "degrees"),
+	)
+	missing := func(key string) error {
+		return fmt.Errorf("kind %q needs %s: give the path of that value in the message", r.Kind, key)
+	}
+	switch {
+	case err != nil:
+		return err
+	case r.NeedsTag() && r.Tag == "":
+		return missing("tag")
+	case r.Kind == "presence" && r.Present == "":
+		return missing("present")
+	case r.Kind == "weight" && r.Grams == "":
+		return missing("grams")
+	case strings.HasPrefix(r.Kind, "antenna") && r.Antenna == "":
+		return missing("antenna")
+	case r.Tag+r.Grams+r.Antenna+r.Has == "" && len(r.When) == 0:
+		return errors.New("it would take every message: add when or has")
+	}
+	return nil
+}
+
+func (r TextRule) validate() error {
+	if _, err := path.Match(r.Topic, ""); err != nil {
+		return fmt.Errorf("topic %q: %w", r.Topic, err)
+	}
+	if _, err := regexp.Compile(r.Pattern); err != nil {
+		return fmt.Errorf("pattern: %w", err)
+	}
+	if _, err := regexp.Compile(r.TopicPattern); err != nil {
+		return fmt.Errorf("topic_pattern: %w", err)
+	}
+	return r.Meaning.validate()
+}

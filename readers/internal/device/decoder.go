@@ -1,6 +1,10 @@
 package device
 
-import "shelfd/events"
+import (
+	"time"
+
+	"shelfd/events"
+)
 
 // Decoder turns a device's bytes into reads. It does no I/O, keeps no
 // reference to data, and serves one goroutine at a time.
@@ -20,6 +24,8 @@ type Batch struct {
 	// Bad counts broken frames and messages, and Cause explains the last.
 	Bad   int
 	Cause string
+	// DeviceTime is the newest time that the device put on a repeated tag, if any.
+	DeviceTime time.Time
 }
 
 // Add notes one read.

@@ -15,6 +15,10 @@ import (
 // deviceErrorShownFor keeps a passing complaint on the status long enough to be seen.
 const deviceErrorShownFor = time.Minute
 
+// PortMayBeSpare is the Detail of a ReadAntennaDown from a device that lists
+// every port, used or not. It raises a warning only for a port that has read tags.
+const PortMayBeSpare = "No antenna is on this port."
+
 // Session is a transport's view of one reader. It outlives connections and is safe for concurrent use.
 type Session struct {
 	Spec Spec
@@ -148,18 +152,17 @@ func (s *Session) Watch() []Sighting {
 }
 
 func (s *Session) override(reads []events.Read) {
-	var from, to events.ReadKind
-	switch s.Spec.Reports {
-	case profiles.Once:
-		from, to = events.ReadSeen, events.ReadTap
-	case profiles.Continuous:
-		from, to = events.ReadTap, events.ReadSeen
-	default:
+	if s.Spec.Reports == "" {
 		return
 	}
 	for i := range reads {
-		if reads[i].Kind == from {
-			reads[i].Kind = to
+		switch kind := &reads[i].Kind; {
+		case s.Spec.Reports == profiles.Continuous && (*kind == events.ReadTap || *kind == events.ReadPresent):
+			*kind = events.ReadSeen
+		case s.Spec.Reports == profiles.Once && (*kind == events.ReadSeen || *kind == events.ReadPresent):
+			*kind = events.ReadTap
+		case s.Spec.Reports == profiles.Once && *kind == events.ReadAbsent:
+			*kind = events.ReadOther
 		}
 	}
 }
@@ -195,7 +198,8 @@ func (s *Session) note(now time.Time, read *events.Read) {
 	case events.ReadError:
 		s.complaint, s.complaintAt = read.Detail, now
 	case events.ReadAntennaDown, events.ReadAntennaUp:
-		s.sightings.antenna(read.Antenna).disconnected = read.Kind == events.ReadAntennaDown
+		antenna := s.sightings.antenna(read.Antenna)
+		antenna.disconnected = read.Kind == events.ReadAntennaDown && (read.Detail != PortMayBeSpare || antenna.reads > 0)
 	}
 	s.status.LastHeard = now
 }

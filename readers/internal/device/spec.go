@@ -5,10 +5,14 @@ package device
 import (
 	"context"
 	"strings"
+	"time"
 
 	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
 )
+
+// StreamPollEvery is how often a reader whose HTTP stream we follow is asked whether it still reads.
+const StreamPollEvery = time.Second
 
 // Spec is one reader's settings.
 type Spec struct {
@@ -16,10 +20,14 @@ type Spec struct {
 	Profile *profiles.Profile
 	// URL is empty for a reader that comes to us, through the built-in broker or over HTTP.
 	URL string
-	// Topic is an MQTT filter.
-	Topic string
+	// Topic is an MQTT filter, and StatusTopic a second one for a will that lies outside it.
+	Topic, StatusTopic string
+	// Webhook marks a reader that posts to us over HTTP.
+	Webhook bool
 	// Username and Password sign us in at URL. With no URL they sign the reader in here.
 	Username, Password string
+	// PasswordSHA256, in hex, stands for Password where a reader signs in here.
+	PasswordSHA256 string
 	// CAFile, CertFile and KeyFile are PEM files for TLS.
 	CAFile, CertFile, KeyFile string
 	// Fingerprint is the SHA-256 of a self-signed certificate to trust, in hex.
@@ -52,7 +60,17 @@ func (s Spec) Reporting() profiles.Reporting {
 
 // Describe is what the detector needs to know of this reader.
 func (s Spec) Describe() events.Reader {
-	return events.Reader{Name: s.Name, Life: events.LifeSign(s.Profile.Life), BeatEvery: s.Profile.BeatEvery.Duration}
+	reader := events.Reader{Name: s.Name, Life: events.LifeSign(s.Profile.Life), BeatEvery: s.Profile.BeatEvery.Duration}
+	beat := s.Profile.Message.WebhookBeatEvery.Duration
+	switch {
+	case strings.HasPrefix(s.Scheme(), "http"):
+		reader.Life, reader.BeatEvery = events.LifeBeat, StreamPollEvery
+	case s.Webhook && beat > 0:
+		reader.Life, reader.BeatEvery = events.LifeBeat, beat
+	case s.Webhook && reader.Life == events.LifeWill:
+		reader.Life = events.LifeNone // HTTP has no will
+	}
+	return reader
 }
 
 // Transport makes one connection to a device and serves it until it breaks or

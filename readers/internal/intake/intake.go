@@ -1,0 +1,187 @@
+// Package intake is the way from a message to a report, whatever carried the message.
+package intake
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"shelfd/events"
+	profiles "shelfd/firmware-profiles"
+	"shelfd/readers/internal/device"
+	"shelfd/readers/internal/message"
+)
+
+const (
+	// A continuous reader's messages are gathered, so that a burst costs one hand-over in hundreds.
+	gatherFor      = 2 * time.Millisecond
+	gatherMessages = 256
+	// keepReads bounds the memory that one huge batch leaves behind.
+	keepReads = 4096
+)
+
+// Message is one MQTT message or HTTP body.
+type Message struct {
+	Topic   string
+	Payload []byte
+	// Sender and PacketID identify a message that may come again. PacketID is zero if it cannot.
+	Sender   string
+	PacketID uint16
+	Again    bool
+	Retained bool
+	// Confirm asks to be told when the message's effects are on disk.
+	Confirm bool
+}
+
+// Intake decodes one reader's messages and reports them in order. It is safe for concurrent use.
+type Intake struct {
+	Session    *device.Session
+	continuous bool
+
+	mu       sync.Mutex
+	decoder  device.Decoder
+	batch    device.Batch
+	gathered int
+	stored   chan struct{}
+	timer    *time.Timer
+	closed   bool
+
+	clock                   Clock
+	clockWrong, weightWrong bool
+}
+
+// New returns the intake of the session's reader.
+func New(session *device.Session) *Intake {
+	in := &Intake{Session: session, decoder: message.New(session.Spec.Profile), continuous: session.Spec.Reporting() == profiles.Continuous}
+	in.timer = time.AfterFunc(time.Hour, in.Flush)
+	in.timer.Stop()
+	return in
+}
+
+// Take decodes and reports a message, blocking while the archive is behind.
+// If the message asks, stored is closed once its effects are on disk. A closed intake takes nothing.
+func (in *Intake) Take(msg *Message) (stored <-chan struct{}, taken bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.closed {
+		return nil, false
+	}
+	in.Session.Received(msg.Topic, msg.Payload)
+	first := len(in.batch.Reads)
+	in.decoder.Decode(&in.batch, msg.Topic, msg.Payload)
+	in.judge(in.batch.Reads[first:], msg.Retained)
+	if msg.Confirm {
+		if in.stored == nil {
+			in.stored = make(chan struct{})
+		}
+		stored = in.stored
+	}
+	switch in.gathered++; {
+	case !in.continuous:
+		in.deliver(delivery(msg))
+	case in.gathered >= gatherMessages || len(in.batch.Reads) >= gatherMessages:
+		in.deliver(events.Delivery{})
+	case in.gathered == 1:
+		in.timer.Reset(gatherFor)
+	}
+	return stored, true
+}
+
+func delivery(msg *Message) events.Delivery {
+	if msg.PacketID == 0 {
+		return events.Delivery{}
+	}
+	var digest xxhash.Digest
+	digest.Reset()
+	_, _ = digest.WriteString(msg.Sender + "\x00" + msg.Topic + "\x00")
+	_, _ = digest.Write(msg.Payload)
+	return events.Delivery{Digest: digest.Sum64(), PacketID: msg.PacketID, Again: msg.Again}
+}
+
+// Say reports what the link itself knows, after all that has been gathered.
+func (in *Intake) Say(read events.Read) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if !in.closed {
+		in.batch.Add(read)
+		in.deliver(events.Delivery{})
+	}
+}
+
+// Reject counts a message that the transport could not hand over.
+func (in *Intake) Reject(cause string) { in.Session.Deliver(&device.Batch{Bad: 1, Cause: cause}) }
+
+// Flush reports what has been gathered.
+func (in *Intake) Flush() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.gathered > 0 {
+		in.deliver(events.Delivery{})
+	}
+}
+
+// Close flushes. No report follows it.
+func (in *Intake) Close() {
+	in.mu.Lock()
+	in.closed = true
+	in.mu.Unlock()
+	in.timer.Stop()
+	in.Flush()
+}
+
+func (in *Intake) deliver(delivery events.Delivery) {
+	var done func()
+	if stored := in.stored; stored != nil {
+		done = func() { close(stored) }
+	}
+	in.stored, in.gathered = nil, 0
+	in.Session.DeliverThen(&in.batch, delivery, done)
+	if cap(in.batch.Reads) > keepReads {
+		in.batch.Reads = nil
+	}
+}
+
+// judge marks the reads of one message that are not news.
+func (in *Intake) judge(reads []events.Read, retained bool) {
+	stale := false
+	if stamp := in.batch.DeviceTime; !stamp.IsZero() && !retained {
+		stale = in.clock.Stale(time.Now(), stamp)
+		if wrong := in.clock.Offset().Abs() > WrongClockBeyond; wrong != in.clockWrong {
+			in.clockWrong = wrong
+			ShowClock(in.Session, in.clock.Offset())
+		}
+	}
+	for i := range reads {
+		read := &reads[i]
+		read.Retained = retained
+		switch {
+		case read.Kind == events.ReadSeen:
+			read.Stale = read.Stale || stale
+		case read.Kind == events.ReadError && read.Detail == message.NoWeight:
+			in.weightWrong = true
+			in.Session.Warn(device.Fault{Code: device.CodeNotCalibrated, Message: message.NoWeight, Mend: "Calibrate it, and check the load cell's wiring."})
+		case read.Kind == events.ReadWeight && in.weightWrong:
+			in.weightWrong = false
+			in.Session.ClearWarning(device.CodeNotCalibrated)
+		}
+	}
+}
+
+// WrongClockBeyond is how far a device's clock may be off before the installer is told.
+const WrongClockBeyond = 2 * time.Minute
+
+// ShowClock raises or withdraws the warning about a device's clock.
+func ShowClock(session *device.Session, offset time.Duration) {
+	const code = "clock_wrong"
+	if offset.Abs() <= WrongClockBeyond {
+		session.ClearWarning(code)
+		return
+	}
+	session.Warn(device.Fault{
+		Code:    code,
+		Message: fmt.Sprintf("The reader's clock says %s. shelfd goes by its own.", time.Now().Add(-offset).UTC().Format("2006-01-02 15:04 MST")),
+		Mend:    "Set a time server on whichever of the two is wrong.",
+	})
+}

@@ -1,0 +1,65 @@
+package intake
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"shelfd/readers/internal/device"
+)
+
+const maxFilterBytes = 512
+
+// Filters returns the topic filters of a reader, which by default takes readers/NAME and all below it.
+func Filters(spec device.Spec) []string {
+	filters := []string{spec.Topic}
+	if spec.Topic == "" {
+		filters[0] = "readers/" + spec.Name + "/#"
+	}
+	if spec.StatusTopic != "" && !Matches(filters, spec.StatusTopic) {
+		filters = append(filters, spec.StatusTopic)
+	}
+	return filters
+}
+
+// CheckFilter says why a broker would refuse this filter. An empty one is the default.
+func CheckFilter(filter string) error {
+	if len(filter) > maxFilterBytes || !utf8.ValidString(filter) || strings.ContainsRune(filter, 0) {
+		return fmt.Errorf("a topic must be text of at most %d bytes", maxFilterBytes)
+	}
+	levels := strings.Split(filter, "/")
+	for i, level := range levels {
+		if wild := level == "+" || level == "#" && i == len(levels)-1; !wild && strings.ContainsAny(level, "+#") {
+			return fmt.Errorf(`%q is not a topic filter: + must be a whole level and # the last one, as in "readers/r1/#"`, filter)
+		}
+	}
+	return nil
+}
+
+// Matches says whether any of the filters takes the topic.
+func Matches(filters []string, topic string) bool {
+	for _, filter := range filters {
+		if matches(filter, topic) {
+			return true
+		}
+	}
+	return false
+}
+
+func matches(filter, topic string) bool {
+	for {
+		want, filterRest, filterGoesOn := strings.Cut(filter, "/")
+		got, topicRest, topicGoesOn := strings.Cut(topic, "/")
+		switch {
+		case want == "#":
+			return true
+		case want != "+" && want != got:
+			return false
+		case !topicGoesOn:
+			return !filterGoesOn || filterRest == "#"
+		case !filterGoesOn:
+			return false
+		}
+		filter, topic = filterRest, topicRest
+	}
+}
