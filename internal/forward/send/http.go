@@ -1,0 +1,169 @@
+package send
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"crypto/tls"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+const (
+	dialTimeout = 10 * time.Second
+	// maxAnswerBytes is how much of an answer is read, and maxQuotedRunes how much of it is shown.
+	maxAnswerBytes = 64 << 10
+	maxQuotedRunes = 200
+)
+
+// HTTPOptions describes an HTTP destination.
+type HTTPOptions struct {
+	URL *url.URL
+	// Token is sent as a bearer token, and Secret signs each request. Both are optional.
+	Token, Secret string
+	TLS           *tls.Config
+}
+
+// HTTP posts batches of events.
+type HTTP struct {
+	options HTTPOptions
+	client  *http.Client
+}
+
+// NewHTTP returns a sender. It connects when first used.
+func NewHTTP(options HTTPOptions) *HTTP {
+	return &HTTP{options: options, client: &http.Client{
+		Transport: &http.Transport{
+			Proxy:           http.ProxyFromEnvironment,
+			DialContext:     (&net.Dialer{Timeout: dialTimeout}).DialContext,
+			TLSClientConfig: options.TLS,
+			IdleConnTimeout: time.Minute,
+		},
+		// A followed redirect turns the POST into a GET, whose 200 would lose the batch.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+// Send posts the batch and returns nil if it was accepted.
+func (h *HTTP) Send(ctx context.Context, batch []Message) error {
+	request, err := h.request(ctx, encodeBatch(batch))
+	if err != nil {
+		return err
+	}
+	answer, err := h.client.Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err // the wrapper quotes the URL, whose path or query may be a secret
+	} else if err != nil {
+		return err
+	}
+	defer answer.Body.Close()
+	text, _ := io.ReadAll(io.LimitReader(answer.Body, maxAnswerBytes)) // the status alone decides
+	if answer.StatusCode/100 == 2 {
+		return nil
+	}
+	failure := failureOfStatus(answer.StatusCode)
+	failure.Message = strings.TrimSpace(fmt.Sprintf("answered %d %s", answer.StatusCode, http.StatusText(answer.StatusCode))) + h.quote(text)
+	failure.RetryAfter = retryAfter(answer.Header, time.Now())
+	return failure
+}
+
+// Close drops the connection.
+func (h *HTTP) Close() { h.client.CloseIdleConnections() }
+
+func (h *HTTP) request(ctx context.Context, body []byte) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.options.URL.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, &Failure{Remedy: Block, Code: CodeAddress, Message: "the url cannot be used", Mend: "Correct the url."}
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "shelfd")
+	// A repeat is harmless, so let net/http redial when a kept connection turns out to be closed. A nil value is not sent.
+	request.Header["Idempotency-Key"] = nil
+	if h.options.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+h.options.Token)
+	}
+	if h.options.Secret != "" {
+		mac := hmac.New(sha256.New, []byte(h.options.Secret))
+		mac.Write(body)
+		request.Header.Set("X-Shelfd-Signature", "sha256="+hex.EncodeToString(mac.Sum(nil)))
+	}
+	return request, nil
+}
+
+func encodeBatch(batch []Message) []byte {
+	body := []byte(`{"events":[`)
+	for i, message := range batch {
+		if i > 0 {
+			body = append(body, ',')
+		}
+		body = message.AppendJSON(body)
+	}
+	return append(body, "]}"...)
+}
+
+// quote makes one short line of an answer's body, less any secret that it echoes.
+func (h *HTTP) quote(body []byte) string {
+	text := string(body)
+	password, _ := h.options.URL.User.Password()
+	for _, secret := range []string{h.options.Token, h.options.Secret, password, h.options.URL.RawQuery} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	if len(words) == 0 || strings.HasPrefix(words[0], "<") { // a page of HTML tells a person nothing
+		return ""
+	}
+	line := []rune(strings.Join(words, " "))
+	return ": " + string(line[:min(len(line), maxQuotedRunes)])
+}
+
+func failureOfStatus(status int) *Failure {
+	switch status {
+	case http.StatusRequestEntityTooLarge:
+		return &Failure{Remedy: Split, Code: CodeTooLarge, Mend: "Raise the receiver's size limit and release the destination, or skip the event."}
+	case http.StatusBadRequest, http.StatusConflict, http.StatusUnprocessableEntity:
+		return &Failure{Remedy: Split, Code: CodeEventRefused, Mend: MendEvent}
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusProxyAuthRequired:
+		return &Failure{Remedy: Block, Code: CodeCredentials, Mend: MendCredentials}
+	case http.StatusMovedPermanently, http.StatusPermanentRedirect:
+		return &Failure{Remedy: Block, Code: CodeAddress, Mend: "The receiver has moved. Put its new address in url."}
+	case http.StatusRequestTimeout, http.StatusGatewayTimeout:
+		return &Failure{Remedy: Shrink, Code: CodeTimeout, Mend: MendWait}
+	case http.StatusLocked, http.StatusTooEarly, http.StatusTooManyRequests:
+		return &Failure{Code: CodeBusy, Mend: MendWait}
+	}
+	switch status / 100 {
+	case 3:
+		return &Failure{Code: CodeAddress, Mend: "Redirects are not followed. Check the url, and that the network shows no sign-in page."}
+	case 4:
+		return &Failure{Remedy: Block, Code: CodeAddress, Mend: "Check that the url takes a POST of JSON, then release the destination."}
+	}
+	return &Failure{Code: CodeBusy, Mend: MendWait}
+}
+
+// retryAfter reads a Retry-After header. A date is measured from the receiver's own clock, since ours may be wrong.
+func retryAfter(header http.Header, now time.Time) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	if theirs, err := http.ParseTime(header.Get("Date")); err == nil {
+		now = theirs
+	}
+	return max(0, until.Sub(now))
+}
