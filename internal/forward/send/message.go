@@ -5,22 +5,19 @@ package send
 import (
 	"strconv"
 	"strings"
+
+	"shelfd/store"
 )
 
 // Message is an event with its number at one destination.
 type Message struct {
+	store.Record
 	Delivery int64
-	ID       string
-	Seq      int64
-	// Gap is set on a message that stands for events which are not sent.
-	Gap bool
-	// Event is the JSON object as the archive holds it.
-	Event []byte
 }
 
 // AppendJSON appends the event with its delivery number added.
 func (m Message) AppendJSON(out []byte) []byte {
-	out = append(out, m.Event[:len(m.Event)-1]...)
+	out = append(out, m.Body[:len(m.Body)-1]...)
 	out = append(out, `,"delivery":`...)
 	return append(strconv.AppendInt(out, m.Delivery, 10), '}')
 }

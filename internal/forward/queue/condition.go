@@ -1,0 +1,51 @@
+package queue
+
+import (
+	"context"
+	"time"
+
+	"shelfd/internal/forward/send"
+)
+
+// State says whether a destination is being sent to.
+type State string
+
+// The states. An offline destination is retried; a blocked one waits for a person.
+const (
+	Online  State = "online"
+	Offline State = "offline"
+	Blocked State = "blocked"
+)
+
+// Condition is a state and its cause.
+type Condition struct {
+	State State     `json:"state"`
+	Since time.Time `json:"since,omitzero"`
+	// Failure is nil while online, and when a person blocked the destination.
+	Failure *send.Failure `json:"failure,omitempty"`
+	// Refused is the id of the event that blocked the destination, if one did.
+	Refused string `json:"refused,omitempty"`
+	// Settings is a digest of the settings under which a failure blocked the destination.
+	Settings string `json:"settings,omitempty"`
+}
+
+// Condition gives the queue's present condition.
+func (q *Queue) Condition() Condition {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	return q.progress.Condition
+}
+
+// SetCondition changes the condition. It writes only when the state changes or is
+// blocked, so that a week of retries does not wear the flash.
+func (q *Queue) SetCondition(ctx context.Context, condition Condition) error {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	if was := q.progress.Condition; condition.State == was.State && was.State != Blocked {
+		q.progress.Condition.Failure = condition.Failure
+		return nil
+	}
+	next := q.progress
+	next.Condition, next.Lease = condition, q.offered.Delivery
+	return q.save(ctx, next, nil)
+}

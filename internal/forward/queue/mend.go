@@ -1,0 +1,71 @@
+package queue
+
+import (
+	"context"
+	"time"
+
+	"shelfd/events"
+	"shelfd/internal/forward/send"
+	"shelfd/store"
+)
+
+// Rewind goes back to just after a seq, or as near as the log allows. Every message keeps its number.
+func (q *Queue) Rewind(ctx context.Context, after int64) error {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	oldest, err := q.store.Oldest(ctx)
+	if after = max(after, oldest-1, q.Start); err != nil || after >= q.Sent.Seq {
+		return err
+	}
+	next := q.progress
+	next.Floor, next.LastID, next.LastSeq = 0, "", 0
+	if next.Sent, err = q.locate(ctx, after); err != nil {
+		return err
+	}
+	return q.save(ctx, next, nil)
+}
+
+// locate gives the cursor at a seq already passed, by counting back from the next place whose number is known.
+func (q *Queue) locate(ctx context.Context, seq int64) (Cursor, error) {
+	known := q.Accepted
+	next, err := q.findPin(ctx, `AND last > ? AND delivery <= ? ORDER BY delivery`, seq, known.Delivery)
+	if err != nil {
+		return known, err
+	}
+	if next.body != nil {
+		known = Cursor{Seq: next.first - 1, Delivery: next.delivery - 1}
+	}
+	if seq >= known.Seq {
+		return known, nil
+	}
+	between, err := q.count(ctx, seq, known.Seq)
+	return Cursor{Seq: seq, Delivery: known.Delivery - between}, err
+}
+
+// Find gives the message with this id, if it is the next to be sent.
+func (q *Queue) Find(ctx context.Context, id string, now time.Time) (message send.Message, found bool, err error) {
+	batch, err := q.Next(ctx, 1, now)
+	if err != nil || len(batch.Messages) == 0 || batch.Messages[0].ID != id {
+		return message, false, err
+	}
+	return batch.Messages[0], true, nil
+}
+
+// Skip replaces the next message by a gap with the same number. A gap cannot be
+// replaced, so it is passed over, which leaves its number unused.
+func (q *Queue) Skip(ctx context.Context, next send.Message, now time.Time) error {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	at := Cursor{Seq: next.Seq, Delivery: next.Delivery}
+	if next.Kind == events.Gap {
+		q.offered = later(q.offered, at)
+		return q.save(ctx, q.progress.past(Batch{End: at}), nil)
+	}
+	gap, err := q.gap(next.Delivery, next.Seq, next.Seq, reasonSkipped, now)
+	if err != nil {
+		return err
+	}
+	skipped := q.progress
+	skipped.Dropped++
+	return q.save(ctx, skipped, func(tx *store.Tx) error { return q.writePin(tx, gap) })
+}

@@ -1,0 +1,127 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"shelfd/internal/forward/send"
+)
+
+// A batch ends at MaxBatch messages, or with the message that passes maxBatchBytes.
+const (
+	MaxBatch      = 500
+	maxBatchBytes = 512 << 10
+)
+
+var errPruned = errors.New("events that the queue needs are no longer in the archive")
+
+// Batch is the messages that come next. It may be empty and still move on, past events that are not wanted.
+type Batch struct {
+	Messages   []send.Message
+	Start, End Cursor
+	size       int
+}
+
+func (b *Batch) add(message send.Message) {
+	b.Messages, b.size = append(b.Messages, message), b.size+len(message.Body)
+	b.End = Cursor{Seq: message.Seq, Delivery: message.Delivery}
+}
+
+func (b *Batch) full(limit int) bool { return len(b.Messages) >= limit || b.size >= maxBatchBytes }
+
+// Through cuts the batch after a seq.
+func (b Batch) Through(seq int64) Batch {
+	if seq >= b.End.Seq {
+		return b
+	}
+	if cut := slices.IndexFunc(b.Messages, func(m send.Message) bool { return m.Seq > seq }); cut >= 0 {
+		b.Messages, b.End.Delivery = b.Messages[:cut], b.Messages[cut].Delivery-1
+	}
+	b.End.Seq = max(seq, b.Start.Seq)
+	return b
+}
+
+// Next gives up to limit messages that follow those sent. After a failure it
+// gives no new ones, since each message offered must outlast an overflow.
+func (q *Queue) Next(ctx context.Context, limit int, now time.Time) (Batch, error) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	most := max(1, q.options.MaxBacklog/10)
+	if unanswered := q.offered.Delivery - q.Sent.Delivery; unanswered > 0 {
+		most = min(most, unanswered)
+	}
+	for {
+		batch, err := q.read(ctx, q.Sent, int(min(int64(limit), most)))
+		if !errors.Is(err, errPruned) {
+			return batch, err
+		}
+		if err := q.passPruned(ctx, now); err != nil {
+			return Batch{}, err
+		}
+	}
+}
+
+func (q *Queue) read(ctx context.Context, from Cursor, limit int) (Batch, error) {
+	batch := Batch{Start: from, End: from}
+	for !batch.full(limit) {
+		next, err := q.pinAfter(ctx, batch.End.Delivery)
+		if err != nil {
+			return batch, err
+		}
+		if next.body == nil {
+			return batch, q.readLog(ctx, &batch, q.store.Head(), limit)
+		}
+		if next.delivery > batch.End.Delivery+1 && batch.End.Seq < next.first-1 {
+			return batch, q.readLog(ctx, &batch, next.first-1, limit)
+		}
+		message, err := next.message()
+		if err != nil {
+			return batch, err
+		}
+		batch.add(message)
+	}
+	return batch, nil
+}
+
+// readLog extends the batch by one query's worth of the log.
+func (q *Queue) readLog(ctx context.Context, batch *Batch, through int64, limit int) error {
+	s := q.Filters.firstSpan(batch.End.Seq, through)
+	if s.after >= s.through {
+		return nil
+	}
+	if err := q.readSpan(ctx, batch, s, limit); err != nil {
+		return fmt.Errorf("read the log: %w", err)
+	}
+	if !batch.full(limit) {
+		batch.End.Seq = s.through
+	}
+	oldest, err := q.store.Oldest(ctx)
+	if err == nil && oldest > s.after+1 {
+		// The pins already read are whole, so they go first.
+		if *batch = batch.Through(s.after); len(batch.Messages) == 0 {
+			return errPruned
+		}
+	}
+	return err
+}
+
+func (q *Queue) readSpan(ctx context.Context, batch *Batch, s span, limit int) error {
+	clause, args := s.where()
+	rows, err := q.store.DB().QueryContext(ctx, `SELECT seq, id, site, time, kind, ifnull(shelf, ''), ifnull(tag, ''),
+		ifnull(gtin, ''), ifnull(quantity, 0), body FROM log `+clause+` ORDER BY seq`, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for !batch.full(limit) && rows.Next() {
+		m := send.Message{Delivery: batch.End.Delivery + 1}
+		if err := rows.Scan(&m.Seq, &m.ID, &m.Site, &m.Time, (*string)(&m.Kind), &m.Shelf, &m.Tag, &m.GTIN, &m.Quantity, (*[]byte)(&m.Body)); err != nil {
+			return err
+		}
+		batch.add(m)
+	}
+	return rows.Err()
+}

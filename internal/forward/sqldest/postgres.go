@@ -1,0 +1,155 @@
+package sqldest
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"shelfd/internal/forward/send"
+	"shelfd/internal/sqlremote"
+)
+
+// The lock keeps stores that start together from creating the tables at once.
+const postgresTables = `
+SELECT pg_advisory_xact_lock(hashtext('shelfd_events'));
+CREATE TABLE IF NOT EXISTS shelfd_events (
+  id text PRIMARY KEY, site text NOT NULL, seq bigint NOT NULL, delivery bigint NOT NULL, time timestamptz NOT NULL,
+  kind text NOT NULL, shelf text, tag text, gtin text, quantity integer, body jsonb NOT NULL);
+CREATE INDEX IF NOT EXISTS shelfd_events_site_seq ON shelfd_events (site, seq);
+CREATE TABLE IF NOT EXISTS shelfd_positions (
+  epoch text PRIMARY KEY, site text NOT NULL, seq bigint NOT NULL, delivery bigint NOT NULL, updated timestamptz NOT NULL)`
+
+const postgresInsert = `
+INSERT INTO shelfd_events (id, site, seq, delivery, time, kind, shelf, tag, gtin, quantity, body)
+SELECT id, site, seq::bigint, delivery::bigint, at::timestamptz, kind,
+  nullif(shelf, ''), nullif(tag, ''), nullif(gtin, ''), nullif(quantity, '')::integer, body::jsonb
+FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[], $11::text[])
+  AS batch (id, site, seq, delivery, at, kind, shelf, tag, gtin, quantity, body)
+ON CONFLICT (id) DO NOTHING RETURNING id`
+
+const (
+	postgresUnknownBranch = "42704"
+	closeTimeout          = time.Second
+)
+
+type postgres struct{ conn *pgx.Conn }
+
+func connectPostgres(ctx context.Context, target *sqlremote.Target) (session, error) {
+	// The timeouts free the locks of a connection that a lost uplink left half open.
+	conn, err := target.ConnectPostgres(ctx, sqlremote.Options{Session: map[string]string{
+		"lock_timeout": "5s", "idle_in_transaction_session_timeout": "60s",
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return postgres{conn}, nil
+}
+
+func (p postgres) checkTwoPhase(ctx context.Context) error {
+	var slots string
+	if err := p.conn.QueryRow(ctx, `SELECT current_setting('max_prepared_transactions')`).Scan(&slots); err != nil || slots != "0" {
+		return err
+	}
+	return badSetup("the server has prepared transactions turned off: max_prepared_transactions is 0",
+		"Set max_prepared_transactions to at least the number of stores, restart PostgreSQL, then release the destination.")
+}
+
+// createTables looks first, so that a user who may not create tables can use existing ones.
+func (p postgres) createTables(ctx context.Context) error {
+	var exist bool
+	err := p.conn.QueryRow(ctx, `SELECT to_regclass('shelfd_events') IS NOT NULL AND to_regclass('shelfd_positions') IS NOT NULL`).Scan(&exist)
+	if err == nil && !exist {
+		_, err = p.conn.Exec(ctx, postgresTables)
+	}
+	return err
+}
+
+func (p postgres) checkStatement(ctx context.Context, text string) error {
+	_, err := p.conn.PgConn().Prepare(ctx, "", text, nil)
+	return err
+}
+
+// begin overrides a server that commits without flushing, and leaves any stricter setting alone.
+func (p postgres) begin(ctx context.Context, _ string) error {
+	_, err := p.conn.Exec(ctx, `BEGIN; SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'`)
+	return err
+}
+
+func (p postgres) position(ctx context.Context, epoch string) (seq int64, err error) {
+	err = p.conn.QueryRow(ctx, `SELECT coalesce(max(seq), 0) FROM shelfd_positions WHERE epoch = $1`, epoch).Scan(&seq)
+	return seq, err
+}
+
+func (p postgres) advance(ctx context.Context, last send.Message) (was int64, err error) {
+	epoch := send.EpochOf(last.ID)
+	var steps pgx.Batch
+	steps.Queue(`INSERT INTO shelfd_positions VALUES ($1, $2, 0, 0, now()) ON CONFLICT DO NOTHING`, epoch, last.Site)
+	steps.Queue(`SELECT seq FROM shelfd_positions WHERE epoch = $1 FOR UPDATE`, epoch).QueryRow(func(row pgx.Row) error { return row.Scan(&was) })
+	steps.Queue(`UPDATE shelfd_positions SET site = $2, seq = $3, delivery = $4, updated = now() WHERE epoch = $1 AND seq < $3`,
+		epoch, last.Site, last.Seq, last.Delivery)
+	err = p.conn.SendBatch(ctx, &steps).Close()
+	return was, err
+}
+
+func (p postgres) insert(ctx context.Context, batch []send.Message) (map[string]bool, error) {
+	var arrays []any
+	for _, column := range columns() {
+		values := make([]string, len(batch))
+		for i, message := range batch {
+			values[i] = storable(column, message, sqlremote.Postgres)
+		}
+		arrays = append(arrays, values)
+	}
+	rows, _ := p.conn.Query(ctx, postgresInsert, arrays...) // rows carries the error
+	var id string
+	inserted := map[string]bool{}
+	_, err := pgx.ForEachRow(rows, []any{&id}, func() error { inserted[id] = true; return nil })
+	return inserted, err
+}
+
+func (p postgres) run(ctx context.Context, text string, rows [][]any) error {
+	var steps pgx.Batch
+	for _, row := range rows {
+		steps.Queue(text, row...)
+	}
+	return p.conn.SendBatch(ctx, &steps).Close()
+}
+
+func (p postgres) commit(ctx context.Context) error { return p.end(ctx, "COMMIT", "COMMIT") }
+
+func (p postgres) prepare(ctx context.Context, branch string) error {
+	return p.end(ctx, "PREPARE TRANSACTION "+quoted(branch), "PREPARE TRANSACTION")
+}
+
+// end checks the command tag, because in a failed transaction the server rolls back and reports no error.
+func (p postgres) end(ctx context.Context, command, wanted string) error {
+	tag, err := p.conn.Exec(ctx, command)
+	if err == nil && tag.String() != wanted {
+		return fmt.Errorf("the server answered %s with %s", wanted, tag)
+	}
+	return err
+}
+
+func (p postgres) prepared(ctx context.Context) ([]string, error) {
+	rows, _ := p.conn.Query(ctx, `SELECT gid FROM pg_prepared_xacts WHERE database = current_database() ORDER BY prepared`)
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
+
+func (p postgres) finish(ctx context.Context, branch string, commit bool) error {
+	command := "ROLLBACK PREPARED "
+	if commit {
+		command = "COMMIT PREPARED "
+	}
+	if _, err := p.conn.Exec(ctx, command+quoted(branch)); sqlremote.SQLState(err) != postgresUnknownBranch {
+		return err
+	}
+	return nil
+}
+
+func (p postgres) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
+	_ = p.conn.Close(ctx) // the socket closes either way
+}

@@ -1,0 +1,158 @@
+// Package sqldest writes events to PostgreSQL and MySQL exactly once, in plain
+// transactions or as branches of a two-phase commit.
+package sqldest
+
+import (
+	"context"
+	"slices"
+
+	"shelfd/events"
+	"shelfd/internal/forward/send"
+	"shelfd/internal/sqlremote"
+)
+
+// Options describes a SQL destination.
+type Options struct {
+	Target *sqlremote.Target
+	// Statement, if it has text, runs once for each new event.
+	Statement sqlremote.Statement
+	// TwoPhase makes Connect check that the server can prepare transactions.
+	TwoPhase bool
+}
+
+// session is one connection, in one dialect. An empty branch means a plain transaction.
+type session interface {
+	checkTwoPhase(ctx context.Context) error
+	createTables(ctx context.Context) error
+	checkStatement(ctx context.Context, text string) error
+
+	begin(ctx context.Context, branch string) error
+	// position gives the last seq taken from an epoch, or zero.
+	position(ctx context.Context, epoch string) (int64, error)
+	// advance locks the position of last's epoch, raises it to last, and gives what it was.
+	advance(ctx context.Context, last send.Message) (int64, error)
+	// insert adds the rows that are missing, and gives their ids.
+	insert(ctx context.Context, batch []send.Message) (map[string]bool, error)
+	run(ctx context.Context, text string, rows [][]any) error
+	commit(ctx context.Context) error
+	prepare(ctx context.Context, branch string) error
+
+	prepared(ctx context.Context) ([]string, error)
+	finish(ctx context.Context, branch string, commit bool) error
+	close()
+}
+
+// Database is one connection to a SQL destination. After any failure it must be
+// closed, which rolls back what is not prepared. Its errors are *send.Failure.
+type Database struct {
+	options Options
+	session session
+	ready   bool
+}
+
+// New returns a database that is not yet connected.
+func New(options Options) *Database { return &Database{options: options} }
+
+// Connected reports whether a connection is held.
+func (d *Database) Connected() bool { return d.session != nil }
+
+// Connect reaches the server, unless a connection is held. It changes nothing there.
+func (d *Database) Connect(ctx context.Context) (err error) {
+	switch {
+	case d.session != nil:
+	case d.options.Target.Dialect == sqlremote.Postgres:
+		d.session, err = connectPostgres(ctx, d.options.Target)
+	default:
+		d.session, err = connectMySQL(ctx, d.options.Target)
+	}
+	return d.explain(err)
+}
+
+// SetUp creates the tables and checks the server's settings and the statement, once a connection.
+func (d *Database) SetUp(ctx context.Context) (err error) {
+	if d.ready {
+		return nil
+	}
+	if d.options.TwoPhase {
+		err = d.session.checkTwoPhase(ctx)
+	}
+	if err == nil {
+		err = d.session.createTables(ctx)
+	}
+	if err == nil && d.options.Statement.Text != "" {
+		err = d.session.checkStatement(ctx, d.options.Statement.Text)
+	}
+	d.ready = err == nil
+	return d.explain(err)
+}
+
+// Close drops the connection.
+func (d *Database) Close() {
+	if d.session != nil {
+		d.session.close()
+	}
+	d.session, d.ready = nil, false
+}
+
+// Position gives the last seq that the database has taken from an epoch, or zero.
+func (d *Database) Position(ctx context.Context, epoch string) (int64, error) {
+	seq, err := d.session.position(ctx, epoch)
+	return seq, d.explain(err)
+}
+
+// Write begins a transaction and writes the batch in it. With a branch id, Prepare follows; with none, Commit.
+func (d *Database) Write(ctx context.Context, branch string, batch []send.Message) error {
+	err := d.session.begin(ctx, branch)
+	for err == nil && len(batch) > 0 {
+		// After a restore, a batch can hold events of two epochs.
+		epoch := send.EpochOf(batch[0].ID)
+		end := slices.IndexFunc(batch, func(m send.Message) bool { return send.EpochOf(m.ID) != epoch })
+		if end < 0 {
+			end = len(batch)
+		}
+		err, batch = d.writeEpoch(ctx, batch[:end]), batch[end:]
+	}
+	return d.explain(err)
+}
+
+// writeEpoch runs the statement only for events past the stored position, so
+// that a rewind refills deleted rows without lowering the stock twice.
+func (d *Database) writeEpoch(ctx context.Context, batch []send.Message) error {
+	position, err := d.session.advance(ctx, batch[len(batch)-1])
+	if err != nil {
+		return err
+	}
+	inserted, err := d.session.insert(ctx, batch)
+	if err != nil || d.options.Statement.Text == "" {
+		return err
+	}
+	var rows [][]any
+	for _, message := range batch {
+		if message.Seq > position && inserted[message.ID] && message.Kind != events.Gap {
+			rows = append(rows, arguments(d.options.Statement.Names, message, d.options.Target.Dialect))
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return d.session.run(ctx, d.options.Statement.Text, rows)
+}
+
+// Commit ends a plain transaction.
+func (d *Database) Commit(ctx context.Context) error { return d.explain(d.session.commit(ctx)) }
+
+// Prepare ends the first phase of a branch.
+func (d *Database) Prepare(ctx context.Context, branch string) error {
+	return d.explain(d.session.prepare(ctx, branch))
+}
+
+// Prepared lists every prepared branch that this connection could finish, other programs' too.
+func (d *Database) Prepared(ctx context.Context) ([]string, error) {
+	branches, err := d.session.prepared(ctx)
+	return branches, d.explain(err)
+}
+
+// Finish commits or rolls back a prepared branch. One that has already ended is no error.
+func (d *Database) Finish(ctx context.Context, branch string, commit bool) error {
+	return d.explain(d.session.finish(ctx, branch, commit))
+}
