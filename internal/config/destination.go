@@ -1,15 +1,170 @@
 package config
 
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"shelfd/events"
+)
+
+// The default and the least max_backlog, in events.
+const (
+	DefaultMaxBacklog = 5_000_000
+	leastMaxBacklog   = 10
+)
+
+// The values of a destination's start.
+const (
+	StartOldest = "oldest"
+	StartNow    = "now"
+)
+
+// Link is the protocol by which a destination is reached.
+type Link string
+
+// The links.
+const (
+	LinkHTTP     Link = "http"
+	LinkMQTT     Link = "mqtt"
+	LinkPostgres Link = "postgres"
+	LinkMySQL    Link = "mysql"
+)
+
 // Destination is a [[destination]] entry.
 type Destination struct {
-	Name        string `toml:"name" json:"name"`
-	URL         URL    `toml:"url" json:"url"`
+	Name string `toml:"name" json:"name"`
+	URL  URL    `toml:"url" json:"url"`
+	// Kinds are the kinds of event to send. None means all.
+	Kinds      []events.Kind `toml:"kinds,omitempty" json:"kinds,omitempty"`
+	MaxBacklog int64         `toml:"max_backlog,omitempty" json:"max_backlog,omitempty"`
+	// Start is where a new destination begins.
+	Start string `toml:"start,omitempty" json:"start,omitempty"`
+
+	// Token and HMACSecret are for HTTP.
+	Token      Secret `toml:"token,omitempty" json:"token,omitempty"`
+	HMACSecret Secret `toml:"hmac_secret,omitempty" json:"hmac_secret,omitempty"`
+
+	// Failover lists the other nodes of an MQTT cluster, as host:port.
+	Failover []string `toml:"failover,omitempty" json:"failover,omitempty"`
+
+	// CAFile, CertFile and KeyFile are PEM files, for https and mqtts.
+	CAFile   string `toml:"ca_file,omitempty" json:"ca_file,omitempty"`
+	CertFile string `toml:"cert_file,omitempty" json:"cert_file,omitempty"`
+	KeyFile  string `toml:"key_file,omitempty" json:"key_file,omitempty"`
+
+	// CommitGroup and Statement are for SQL.
 	CommitGroup string `toml:"commit_group,omitempty" json:"commit_group,omitempty"`
+	Statement   string `toml:"statement,omitempty" json:"statement,omitempty"`
 }
 
 // Key is the destination's name.
 func (d Destination) Key() string { return d.Name }
 
-func (d Destination) check(Config) error {
-	return d.URL.check("url", "https", "http", "mqtt", "mqtts", "postgres", "mysql")
+// Link is the protocol that the URL names.
+func (d Destination) Link() Link {
+	switch d.address().Scheme {
+	case "mqtt", "mqtts":
+		return LinkMQTT
+	case "postgres", "postgresql":
+		return LinkPostgres
+	case "mysql", "mariadb":
+		return LinkMySQL
+	}
+	return LinkHTTP
+}
+
+// IsSQL reports whether the destination is a database.
+func (d Destination) IsSQL() bool { return d.Link() == LinkPostgres || d.Link() == LinkMySQL }
+
+// BacklogLimit is max_backlog, or its default.
+func (d Destination) BacklogLimit() int64 { return cmp.Or(d.MaxBacklog, DefaultMaxBacklog) }
+
+func (d Destination) address() *url.URL {
+	if parsed, err := url.Parse(string(d.URL)); err == nil {
+		return parsed
+	}
+	return &url.URL{}
+}
+
+func (d Destination) check(earlier Config) error {
+	return first(
+		d.URL.check("url", "https", "http", "mqtt", "mqtts", "postgres", "mysql", "postgresql", "mariadb"),
+		d.checkQueue(), d.checkKeysApply(), d.checkValues(), d.checkApart(earlier.Destinations),
+	)
+}
+
+func (d Destination) checkQueue() error {
+	for _, kind := range d.Kinds {
+		if !slices.Contains(events.Kinds(), kind) {
+			return Wrong("kinds", "%q is not a kind of event; choose from %v", kind, events.Kinds())
+		}
+	}
+	if d.BacklogLimit() < leastMaxBacklog {
+		return Wrong("max_backlog", "%d is too few events; use at least %d, or leave it out for %d", d.MaxBacklog, leastMaxBacklog, DefaultMaxBacklog)
+	}
+	if d.Start != "" && d.Start != StartOldest && d.Start != StartNow {
+		return Wrong("start", "%q is not a place to start; use %q or %q", d.Start, StartOldest, StartNow)
+	}
+	return nil
+}
+
+// checkKeysApply refuses a key that the link would ignore.
+func (d Destination) checkKeysApply() error {
+	const web, secure, sql = "http:// and https://", "https:// and mqtts://", "postgres:// and mysql://"
+	scheme := d.address().Scheme
+	isSecure := scheme == "https" || scheme == "mqtts"
+	for _, key := range []struct {
+		name, links  string
+		set, applies bool
+	}{
+		{"token", web, d.Token != "", d.Link() == LinkHTTP},
+		{"hmac_secret", web, d.HMACSecret != "", d.Link() == LinkHTTP},
+		{"failover", "mqtt:// and mqtts://", len(d.Failover) > 0, d.Link() == LinkMQTT},
+		{"ca_file", secure, d.CAFile != "", isSecure},
+		{"cert_file", secure, d.CertFile != "", isSecure},
+		{"key_file", secure, d.KeyFile != "", isSecure},
+		{"commit_group", sql, d.CommitGroup != "", d.IsSQL()},
+		{"statement", sql, d.Statement != "", d.IsSQL()},
+	} {
+		if key.set && !key.applies {
+			return Wrong(key.name, "it works only with %s; remove it, or change the url", key.links)
+		}
+	}
+	return nil
+}
+
+func (d Destination) checkValues() error {
+	for _, node := range d.Failover {
+		if parsed, err := url.Parse("//" + node); err != nil || parsed.Host != node || parsed.Hostname() == "" {
+			return Wrong("failover", `an entry is not host:port; write each like "node2.example:1883"`)
+		}
+	}
+	switch {
+	case !d.IsSQL() && d.address().Hostname() == "":
+		return Wrong("url", "%q names no host; write it like https://hq.example/events", d.URL)
+	case strings.ContainsFunc(string(d.Token), unicode.IsControl):
+		return Wrong("token", "it holds a line break or another control character; remove that")
+	case (d.CertFile == "") != (d.KeyFile == ""):
+		return Wrong("cert_file", "cert_file and key_file go together; set both or neither")
+	case d.CommitGroup != "":
+		return checkName("commit_group", d.CommitGroup)
+	}
+	return nil
+}
+
+// checkApart refuses two destinations that would write the same table, where each would take the other's rows for repeats.
+func (d Destination) checkApart(earlier []Destination) error {
+	place := func(d Destination) [4]string {
+		u := d.address()
+		return [4]string{string(d.Link()), u.Host, u.Path, u.RawQuery}
+	}
+	for _, other := range earlier {
+		if d.IsSQL() && place(d) == place(other) {
+			return Wrong("url", "the destination %s already writes to this database; remove one, or give each its own database", other.Name)
+		}
+	}
+	return nil
 }

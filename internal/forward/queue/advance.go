@@ -54,13 +54,6 @@ func (q *Queue) WriteAccepted(batch Batch) func(*store.Tx) error {
 	return func(tx *store.Tx) error { return q.write(tx, next) }
 }
 
-// Unsaved reports whether a Checkpoint would write.
-func (q *Queue) Unsaved() bool {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	return q.unsaved
-}
-
 // Checkpoint stores the progress, if there is any. Until then a crash repeats what was accepted.
 func (q *Queue) Checkpoint(ctx context.Context) error {
 	q.mutex.Lock()

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/forward/send"
 	"shelfd/store"
 )
 
@@ -42,20 +41,16 @@ func (q *Queue) locate(ctx context.Context, seq int64) (Cursor, error) {
 	return Cursor{Seq: seq, Delivery: known.Delivery - between}, err
 }
 
-// Find gives the message with this id, if it is the next to be sent.
-func (q *Queue) Find(ctx context.Context, id string, now time.Time) (message send.Message, found bool, err error) {
+// Skip replaces the next message, if it has this id, by a gap with the same
+// number. A gap cannot be replaced, so it is passed over, and its number stays unused.
+func (q *Queue) Skip(ctx context.Context, id string, now time.Time) error {
 	batch, err := q.Next(ctx, 1, now)
 	if err != nil || len(batch.Messages) == 0 || batch.Messages[0].ID != id {
-		return message, false, err
+		return err
 	}
-	return batch.Messages[0], true, nil
-}
-
-// Skip replaces the next message by a gap with the same number. A gap cannot be
-// replaced, so it is passed over, which leaves its number unused.
-func (q *Queue) Skip(ctx context.Context, next send.Message, now time.Time) error {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
+	next := batch.Messages[0]
 	at := Cursor{Seq: next.Seq, Delivery: next.Delivery}
 	if next.Kind == events.Gap {
 		q.offered = later(q.offered, at)

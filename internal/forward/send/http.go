@@ -54,6 +54,9 @@ func NewHTTP(options HTTPOptions) *HTTP {
 	}}
 }
 
+// Connect does nothing, since each request finds its own connection.
+func (h *HTTP) Connect(context.Context) error { return nil }
+
 // Send posts the batch and returns nil if it was accepted.
 func (h *HTTP) Send(ctx context.Context, batch []Message) error {
 	request, err := h.request(ctx, encodeBatch(batch))

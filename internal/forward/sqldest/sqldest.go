@@ -53,9 +53,6 @@ type Database struct {
 // New returns a database that is not yet connected.
 func New(options Options) *Database { return &Database{options: options} }
 
-// Connected reports whether a connection is held.
-func (d *Database) Connected() bool { return d.session != nil }
-
 // Connect reaches the server, unless a connection is held. It changes nothing there.
 func (d *Database) Connect(ctx context.Context) (err error) {
 	switch {

@@ -1,0 +1,144 @@
+package forward
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/internal/forward/queue"
+	"shelfd/internal/forward/send"
+)
+
+// The codes of a backlog's warnings, and of a member that waits for its group.
+const (
+	codeBacklogHigh = "backlog_high"
+	codeBacklogFull = "backlog_full"
+	codeGroupWaits  = "commit_group_waits"
+)
+
+// Status is how a destination is doing.
+type Status struct {
+	Name        string      `json:"name"`
+	Link        config.Link `json:"link"`
+	CommitGroup string      `json:"commit_group,omitempty"`
+	State       queue.State `json:"state"`
+	Since       events.Time `json:"since,omitzero"`
+
+	// Backlog is how many events are not yet accepted, and Delivered the number of the last that was.
+	Backlog    int64 `json:"backlog"`
+	MaxBacklog int64 `json:"max_backlog"`
+	Delivered  int64 `json:"delivered"`
+	// Dropped is how many events gaps have replaced.
+	Dropped int64 `json:"dropped"`
+	// LastSent is when a batch was last accepted, since shelfd started.
+	LastSent events.Time `json:"last_sent,omitzero"`
+	Drain    *Drain      `json:"drain,omitempty"`
+
+	// Error says why the destination is not online, unless a person blocked it.
+	Error *send.Failure `json:"error,omitempty"`
+	// Refused is the id of the event that Skip would pass over.
+	Refused string        `json:"refused,omitempty"`
+	Warning *send.Failure `json:"warning,omitempty"`
+
+	failures int64
+}
+
+// Drain is the progress through a backlog.
+type Drain struct {
+	Percent   int   `json:"percent"`
+	PerSecond int64 `json:"per_second"`
+	// SecondsLeft is absent until the backlog is seen to shrink.
+	SecondsLeft *int64 `json:"seconds_left,omitempty"`
+}
+
+// Statuses describes every destination.
+func (s *Service) Statuses(ctx context.Context) ([]Status, error) {
+	all := []Status{}
+	for _, l := range *s.lanes.Load() {
+		members, err := l.open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range members {
+			status, err := m.status(ctx, time.Now())
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, status.heldUpBy(members))
+		}
+	}
+	return all, nil
+}
+
+func (m *member) status(ctx context.Context, now time.Time) (Status, error) {
+	totals, err := m.queue.Totals(ctx)
+	condition := m.queue.Condition()
+	status := Status{
+		Name: m.Name, Link: m.Link(), CommitGroup: m.CommitGroup,
+		State: condition.State, Since: events.Time{Time: condition.Since}, Error: condition.Failure, Refused: condition.Refused,
+		Backlog: totals.Backlog, MaxBacklog: m.BacklogLimit(), Delivered: totals.Delivered, Dropped: totals.Dropped,
+		Warning: backlogWarning(totals.Fresh, m.BacklogLimit()), failures: m.failures.Load(),
+	}
+	if sent := m.lastSent.Load(); sent != nil {
+		status.LastSent.Time = *sent
+	}
+	if start := m.drain.Load(); start != nil && totals.Backlog > 0 {
+		status.Drain = start.progress(totals, now)
+	}
+	return status, err
+}
+
+// heldUpBy shows a healthy member as offline while another of its group is not online.
+func (s Status) heldUpBy(group []*member) Status {
+	for _, other := range group {
+		if condition := other.queue.Condition(); s.State == queue.Online && other.Name != s.Name && condition.State != queue.Online {
+			s.State, s.Since, s.Drain = queue.Offline, events.Time{Time: condition.Since}, nil
+			s.Error = &send.Failure{Code: codeGroupWaits,
+				Message: fmt.Sprintf("it commits together with %s, which is %s", other.Name, condition.State),
+				Mend:    fmt.Sprintf("Bring %s back online.", other.Name)}
+		}
+	}
+	return s
+}
+
+func backlogWarning(waiting, limit int64) *send.Failure {
+	const mend = "Bring the destination back online, or raise its max_backlog."
+	switch {
+	case waiting >= limit:
+		return &send.Failure{Code: codeBacklogFull, Mend: mend,
+			Message: fmt.Sprintf("the backlog is at its limit of %d events, so the oldest are being dropped", limit)}
+	case waiting >= limit/2:
+		return &send.Failure{Code: codeBacklogHigh, Mend: mend,
+			Message: fmt.Sprintf("%d events wait; past %d the oldest are dropped", waiting, limit)}
+	}
+	return nil
+}
+
+// drainStart is where a destination stood when it began to work off a backlog.
+type drainStart struct {
+	time   time.Time
+	totals queue.Totals
+}
+
+func (m *member) trackDrain(ctx context.Context, caughtUp bool, now time.Time) {
+	if caughtUp {
+		m.drain.Store(nil)
+	} else if m.drain.Load() == nil {
+		if totals, err := m.queue.Totals(ctx); err == nil {
+			m.drain.Store(&drainStart{now, totals})
+		}
+	}
+}
+
+// progress takes the time left from the backlog's own fall, which allows for the events that keep arriving.
+func (d *drainStart) progress(totals queue.Totals, now time.Time) *Drain {
+	done, seconds := max(0, totals.Delivered-d.totals.Delivered), max(now.Sub(d.time).Seconds(), 0.001)
+	drain := &Drain{Percent: int(100 * done / (done + totals.Backlog)), PerSecond: int64(float64(done) / seconds)}
+	if fallen := d.totals.Backlog - totals.Backlog; fallen > 0 {
+		drain.SecondsLeft = new(int64(math.Ceil(float64(totals.Backlog) * seconds / float64(fallen))))
+	}
+	return drain
+}

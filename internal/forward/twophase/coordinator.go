@@ -1,0 +1,156 @@
+// Package twophase commits a batch to several databases together or not at all.
+// The archive is its log: a decision to commit is on disk before any branch hears
+// it, and a prepared branch with no decision is rolled back.
+package twophase
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"shelfd/internal/faultpoint"
+	"shelfd/internal/forward/send"
+	"shelfd/internal/forward/sqldest"
+	"shelfd/store"
+)
+
+// finishTimeout bounds the second phase at one branch. Recovery does what it leaves.
+const finishTimeout = 5 * time.Second
+
+// Member is a connected SQL destination.
+type Member struct {
+	Name string
+	DB   *sqldest.Database
+}
+
+// Branch is one member's part of a transaction. Commit sets Err if the member fails.
+type Branch struct {
+	Member
+	Batch []send.Message
+	Err   error
+}
+
+type decision struct{ tx, destination string }
+
+// Coordinator runs every commit group of one archive.
+type Coordinator struct {
+	store *store.Store
+	site  string
+
+	mutex sync.Mutex
+	// running holds the transactions under way, which are not in doubt.
+	running map[string]bool
+	// ended holds decisions that are carried out. Deleting them waits for a commit that is needed anyway.
+	ended map[decision]bool
+}
+
+// New returns the archive's coordinator.
+func New(archive *store.Store) *Coordinator {
+	return &Coordinator{store: archive, site: siteLabel(archive.Site()), running: map[string]bool{}, ended: map[decision]bool{}}
+}
+
+// Commit runs one transaction, and stores record together with the decision. Once
+// it is decided, a branch that failed is left to Recover. err is the archive's own failure.
+func (c *Coordinator) Commit(ctx context.Context, branches []Branch, record func(*store.Tx) error) (decided bool, err error) {
+	tx := newTx(c.site, c.store.Epoch())
+	c.locked(func() { c.running[tx] = true })
+	defer c.locked(func() { delete(c.running, tx) })
+
+	if prepared := prepareAll(ctx, tx, branches); prepared < len(branches) {
+		faultpoint.Reach(faultpoint.DuringRollback)
+		for i := range prepared {
+			branches[i].finish(ctx, tx, false)
+		}
+		return false, nil
+	}
+	faultpoint.Reach(faultpoint.AfterPrepare)
+	// A failed write may have reached the disk, so only recovery, which reads the disk, may end the branches.
+	if err := c.decide(context.WithoutCancel(ctx), tx, branches, record); err != nil {
+		return false, fmt.Errorf("record the decision to commit: %w", err)
+	}
+	faultpoint.Reach(faultpoint.AfterDecision)
+	for i := range branches {
+		if branches[i].finish(ctx, tx, true) {
+			c.locked(func() { c.ended[decision{tx, branches[i].Name}] = true })
+		}
+		faultpoint.Reach(faultpoint.DuringCommit)
+	}
+	return true, nil
+}
+
+// prepareAll gives how many branches it prepared. It goes in order, so that
+// stores which share databases take their locks in the same order.
+func prepareAll(ctx context.Context, tx string, branches []Branch) int {
+	for i := range branches {
+		b := &branches[i]
+		if b.Err = b.DB.Write(ctx, branchOf(tx, b.Name), b.Batch); b.Err != nil {
+			return 0
+		}
+	}
+	faultpoint.Reach(faultpoint.BeforePrepare)
+	for i := range branches {
+		b := &branches[i]
+		if b.Err = b.DB.Prepare(ctx, branchOf(tx, b.Name)); b.Err != nil {
+			return i
+		}
+	}
+	return len(branches)
+}
+
+// finish goes on through a shutdown, because a prepared branch holds locks.
+func (b *Branch) finish(ctx context.Context, tx string, commit bool) bool {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTimeout)
+	defer cancel()
+	b.Err = b.DB.Finish(ctx, branchOf(tx, b.Name), commit)
+	return b.Err == nil
+}
+
+func (c *Coordinator) decide(ctx context.Context, id string, branches []Branch, record func(*store.Tx) error) error {
+	return c.writeAndTidy(ctx, func(tx *store.Tx) error {
+		for _, branch := range branches {
+			if _, err := tx.Exec(`INSERT INTO commit_decisions VALUES (?, ?)`, id, branch.Name); err != nil {
+				return err
+			}
+		}
+		return record(tx)
+	})
+}
+
+// Tidy deletes the decisions that are carried out. It writes nothing if there are none.
+func (c *Coordinator) Tidy(ctx context.Context) error {
+	var none bool
+	if c.locked(func() { none = len(c.ended) == 0 }); none {
+		return nil
+	}
+	return c.writeAndTidy(ctx, func(*store.Tx) error { return nil })
+}
+
+func (c *Coordinator) writeAndTidy(ctx context.Context, work func(*store.Tx) error) error {
+	var ended []decision
+	c.locked(func() { ended = slices.Collect(maps.Keys(c.ended)) })
+	err := c.store.Write(ctx, func(tx *store.Tx) error {
+		for _, done := range ended {
+			if _, err := tx.Exec(`DELETE FROM commit_decisions WHERE tx = ? AND destination = ?`, done.tx, done.destination); err != nil {
+				return err
+			}
+		}
+		return work(tx)
+	})
+	if err == nil {
+		c.locked(func() {
+			for _, done := range ended {
+				delete(c.ended, done)
+			}
+		})
+	}
+	return err
+}
+
+func (c *Coordinator) locked(work func()) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	work()
+}

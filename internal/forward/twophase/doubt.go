@@ -1,0 +1,150 @@
+package twophase
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"shelfd/internal/forward/send"
+)
+
+const surveyTimeout = 5 * time.Second
+
+// Action is a way to end a transaction. As a decision it may also be Unknown.
+type Action string
+
+// The actions.
+const (
+	Commit   Action = "commit"
+	Rollback Action = "rollback"
+	Forget   Action = "forget"
+	// Unknown is the decision on a transaction from before a restore, which this archive may not have seen.
+	Unknown Action = "unknown"
+)
+
+// BranchState is what is known of a branch that has not been seen to end.
+type BranchState string
+
+// The states of a branch in doubt.
+const (
+	Prepared    BranchState = "prepared"
+	Unreachable BranchState = "unreachable"
+)
+
+// InDoubt is a transaction that has not ended everywhere.
+type InDoubt struct {
+	ID       string `json:"id"`
+	Decision Action `json:"decision"`
+	// Automatic says that recovery will end it, once its servers can be reached.
+	Automatic bool          `json:"automatic"`
+	Branches  []DoubtBranch `json:"branches"`
+}
+
+// DoubtBranch is one branch of an in-doubt transaction.
+type DoubtBranch struct {
+	Destination string      `json:"destination"`
+	State       BranchState `json:"state"`
+	id          string
+}
+
+// Unasked is a destination that could not be asked for its prepared branches.
+type Unasked struct {
+	Destination string        `json:"destination"`
+	Error       *send.Failure `json:"error"`
+}
+
+// Survey is what the servers and the log say is in doubt.
+type Survey struct {
+	Transactions []InDoubt `json:"transactions"`
+	Unreachable  []Unasked `json:"unreachable"`
+}
+
+// listing is one member's answer.
+type listing struct {
+	prepared []string
+	err      error
+}
+
+// Survey connects the members and lists this site's in-doubt transactions. It changes nothing.
+func (c *Coordinator) Survey(ctx context.Context, members []Member) (Survey, error) {
+	survey := Survey{Transactions: []InDoubt{}, Unreachable: []Unasked{}}
+	open, err := c.openDecisions(ctx)
+	if err != nil {
+		return survey, err
+	}
+	branches, asked := map[string]DoubtBranch{}, map[string]bool{}
+	for i, answer := range c.ask(ctx, members) {
+		name := members[i].Name
+		if asked[name] = answer.err == nil; answer.err != nil {
+			survey.Unreachable = append(survey.Unreachable, Unasked{name, send.Explain(answer.err)})
+		}
+		for _, id := range answer.prepared {
+			// Members on one MySQL server all list each other's branches.
+			if branch, _ := parseBranch(id); branches[id].id == "" || branch.member == digest(name) {
+				branches[id] = DoubtBranch{name, Prepared, id}
+			}
+		}
+	}
+	for _, d := range open {
+		if id := branchOf(d.tx, d.destination); !asked[d.destination] && branches[id].id == "" {
+			branches[id] = DoubtBranch{d.destination, Unreachable, id}
+		}
+	}
+	survey.Transactions, err = c.gather(ctx, slices.SortedFunc(maps.Values(branches), func(a, b DoubtBranch) int { return cmp.Compare(a.id, b.id) }))
+	return survey, err
+}
+
+func (c *Coordinator) ask(ctx context.Context, members []Member) []listing {
+	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
+	defer cancel()
+	answers := make([]listing, len(members))
+	var asking sync.WaitGroup
+	for i, member := range members {
+		asking.Go(func() { answers[i].prepared, answers[i].err = c.stuckAt(ctx, member) })
+	}
+	asking.Wait()
+	return answers
+}
+
+// stuckAt lists a member's prepared branches of this site or archive. It asks
+// twice, because a transaction may end normally between the listing and the look at it.
+func (c *Coordinator) stuckAt(ctx context.Context, member Member) ([]string, error) {
+	if err := member.DB.Connect(ctx); err != nil {
+		return nil, err
+	}
+	stuck, err := member.DB.Prepared(ctx)
+	stuck = slices.DeleteFunc(stuck, func(id string) bool {
+		branch, ok := parseBranch(id)
+		return !ok || branch.site != c.site && branch.epoch != c.store.Epoch() || c.isRunning(branch.tx)
+	})
+	if err != nil || len(stuck) == 0 {
+		return nil, err
+	}
+	again, err := member.DB.Prepared(ctx)
+	return slices.DeleteFunc(stuck, func(id string) bool { return !slices.Contains(again, id) }), err
+}
+
+// gather groups sorted branches by transaction.
+func (c *Coordinator) gather(ctx context.Context, branches []DoubtBranch) ([]InDoubt, error) {
+	all := []InDoubt{}
+	for _, branch := range branches {
+		id, _ := parseBranch(branch.id)
+		if last := len(all) - 1; last >= 0 && all[last].ID == id.tx {
+			all[last].Branches = append(all[last].Branches, branch)
+			continue
+		}
+		doubt := InDoubt{ID: id.tx, Decision: Unknown, Automatic: c.owns(id), Branches: []DoubtBranch{branch}}
+		if commit, err := c.decidedToCommit(ctx, id.tx); err != nil {
+			return nil, err
+		} else if commit {
+			doubt.Decision = Commit
+		} else if id.epoch == c.store.Epoch() {
+			doubt.Decision = Rollback
+		}
+		all = append(all, doubt)
+	}
+	return all, nil
+}

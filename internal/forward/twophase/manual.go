@@ -1,0 +1,110 @@
+package twophase
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"shelfd/events"
+	"shelfd/store"
+)
+
+const maxHistory = 1000
+
+// The refusals of Resolve.
+var (
+	ErrNotInDoubt      = errors.New("no transaction of that id is in doubt; shelfd tx list shows those that are")
+	ErrAgainstDecision = errors.New("the databases may then disagree until the batch is sent again")
+	ErrStillPrepared   = errors.New("a server still holds it prepared, with its locks; commit it or roll it back")
+)
+
+// Record is something that a person did to an in-doubt transaction.
+type Record struct {
+	Time     string `json:"time"`
+	ID       string `json:"id"`
+	Action   Action `json:"action"`
+	Decision Action `json:"decision"`
+	// Forced says that the action went against the logged decision.
+	Forced bool `json:"against_decision"`
+}
+
+// Resolve ends an in-doubt transaction by hand, and records that. To go against
+// the logged decision takes force. No Commit or Recover may run meanwhile.
+func (c *Coordinator) Resolve(ctx context.Context, members []Member, id string, action Action, force bool, now time.Time) (Record, error) {
+	survey, err := c.Survey(ctx, members)
+	if err != nil {
+		return Record{}, err
+	}
+	if branch, ok := parseBranch(id); ok { // as a server lists it
+		id = branch.tx
+	}
+	at := slices.IndexFunc(survey.Transactions, func(doubt InDoubt) bool { return doubt.ID == id })
+	if at < 0 {
+		return Record{}, ErrNotInDoubt
+	}
+	doubt := survey.Transactions[at]
+	record := Record{
+		Time: events.Time{Time: now}.String(), ID: id, Action: action, Decision: doubt.Decision,
+		Forced: action != Forget && doubt.Decision != Unknown && action != doubt.Decision,
+	}
+	switch {
+	case record.Forced && !force:
+		return record, fmt.Errorf("%s goes against the logged decision, which is %s: %w", action, doubt.Decision, ErrAgainstDecision)
+	case action == Forget && slices.ContainsFunc(doubt.Branches, func(b DoubtBranch) bool { return b.State == Prepared }):
+		return record, ErrStillPrepared
+	}
+	if err := c.store.Write(ctx, func(tx *store.Tx) error { return record.write(tx, doubt, survey.Unreachable) }); err != nil {
+		return record, err
+	}
+	return record, c.carryOut(ctx, members, doubt, action)
+}
+
+// write makes the action the logged decision, so that recovery does the same at servers that are out of reach now.
+func (r Record) write(tx *store.Tx, doubt InDoubt, unasked []Unasked) error {
+	// A Tx keeps its first error, so one check at the end serves.
+	const decide = `INSERT OR IGNORE INTO commit_decisions VALUES (?, ?)`
+	if r.Action != Commit {
+		_, _ = tx.Exec(`DELETE FROM commit_decisions WHERE tx = ?`, r.ID)
+	} else if r.Decision != Commit {
+		for _, branch := range doubt.Branches {
+			_, _ = tx.Exec(decide, r.ID, branch.Destination)
+		}
+		for _, member := range unasked {
+			_, _ = tx.Exec(decide, r.ID, member.Destination)
+		}
+	}
+	_, err := tx.Exec(`INSERT INTO tx_actions VALUES (?, ?, ?, ?, ?)`, r.Time, r.ID, string(r.Action), string(r.Decision), r.Forced)
+	return err
+}
+
+func (c *Coordinator) carryOut(ctx context.Context, members []Member, doubt InDoubt, action Action) error {
+	ctx, cancel := context.WithTimeout(ctx, finishTimeout)
+	defer cancel()
+	var errs []error
+	for _, branch := range doubt.Branches {
+		if branch.State != Prepared {
+			if action == Commit {
+				errs = append(errs, fmt.Errorf("%s cannot be reached; the decision stands, or shelfd tx forget stops waiting for it", branch.Destination))
+			}
+			continue
+		}
+		member := members[slices.IndexFunc(members, func(m Member) bool { return m.Name == branch.Destination })]
+		if err := member.DB.Finish(ctx, branch.id, action == Commit); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", member.Name, err))
+		} else {
+			c.locked(func() { c.ended[decision{doubt.ID, member.Name}] = true })
+		}
+	}
+	return errors.Join(append(errs, c.Tidy(context.WithoutCancel(ctx)))...)
+}
+
+// History gives the latest actions taken by hand, newest first.
+func (c *Coordinator) History(ctx context.Context) ([]Record, error) {
+	return store.All(ctx, c.store, `SELECT time, tx, action, decision, forced FROM tx_actions ORDER BY rowid DESC LIMIT ?`,
+		func(rows *sql.Rows, r *Record) error {
+			return rows.Scan(&r.Time, &r.ID, &r.Action, &r.Decision, &r.Forced)
+		}, maxHistory)
+}

@@ -1,0 +1,75 @@
+package twophase
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"shelfd/store"
+)
+
+// Recover ends this archive's in-doubt branches at one member, as the log decides.
+// It never touches a branch of another site, epoch or program.
+func (c *Coordinator) Recover(ctx context.Context, member Member) error {
+	// Read before the listing: a decision whose branch is then not prepared has been carried out.
+	open, err := c.openDecisions(ctx)
+	if err != nil {
+		return err
+	}
+	prepared, err := member.DB.Prepared(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range prepared {
+		branch, ok := parseBranch(id)
+		if !ok || !c.owns(branch) || c.isRunning(branch.tx) {
+			continue
+		}
+		commit, err := c.decidedToCommit(ctx, branch.tx)
+		if err != nil {
+			return err
+		}
+		// Another member's branch is tried in case that member was renamed, but is no reason to wait.
+		if err := member.DB.Finish(ctx, id, commit); err != nil && branch.member == digest(member.Name) {
+			return err
+		}
+	}
+	for _, d := range open {
+		branch, _ := parseBranch(branchOf(d.tx, d.destination))
+		if d.destination == member.Name && (c.owns(branch) || !slices.Contains(prepared, branch.whole)) {
+			c.locked(func() { c.ended[d] = true })
+		}
+	}
+	return nil
+}
+
+func (c *Coordinator) owns(branch branchID) bool {
+	return branch.site == c.site && branch.epoch == c.store.Epoch()
+}
+
+func (c *Coordinator) isRunning(tx string) (running bool) {
+	c.locked(func() { running = c.running[tx] })
+	return running
+}
+
+// openDecisions lists the decisions that are neither under way nor known to be carried out.
+func (c *Coordinator) openDecisions(ctx context.Context) ([]decision, error) {
+	all, err := store.All(ctx, c.store, `SELECT tx, destination FROM commit_decisions`,
+		func(rows *sql.Rows, d *decision) error { return rows.Scan(&d.tx, &d.destination) })
+	if err != nil {
+		return nil, fmt.Errorf("read the decisions to commit: %w", err)
+	}
+	c.locked(func() { all = slices.DeleteFunc(all, func(d decision) bool { return c.running[d.tx] || c.ended[d] }) })
+	return all, nil
+}
+
+// decidedToCommit also honours a decision that a person forgot, should its server return after all.
+func (c *Coordinator) decidedToCommit(ctx context.Context, tx string) (commit bool, err error) {
+	err = c.store.DB().QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM commit_decisions WHERE tx = ?1)
+		OR ifnull((SELECT action = 'forget' AND decision = 'commit' FROM tx_actions WHERE tx = ?1 ORDER BY rowid DESC LIMIT 1), 0)`, tx).Scan(&commit)
+	if err != nil {
+		return false, fmt.Errorf("read the decision on %s: %w", tx, err)
+	}
+	return commit, nil
+}
