@@ -9,6 +9,7 @@ import (
 
 	"shelfd/internal/access"
 	"shelfd/internal/enrich"
+	"shelfd/internal/forward"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/reports"
 	"shelfd/internal/settings"
@@ -18,14 +19,15 @@ import (
 
 // Services is the parts of an appliance, as the routes see them.
 type Services struct {
-	Log      *slog.Logger
-	Store    *store.Store
-	Settings *settings.Settings
-	Join     *enrich.Joiner
-	Pipeline *pipeline.Pipeline
-	Access   *access.Service
-	Reports  *reports.Service
-	Metrics  *prometheus.Registry
+	Log       *slog.Logger
+	Store     *store.Store
+	Settings  *settings.Settings
+	Join      *enrich.Joiner
+	Pipeline  *pipeline.Pipeline
+	Access    *access.Service
+	Reports   *reports.Service
+	Forwarder *forward.Service
+	Metrics   *prometheus.Registry
 
 	// Warnings are asked, for each status request, about trouble that every page should show.
 	Warnings []func() []Warning
@@ -37,6 +39,8 @@ func (s *Services) Routes() []web.Route {
 	return slices.Concat(
 		s.statusRoutes(),
 		s.reportRoutes(),
+		s.destinationRoutes(),
+		s.transactionRoutes(),
 		s.settingsRoutes(),
 	)
 }

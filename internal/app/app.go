@@ -12,6 +12,7 @@ import (
 
 	"shelfd/internal/api"
 	"shelfd/internal/config"
+	"shelfd/internal/forward"
 	"shelfd/internal/settings"
 	"shelfd/store"
 	"shelfd/web"
@@ -50,6 +51,7 @@ type service struct {
 // Open locks the data directory and builds every part.
 func Open(ctx context.Context, file config.Config, options Options) (*App, error) {
 	a := &App{file: file, options: options}
+	a.checks = append(a.checks, forward.Check)
 	a.Log, a.Demo, a.Metrics = options.Log, options.Demo, prometheus.NewRegistry()
 	a.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	steps := []func(context.Context) error{
@@ -58,6 +60,7 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 		a.openJoin,
 		a.openPipeline,
 		a.openReports,
+		a.openForwarder,
 		a.openAccess,
 		a.openWeb,
 	}

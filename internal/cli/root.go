@@ -30,6 +30,8 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(),
 		replayCommand(),
+		destinationCommand(),
+		txCommand(),
 		versionCommand(),
 	)
 	return root

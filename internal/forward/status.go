@@ -142,3 +142,6 @@ func (d *drainStart) progress(totals queue.Totals, now time.Time) *Drain {
 	}
 	return drain
 }
+
+// BlockedByFault reports whether the destination waits for a person who may not know it.
+func (s Status) BlockedByFault() bool { return s.State == queue.Blocked && s.Error != nil }

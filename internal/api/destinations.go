@@ -1,0 +1,161 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"shelfd/internal/config"
+	"shelfd/internal/forward"
+	"shelfd/internal/forward/send"
+	"shelfd/internal/httpjson"
+	"shelfd/internal/settings"
+	"shelfd/web"
+)
+
+const destinationsPath = "/api/v1/destinations"
+
+// DestinationList is the answer of GET /api/v1/destinations.
+type DestinationList struct {
+	Destinations []forward.Status `json:"destinations"`
+}
+
+// DestinationTest is the result of trying a destination.
+type DestinationTest struct {
+	OK    bool          `json:"ok"`
+	Error *send.Failure `json:"error,omitempty"`
+}
+
+// Rewind is the body of a request to rewind. From is a seq; zero means the oldest event kept.
+type Rewind struct {
+	From int64 `json:"from"`
+}
+
+func (s *Services) destinationRoutes() []web.Route {
+	post := func(path string, handler httpjson.Handler) web.Route {
+		return web.Route{Method: http.MethodPost, Path: destinationsPath + path, Role: web.RoleAdmin, Handler: handler}
+	}
+	return []web.Route{
+		{Method: http.MethodGet, Path: destinationsPath, Role: web.RoleStaff, Handler: s.getDestinations},
+		post("/test", s.testNewDestination),
+		post("/{name}/test", s.testDestination),
+		post("/{name}/block", s.destinationCommand((*forward.Service).Block)),
+		post("/{name}/release", s.destinationCommand((*forward.Service).Release)),
+		post("/{name}/skip", s.destinationCommand((*forward.Service).Skip)),
+		post("/{name}/rewind", s.rewindDestination),
+	}
+}
+
+func (s *Services) getDestinations(w http.ResponseWriter, r *http.Request) error {
+	all, err := s.Forwarder.Statuses(r.Context())
+	if err != nil {
+		return err
+	}
+	return httpjson.Write(w, DestinationList{all})
+}
+
+// destinationCommand runs a command and answers with the destination's status.
+func (s *Services) destinationCommand(command func(*forward.Service, context.Context, string) error) httpjson.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		name := httpjson.PathValue(r, "name")
+		if err := command(s.Forwarder, r.Context(), name); err != nil {
+			return destinationProblem(name, err)
+		}
+		all, err := s.Forwarder.Statuses(r.Context())
+		if err != nil {
+			return err
+		}
+		if at := slices.IndexFunc(all, func(status forward.Status) bool { return status.Name == name }); at >= 0 {
+			return httpjson.Write(w, all[at])
+		}
+		return destinationProblem(name, forward.ErrUnknown)
+	}
+}
+
+func (s *Services) rewindDestination(w http.ResponseWriter, r *http.Request) (err error) {
+	var rewind Rewind
+	if r.ContentLength != 0 {
+		if rewind, err = httpjson.Read[Rewind](w, r); err != nil {
+			return err
+		}
+	}
+	if head := s.Store.Head(); rewind.From < 0 || rewind.From > head {
+		return httpjson.Errorf(http.StatusUnprocessableEntity, "no event has the seq %d; the newest is %d, and leaving it out means the oldest kept", rewind.From, head)
+	}
+	return s.destinationCommand(func(forwarder *forward.Service, ctx context.Context, name string) error {
+		return forwarder.Rewind(ctx, name, rewind.From)
+	})(w, r)
+}
+
+func (s *Services) testDestination(w http.ResponseWriter, r *http.Request) error {
+	name := httpjson.PathValue(r, "name")
+	destination, found := settings.Find(s.Settings, config.DestinationList, name)
+	if !found {
+		return destinationProblem(name, forward.ErrUnknown)
+	}
+	return s.probeDestination(w, r, destination)
+}
+
+func (s *Services) testNewDestination(w http.ResponseWriter, r *http.Request) error {
+	destination, err := httpjson.Read[config.Destination](w, r)
+	if err != nil {
+		return err
+	}
+	// A stored secret goes only to the host that it was stored for.
+	if old, found := settings.Find(s.Settings, config.DestinationList, destination.Name); found && sameHost(old, destination) {
+		destination = config.KeepSecrets(old, destination)
+	}
+	c := s.Settings.Current()
+	others := slices.DeleteFunc(slices.Clone(c.Destinations), func(other config.Destination) bool { return other.Name == destination.Name })
+	c.Destinations = append(others, destination)
+	for _, check := range []settings.Check{config.Config.Check, forward.Check} {
+		if err := check(c); err != nil {
+			return settingsProblem(err)
+		}
+	}
+	return s.probeDestination(w, r, destination)
+}
+
+func sameHost(a, b config.Destination) bool {
+	first, firstErr := url.Parse(string(a.URL))
+	second, secondErr := url.Parse(string(b.URL))
+	return firstErr == nil && secondErr == nil && first.Host == second.Host && slices.Equal(a.Failover, b.Failover)
+}
+
+func (s *Services) probeDestination(w http.ResponseWriter, r *http.Request, destination config.Destination) error {
+	failure := forward.Probe(r.Context(), s.Settings.Current(), destination)
+	return httpjson.Write(w, DestinationTest{OK: failure == nil, Error: failure})
+}
+
+func destinationProblem(name string, err error) error {
+	switch {
+	case errors.Is(err, forward.ErrUnknown):
+		return httpjson.Errorf(http.StatusNotFound, "%s: %v", name, err)
+	case errors.Is(err, forward.ErrNothingRefused):
+		problem := httpjson.Errorf(http.StatusConflict, "%s: %v", name, err)
+		problem.Code = "nothing_refused"
+		return problem
+	}
+	return err
+}
+
+// DestinationWarnings names the destinations that need a person: one that a fault has blocked, or that is about to lose events.
+func (s *Services) DestinationWarnings() (all []Warning) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	statuses, _ := s.Forwarder.Statuses(ctx) // a failing archive has a warning of its own
+	for _, status := range statuses {
+		if status.BlockedByFault() {
+			all = append(all, Warning{"destination_blocked", fmt.Sprintf("Sending to %s has stopped, and its events are being kept.", status.Name),
+				"An administrator can see why on the Upstream page, or with shelfd destination list."})
+		}
+		if warning := status.Warning; warning != nil {
+			all = append(all, Warning{warning.Code, fmt.Sprintf("%s is far behind: %s.", status.Name, warning.Message), warning.Mend})
+		}
+	}
+	return all
+}
