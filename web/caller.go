@@ -83,13 +83,7 @@ func secrets(r *http.Request) []string {
 	if token, sent := bearer(r); sent {
 		return []string{token}
 	}
-	var offered []string
-	for _, name := range []string{SessionCookie, ScreenCookie} {
-		if cookie, err := r.Cookie(name); err == nil {
-			offered = append(offered, cookie.Value)
-		}
-	}
-	return offered
+	return []string{Cookie(r, SessionCookie), Cookie(r, ScreenCookie)}
 }
 
 func bearer(r *http.Request) (token string, sent bool) {

@@ -25,6 +25,7 @@ func (s *Server) guard(route Route) httpjson.Handler {
 			return err
 		}
 		if route.Stream {
+			renewScreen(w, r)
 			return s.serveStream(w, r, route)
 		}
 		return route.Handler(w, r)

@@ -90,6 +90,9 @@ func (s *Service) Identify(secret string) (web.Caller, bool) {
 	return web.Caller{Kind: found.Kind, ID: found.ID, Name: grant.Name, Role: grant.Role, Shelves: grant.Shelves}, true
 }
 
+// HasFixedToken reports whether Options.Token was given.
+func (s *Service) HasFixedToken() bool { return s.tokenHash != "" }
+
 // Changed is closed when anyone's access next changes.
 func (s *Service) Changed() <-chan struct{} { return s.state.Load().replaced }
 

@@ -25,6 +25,7 @@ type Services struct {
 	Join      *enrich.Joiner
 	Pipeline  *pipeline.Pipeline
 	Access    *access.Service
+	Ports     Ports
 	Reports   *reports.Service
 	Forwarder *forward.Service
 	Metrics   *prometheus.Registry
@@ -39,6 +40,10 @@ func (s *Services) Routes() []web.Route {
 	return slices.Concat(
 		s.statusRoutes(),
 		s.reportRoutes(),
+		s.sessionRoutes(),
+		s.accountRoutes(),
+		s.pairingRoutes(),
+		s.openAPIRoutes(),
 		s.destinationRoutes(),
 		s.transactionRoutes(),
 		s.settingsRoutes(),

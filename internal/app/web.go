@@ -2,32 +2,104 @@ package app
 
 import (
 	"context"
+	"crypto/tls"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"time"
 
+	"golang.org/x/net/netutil"
+
 	"shelfd/internal/access"
+	"shelfd/internal/api"
+	"shelfd/internal/certificate"
+	"shelfd/internal/config"
 	"shelfd/web"
 )
 
+const (
+	// maxConnections is for each port. Further ones wait for a place.
+	maxConnections = 600
+	selfSignedFile = "https.pem"
+	minTokenLength = 16
+)
+
 func (a *App) openAccess(ctx context.Context) (err error) {
+	if token := a.options.Token; token != "" && len(token) < minTokenLength {
+		a.Log.Warn("SHELFD_TOKEN is short enough to guess", "mend", "use 16 or more random characters")
+	}
+	a.Ports = api.Ports{HTTP: a.file.Listen, HTTPS: a.file.Web.HTTPSListen}
 	a.Access, err = access.Open(ctx, a.Store, access.Options{Token: a.options.Token, Now: time.Now})
 	return err
 }
 
 func (a *App) openWeb(context.Context) (err error) {
 	a.Web, err = web.New(web.Options{
-		Store: a.Store, Gate: a.Access, Demo: a.Demo, Log: a.Log,
+		Store: a.Store, Gate: a.Access, Demo: a.Demo, Hosts: a.hostNames(), Log: a.Log,
 		Routes: append(a.Routes(), a.options.Routes...),
 	})
 	return err
 }
 
-// listenWeb opens the public port, and gives the address to tell people.
+func (a *App) hostNames() []string {
+	own, _ := os.Hostname() // a box with no name is reached by its address
+	listening, _, _ := net.SplitHostPort(a.file.Listen)
+	return append([]string{own, listening}, a.file.Web.Hosts...)
+}
+
+// listenWeb opens the public ports, and gives the address to tell people.
 func (a *App) listenWeb() (net.Listener, http.Handler, string, error) {
 	listener, err := net.Listen("tcp", a.file.Listen)
 	if err != nil {
 		return nil, nil, "", a.listenFailure(err)
 	}
-	return listener, a.Web, "http://" + listener.Addr().String(), nil
+	a.Ports.HTTP = listener.Addr().String()
+	var handler http.Handler = a.Web
+	if a.file.Web.HTTPSListen != "" {
+		if err := a.listenHTTPS(); err != nil {
+			_ = listener.Close()
+			return nil, nil, "", err
+		}
+		_, port, _ := net.SplitHostPort(a.Ports.HTTPS)
+		handler = a.Web.BesideHTTPS(port)
+	}
+	return netutil.LimitListener(listener, maxConnections), handler, a.Ports.PublicURL(), nil
+}
+
+func (a *App) listenHTTPS() error {
+	secure, err := a.tlsConfig()
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", a.file.Web.HTTPSListen)
+	if err != nil {
+		return a.file.Locate(config.WrongInWeb("https_listen", "%v; stop the program that uses this address, or choose another", err))
+	}
+	a.Ports.HTTPS = listener.Addr().String()
+	a.addService("https", func(ctx context.Context) error {
+		return a.serveHTTP(ctx, tls.NewListener(netutil.LimitListener(listener, maxConnections), secure), a.Web)
+	})
+	return nil
+}
+
+func (a *App) tlsConfig() (*tls.Config, error) {
+	if own := a.file.Web; own.CertFile != "" {
+		secure, err := certificate.Config(a.file.Path(own.CertFile), a.file.Path(own.KeyFile))
+		if err != nil {
+			return nil, a.file.Locate(config.WrongInWeb("cert_file", "%v; name a PEM certificate and its key, both readable by this user", err))
+		}
+		return secure, nil
+	}
+	path := filepath.Join(a.Store.Dir(), selfSignedFile)
+	names := append(append(a.hostNames(), "localhost", "127.0.0.1"), api.NetworkAddresses()...)
+	err := certificate.EnsureSelfSigned(path, names)
+	var secure *tls.Config
+	if err == nil {
+		secure, err = certificate.Config(path, path)
+	}
+	if err != nil {
+		return nil, a.file.Locate(config.WrongInWeb("https_listen", "%v; delete %s to have a new certificate made", err, path))
+	}
+	return secure, nil
 }

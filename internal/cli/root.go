@@ -32,6 +32,9 @@ func rootCommand() *cobra.Command {
 		replayCommand(),
 		destinationCommand(),
 		txCommand(),
+		setupLinkCommand(),
+		kioskURLCommand(),
+		adminCommand(),
 		versionCommand(),
 	)
 	return root

@@ -1,8 +1,42 @@
 package config
 
+import "regexp"
+
 // Web is the [web] table.
-type Web struct{}
+type Web struct {
+	// Hosts are the public DNS names that the box answers to. Its addresses and local names need no mention.
+	Hosts []string `toml:"hosts"`
+	// HTTPSListen turns HTTPS on, beside the plain address.
+	HTTPSListen string `toml:"https_listen"`
+	// CertFile and KeyFile are PEM files. Without them the box makes its own.
+	CertFile string `toml:"cert_file"`
+	KeyFile  string `toml:"key_file"`
+}
 
 func defaultWeb() Web { return Web{} }
 
-func (w Web) check() error { return nil }
+var dnsName = regexp.MustCompile(`^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*\.?$`)
+
+func (w Web) check() error {
+	for _, host := range w.Hosts {
+		if !dnsName.MatchString(host) {
+			return Wrong("hosts", `%q is not a DNS name; write it with no scheme or port, such as "shelves.example.com"`, host)
+		}
+	}
+	switch {
+	case w.CertFile == "" && w.KeyFile != "":
+		return Wrong("key_file", "it has no certificate; set cert_file too, or remove it for a self-signed one")
+	case w.CertFile != "" && w.KeyFile == "":
+		return Wrong("cert_file", "it has no key; set key_file too, or remove it for a self-signed one")
+	case w.CertFile != "" && w.HTTPSListen == "":
+		return Wrong("cert_file", `HTTPS is off; set https_listen, such as ":8443"`)
+	case w.HTTPSListen != "":
+		return checkListen("https_listen", w.HTTPSListen)
+	}
+	return nil
+}
+
+// WrongInWeb is Wrong for a key of the [web] table.
+func WrongInWeb(key, format string, args ...any) error {
+	return inTable("web", Wrong(key, format, args...))
+}
