@@ -1,0 +1,73 @@
+package web
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"io"
+	"io/fs"
+	"net/http"
+	"path"
+	"runtime/debug"
+	"time"
+)
+
+//go:embed templates static locales
+var embedded embed.FS
+
+// buildPath tells an open page whether the appliance has been upgraded under it.
+const buildPath = "/static/build"
+
+// staticFiles serves the scripts, styles and icons.
+type staticFiles struct {
+	// build differs between any two releases. It is every file's ETag.
+	build string
+}
+
+func loadStaticFiles() (staticFiles, error) {
+	sum := sha256.New()
+	if info, ok := debug.ReadBuildInfo(); ok {
+		_, _ = io.WriteString(sum, info.String()) // a hash never fails
+	}
+	err := fs.WalkDir(embedded, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		file, err := embedded.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		_, err = io.Copy(sum, file)
+		return err
+	})
+	return staticFiles{hex.EncodeToString(sum.Sum(nil)[:8])}, err
+}
+
+func (staticFiles) has(address string) bool {
+	info, err := fs.Stat(embedded, address[1:])
+	return err == nil && !info.IsDir()
+}
+
+func (s staticFiles) serve(w http.ResponseWriter, r *http.Request) error {
+	if r.URL.Path == buildPath {
+		_, _ = io.WriteString(w, s.build) // the client has gone
+		return nil
+	}
+	if !s.has(r.URL.Path) {
+		return refusal(http.StatusNotFound, "not_found", "there is no such file; reload the page")
+	}
+	file, err := embedded.Open(r.URL.Path[1:])
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	w.Header().Set("Cache-Control", "no-cache")
+	w.Header().Set("ETag", `"`+s.build+`"`)
+	if path.Ext(r.URL.Path) == ".js" {
+		// Windows' registry may say text/plain, which a browser will not run.
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+	}
+	http.ServeContent(w, r, r.URL.Path, time.Time{}, file.(io.ReadSeeker))
+	return nil
+}

@@ -1,0 +1,4 @@
+import { offerPreferences, startPage } from './start.js';
+
+offerPreferences();
+startPage();
