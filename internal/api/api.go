@@ -9,6 +9,7 @@ import (
 
 	"shelfd/internal/access"
 	"shelfd/internal/enrich"
+	"shelfd/internal/floor"
 	"shelfd/internal/forward"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/reports"
@@ -28,6 +29,7 @@ type Services struct {
 	Ports     Ports
 	Reports   *reports.Service
 	Forwarder *forward.Service
+	Floor     *floor.Floor
 	Metrics   *prometheus.Registry
 
 	// Warnings are asked, for each status request, about trouble that every page should show.
@@ -40,6 +42,7 @@ func (s *Services) Routes() []web.Route {
 	return slices.Concat(
 		s.statusRoutes(),
 		s.reportRoutes(),
+		s.floorRoutes(),
 		s.sessionRoutes(),
 		s.accountRoutes(),
 		s.pairingRoutes(),

@@ -60,6 +60,7 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 		a.openJoin,
 		a.openPipeline,
 		a.openReports,
+		a.openFloor,
 		a.openForwarder,
 		a.openAccess,
 		a.openWeb,

@@ -1,0 +1,46 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/internal/floor"
+	"shelfd/internal/pipeline"
+)
+
+func (a *App) openFloor(context.Context) error {
+	a.Floor = floor.New(a.Store, floorDetector{a.Pipeline}, time.Now)
+	a.Settings.Watch(func(c config.Config) { a.Floor.Apply(c.Shelves) })
+	a.addService("floor", func(ctx context.Context) error {
+		a.Floor.Run(ctx, a.Log)
+		return nil
+	})
+	return nil
+}
+
+// floorDetector is the pipeline's detector, as the floor sees it.
+type floorDetector struct{ pipeline *pipeline.Pipeline }
+
+func (f floorDetector) Shelves() (states []events.ShelfState) {
+	f.pipeline.Do(func(detector *events.Detector, _ events.Moment) { states = detector.Shelves() })
+	return states
+}
+
+func (f floorDetector) LastSeen(tags []string) map[string]time.Time {
+	seen := map[string]time.Time{}
+	f.pipeline.Do(func(detector *events.Detector, _ events.Moment) {
+		for _, tag := range tags {
+			if at, ok := detector.LastSeen(tag); ok {
+				seen[tag] = at
+			}
+		}
+	})
+	return seen
+}
+
+func (f floorDetector) SetRestocking(ctx context.Context, shelf string, length time.Duration) error {
+	f.pipeline.Do(func(detector *events.Detector, now events.Moment) { detector.SetRestocking(now, shelf, length) })
+	return f.pipeline.Flush(ctx)
+}
