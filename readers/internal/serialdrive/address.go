@@ -1,11 +1,9 @@
 package serialdrive
 
 import (
-	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	profiles "shelfd/firmware-profiles"
@@ -16,7 +14,7 @@ import (
 // address is where and how a reader is reached.
 type address struct {
 	path string
-	// lines are tried in turn. There is one if the user chose the speed.
+	// lines are tried in turn. The user's choice is first.
 	lines    []serialport.Line
 	antennas []int
 }
@@ -32,40 +30,21 @@ func Path(rawURL string) string {
 
 func parseAddress(spec device.Spec) (address, error) {
 	settings := &spec.Profile.Serial
-	a := address{path: Path(spec.URL), antennas: []int{1}}
-	if a.path == "" {
-		return a, fmt.Errorf(`the profile %s is for a serial port: set url like "serial:///dev/ttyUSB0"`, spec.Profile.Name)
+	a := address{path: Path(spec.URL), lines: linesOf(settings), antennas: slices.Compact(slices.Sorted(slices.Values(spec.Antennas)))}
+	if a.path == "" || strings.Contains(spec.URL, "?") {
+		return a, fmt.Errorf(`the profile %s is for a serial port: set url to the port alone, like "serial:///dev/ttyUSB0"`, spec.Profile.Name)
 	}
-	_, rawQuery, _ := strings.Cut(spec.URL, "?")
-	options, err := url.ParseQuery(rawQuery)
-	baud := spec.Baud
-	for key := range options {
-		if err != nil {
-			break
-		}
-		switch key {
-		case "baud":
-			if baud, err = strconv.Atoi(options.Get(key)); err != nil {
-				err = fmt.Errorf("baud is %q: give a number, such as 9600", options.Get(key))
-			}
-		case "antennas":
-			a.antennas, err = parseAntennas(options.Get(key), max(settings.Antennas, 1))
-		case "format":
-		default:
-			err = fmt.Errorf("the option %q is unknown: there are antennas, baud and format", key)
-		}
+	if len(a.antennas) == 0 {
+		a.antennas = []int{1}
 	}
-	if err != nil {
-		return a, fmt.Errorf("url: %w", err)
+	if most := max(settings.Antennas, 1); a.antennas[0] < 1 || slices.Max(a.antennas) > most {
+		return a, fmt.Errorf("antennas is %v: %s readers have ports 1 to %d", spec.Antennas, spec.Profile.Name, most)
 	}
-	a.lines = linesOf(settings)
-	if baud != 0 {
-		a.lines = []serialport.Line{{Baud: baud}}
+	if spec.Baud != 0 {
+		chosen := serialport.Line{Baud: spec.Baud, Format: settings.Format}
+		a.lines = slices.Insert(slices.DeleteFunc(a.lines, func(line serialport.Line) bool { return line == chosen }), 0, chosen)
 	}
-	for i := range a.lines {
-		a.lines[i].Format = cmp.Or(strings.ToUpper(options.Get("format")), settings.Format)
-	}
-	return a, profiles.CheckLine(a.lines[0].Baud, a.lines[0].Format)
+	return a, profiles.CheckLine(a.lines[0].Baud, settings.Format)
 }
 
 // linesOf returns the lines that a profile's devices use, the factory's first.
@@ -75,17 +54,4 @@ func linesOf(settings *profiles.Serial) []serialport.Line {
 		lines = append(lines, serialport.Line{Baud: baud, Format: settings.Format})
 	}
 	return lines
-}
-
-func parseAntennas(list string, most int) ([]int, error) {
-	var antennas []int
-	for text := range strings.SplitSeq(list, ",") {
-		number, err := strconv.Atoi(strings.TrimSpace(text))
-		if err != nil || number < 1 || number > most {
-			return nil, fmt.Errorf("antennas is %q: list ports from 1 to %d, with commas between them", list, most)
-		}
-		antennas = append(antennas, number)
-	}
-	slices.Sort(antennas)
-	return slices.Compact(antennas), nil
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/serialport"
@@ -77,6 +76,11 @@ func (l *link) serve(ctx context.Context, session *device.Session) error {
 
 func (l *link) found(session *device.Session, path string, line int) {
 	l.line = line
+	session.ClearWarning(CodeWrongBaud)
+	if chosen, actual := session.Spec.Baud, l.lines[line].Baud; chosen != 0 && chosen != actual {
+		session.Warn(device.Fault{Code: CodeWrongBaud, Message: fmt.Sprintf("The baud rate is set to %d, but the device uses %d.", chosen, actual),
+			Mend: fmt.Sprintf("Set the reader's baud to %d, and it will connect sooner.", actual)})
+	}
 	if path != l.path {
 		return
 	}
@@ -96,31 +100,4 @@ func (l *link) warnOfName(session *device.Session, path string) {
 	session.Warn(device.Fault{Code: CodeUnstablePort,
 		Message: fmt.Sprintf("The name %s depends on the order of plugging in, so it can pass to another device.", l.path),
 		Mend:    "Set the reader's address to " + better + "."})
-}
-
-// attempts is what came of trying a port that made no sense.
-type attempts struct {
-	lines []string
-	bytes int
-}
-
-func (a *attempts) note(line serialport.Line, bytes int) {
-	a.lines = append(a.lines, line.String())
-	a.bytes += bytes
-}
-
-func (a *attempts) fault(path string) *device.Fault {
-	// A byte or two is what a loose wire or a power-up makes.
-	const noiseBytesPerLine = 4
-	count := fmt.Sprintf("%d bytes", a.bytes)
-	if a.bytes == 1 {
-		count = "1 byte"
-	}
-	facts := fmt.Sprintf("shelfd tried %s, and %s arrived.", strings.Join(a.lines, ", "), count)
-	if a.bytes > noiseBytesPerLine*len(a.lines) {
-		return &device.Fault{Code: CodeWrongBaud, Message: fmt.Sprintf("The device on %s makes no sense, so the baud rate or the profile is wrong. %s", path, facts),
-			Mend: "Run `shelfd probe` on the port to find both. Also check that an RS-232 device is not wired to TTL pins."}
-	}
-	return &device.Fault{Code: device.CodeSilent, Message: fmt.Sprintf("The device on %s is silent. %s", path, facts),
-		Mend: "Check its power, its baud rate, that TX goes to RX, and that an RS-232 device is not wired to TTL pins. Keyboard (HID) models cannot be used."}
 }

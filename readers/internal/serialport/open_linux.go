@@ -11,15 +11,20 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lockedPort adds what tarm/serial lacks: a lock, and telling a hang-up from a timeout.
-type lockedPort struct {
-	*serial.Port
-	path string
-	// side is a second descriptor, because the library hides its own.
-	side int
+// claim is a second descriptor on the port, because tarm/serial hides its own
+// and neither locks nor tells a hang-up from a timeout.
+type claim struct {
+	path, target string
+	side         int
+	before       *unix.Termios
 }
 
-func open(path string, line Line) (Port, error) {
+type watchedPort struct {
+	*serial.Port
+	*claim
+}
+
+func take(path string) (*claim, error) {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return nil, err
@@ -31,17 +36,35 @@ func open(path string, line Line) (Port, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Lock first: opening sets the speed, which would break the port's present user.
+	c := &claim{path: path, target: target, side: side}
 	if unix.Flock(side, unix.LOCK_EX|unix.LOCK_NB) != nil {
-		unix.Close(side)
-		return nil, errLocked
+		err = errLocked
+	} else {
+		c.before, err = unix.IoctlGetTermios(side, unix.TCGETS)
 	}
-	port, err := openTarm(target, line)
 	if err != nil {
 		unix.Close(side)
 		return nil, err
 	}
-	return &lockedPort{Port: port, path: path, side: side}, nil
+	return c, nil
+}
+
+func (c *claim) open(line Line) (Port, error) {
+	port, err := openTarm(c.target, line)
+	if err != nil {
+		return nil, err
+	}
+	return watchedPort{port, c}, nil
+}
+
+func (c *claim) restore() {
+	_ = unix.IoctlSetTermios(c.side, unix.TCSETS, c.before) // fails only on a port that is gone
+}
+
+func (c *claim) release() {
+	// A child process between fork and exec shares the descriptor, so closing alone may not unlock.
+	_ = unix.Flock(c.side, unix.LOCK_UN)
+	unix.Close(c.side)
 }
 
 // checkSerial goes by type and name, because merely opening some other devices, such as a watchdog, sets them off.
@@ -59,7 +82,7 @@ func checkSerial(target string) error {
 	return errNotSerial
 }
 
-func (p *lockedPort) Read(buffer []byte) (int, error) {
+func (p watchedPort) Read(buffer []byte) (int, error) {
 	n, err := p.Port.Read(buffer)
 	switch {
 	case err == nil:
@@ -70,7 +93,7 @@ func (p *lockedPort) Read(buffer []byte) (int, error) {
 	return 0, Missing(p.path)
 }
 
-func (p *lockedPort) Write(data []byte) (int, error) {
+func (p watchedPort) Write(data []byte) (int, error) {
 	n, err := p.Port.Write(data)
 	if err != nil {
 		return n, Missing(p.path)
@@ -79,16 +102,11 @@ func (p *lockedPort) Write(data []byte) (int, error) {
 }
 
 // hungUp matters because a dead port gives the same EOF as a timeout, but at once and for ever.
-func (p *lockedPort) hungUp() bool {
+func (p watchedPort) hungUp() bool {
 	watch := []unix.PollFd{{Fd: int32(p.side)}}
 	if ready, err := unix.Poll(watch, 0); err == nil && ready > 0 {
 		return true
 	}
 	_, err := p.Port.Write(nil)
 	return err != nil
-}
-
-func (p *lockedPort) Close() error {
-	// A child process between fork and exec shares the descriptor, so closing alone may not unlock.
-	return errors.Join(p.Port.Close(), unix.Flock(p.side, unix.LOCK_UN), unix.Close(p.side))
 }

@@ -3,11 +3,16 @@
 package serialport
 
 import (
-	"fmt"
+	"errors"
 	"runtime"
 )
 
 // tarm/serial needs cgo on these systems.
-func open(string, Line) (Port, error) {
-	return nil, fmt.Errorf("serial readers work on Linux and Windows, not on %s", runtime.GOOS)
-}
+var errUnsupported = errors.New("serial readers work on Linux and Windows, not on " + runtime.GOOS)
+
+type claim struct{}
+
+func take(string) (*claim, error)      { return nil, errUnsupported }
+func (*claim) open(Line) (Port, error) { return nil, errUnsupported }
+func (*claim) restore()                {}
+func (*claim) release()                {}

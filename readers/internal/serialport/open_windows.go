@@ -6,12 +6,19 @@ import (
 	"strings"
 )
 
-func open(path string, line Line) (Port, error) {
+// claim holds nothing, because Windows lets only one program open a port.
+type claim struct{ name string }
+
+func take(path string) (*claim, error) {
 	name := strings.TrimPrefix(path, "/")
 	if !strings.HasPrefix(strings.ToUpper(name), "COM") {
 		return nil, errNotSerial
 	}
-	port, err := openTarm(name, line)
+	return &claim{name}, nil
+}
+
+func (c *claim) open(line Line) (Port, error) {
+	port, err := openTarm(c.name, line)
 	switch {
 	case errors.Is(err, fs.ErrPermission): // Windows' word for a port that is open elsewhere
 		return nil, errLocked
@@ -20,3 +27,6 @@ func open(path string, line Line) (Port, error) {
 	}
 	return port, nil
 }
+
+func (*claim) restore() {}
+func (*claim) release() {}

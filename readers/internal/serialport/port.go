@@ -43,14 +43,59 @@ type Port interface {
 	Close() error
 }
 
-// Open takes the port for this process alone, and drops the bytes that were waiting in it.
-// Its error is a *device.Fault.
+// Open takes the port for the caller alone, and drops the bytes that were waiting in it.
+// Its error, like all in this package, is a *device.Fault.
 func Open(path string, line Line) (Port, error) {
-	port, err := open(path, line)
+	loan, err := Borrow(path)
+	if err != nil {
+		return nil, err
+	}
+	port, err := loan.Open(line)
+	if err != nil {
+		loan.claim.release()
+		return nil, err
+	}
+	return ownedPort{port, loan.claim}, nil
+}
+
+type ownedPort struct {
+	Port
+	claim *claim
+}
+
+func (p ownedPort) Close() error {
+	defer p.claim.release()
+	return p.Port.Close()
+}
+
+// Loan holds a port that may be someone else's device while several lines are tried on it.
+type Loan struct {
+	path  string
+	claim *claim
+}
+
+// Borrow locks the port and changes nothing in it.
+func Borrow(path string) (*Loan, error) {
+	claim, err := take(path)
 	if err != nil {
 		return nil, explain(path, err)
 	}
+	return &Loan{path: path, claim: claim}, nil
+}
+
+// Open sets the line. Close the port before opening another or returning the loan.
+func (l *Loan) Open(line Line) (Port, error) {
+	port, err := l.claim.open(line)
+	if err != nil {
+		return nil, explain(l.path, err)
+	}
 	return port, nil
+}
+
+// Return gives the port back with the settings that it had.
+func (l *Loan) Return() {
+	l.claim.restore()
+	l.claim.release()
 }
 
 func explain(path string, err error) *device.Fault {

@@ -1,0 +1,44 @@
+package serialdrive
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"shelfd/readers/internal/device"
+	"shelfd/readers/internal/serialport"
+)
+
+// attempts is what came of trying a port that made no sense.
+type attempts struct {
+	lines       []string
+	bytes, most int
+}
+
+func (a *attempts) note(line serialport.Line, bytes int) {
+	if !slices.Contains(a.lines, line.String()) {
+		a.lines = append(a.lines, line.String())
+	}
+	a.bytes += bytes
+	a.most = max(a.most, bytes)
+}
+
+// noisy tells a device that talks from the odd byte of a loose wire or a power-up.
+func (a attempts) noisy() bool { return a.most > 4 }
+
+func (a attempts) String() string {
+	count := fmt.Sprintf("%d bytes", a.bytes)
+	if a.bytes == 1 {
+		count = "1 byte"
+	}
+	return fmt.Sprintf("shelfd tried %s, and %s arrived.", strings.Join(a.lines, ", "), count)
+}
+
+func (a attempts) fault(path string) *device.Fault {
+	if a.noisy() {
+		return &device.Fault{Code: CodeWrongBaud, Message: fmt.Sprintf("The device on %s makes no sense, so the baud rate or the profile is wrong. %s", path, a),
+			Mend: "Probe the port to find both. Also check that an RS-232 device is not wired to TTL pins."}
+	}
+	return &device.Fault{Code: device.CodeSilent, Message: fmt.Sprintf("The device on %s is silent. %s", path, a),
+		Mend: "Check its power, its baud rate, that TX goes to RX, and that an RS-232 device is not wired to TTL pins. Keyboard (HID) models cannot be used."}
+}

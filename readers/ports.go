@@ -1,0 +1,61 @@
+package readers
+
+import (
+	"context"
+
+	profiles "shelfd/firmware-profiles"
+	"shelfd/readers/internal/serialdrive"
+	"shelfd/readers/internal/serialport"
+)
+
+// FaultPortBusy is the code of a port that another program or reader holds.
+const FaultPortBusy = serialport.CodeBusy
+
+// Port is a serial port of this machine.
+type Port struct {
+	Path string `json:"path"`
+	// URL reaches the port by a name that survives replugging, where the system gives one.
+	URL string `json:"url"`
+	// Adapter names the USB adapter, if that is known.
+	Adapter string `json:"adapter,omitempty"`
+	// Reader names the running reader that has this port.
+	Reader string `json:"reader,omitempty"`
+}
+
+// Finding is the device that a probe found.
+type Finding = serialdrive.Finding
+
+// Ports returns the serial ports that match the glob patterns.
+func (m *Manager) Ports(patterns []string) []Port {
+	ports := []Port{}
+	for _, path := range serialport.Find(patterns) {
+		ports = append(ports, m.Port(path))
+	}
+	return ports
+}
+
+// Port describes the port at a path or serial:// URL, whether or not it exists.
+func (m *Manager) Port(path string) Port {
+	if inURL := serialdrive.Path(path); inURL != "" {
+		path = inURL
+	}
+	port := Port{Path: path, URL: "serial://" + serialport.Stable(path), Adapter: serialport.Adapter(path)}
+	for _, spec := range m.Specs() {
+		configured := serialdrive.Path(spec.URL)
+		if configured != "" && serialport.Same(path, serialport.Pins(m.options.PortsDir).Resolve(spec.Name, configured)) {
+			port.Reader = spec.Name
+		}
+	}
+	return port
+}
+
+// Probe finds the profile and speed of the device on a port, sending only
+// commands that change nothing. When nothing fits, the error is a *Fault.
+func Probe(ctx context.Context, path string, set *profiles.Set) (Finding, error) {
+	return serialdrive.Probe(ctx, path, set.All(), true)
+}
+
+// Overhear is Probe without sending a byte, so it finds only devices that talk by themselves.
+func Overhear(ctx context.Context, path string, set *profiles.Set) (Finding, error) {
+	return serialdrive.Probe(ctx, path, set.All(), false)
+}
