@@ -12,6 +12,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/readers/internal/device"
+	"shelfd/readers/internal/inbound"
 )
 
 // steadyAfter is how long a link must hold before its next failure is retried at once.
@@ -40,6 +41,7 @@ type Manager struct {
 	applying sync.Mutex
 	mu       sync.RWMutex
 	running  []*link
+	inbound  inbound.Hub
 }
 
 type link struct {
@@ -89,11 +91,14 @@ func (m *Manager) Apply(specs []Spec) error {
 		}
 	}
 	stopAll(leaving)
+	sessions := make([]*device.Session, len(specs))
 	for i, spec := range specs {
 		if next[i] == nil {
 			next[i] = m.start(spec, transports[i])
 		}
+		sessions[i] = next[i].session
 	}
+	m.inbound.Set(sessions)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.running = next
@@ -178,6 +183,7 @@ func (m *Manager) start(spec Spec, transport device.Transport) *link {
 	go func() {
 		defer close(started.stopped)
 		keepUp(ctx, started.session, transport)
+		started.session.Wait()
 	}()
 	return started
 }

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -27,6 +28,9 @@ type Session struct {
 	sink func(events.Report)
 	taps atomic.Pointer[[]*tap]
 
+	besideOnce sync.Once
+	beside     sync.WaitGroup
+
 	mu          sync.Mutex
 	status      Status
 	sightings   sightings
@@ -41,6 +45,14 @@ func NewSession(spec Spec, sink func(events.Report), log *slog.Logger) *Session 
 	}
 	return &Session{Spec: spec, Log: log.With("reader", spec.Name), sink: sink, status: Status{Name: spec.Name, Profile: spec.Profile.Name}}
 }
+
+// Beside starts work that outlasts connections, the first time that it is called.
+func (s *Session) Beside(ctx context.Context, work func(context.Context, *Session)) {
+	s.besideOnce.Do(func() { s.beside.Go(func() { work(ctx, s) }) })
+}
+
+// Wait returns when the work beside has ended.
+func (s *Session) Wait() { s.beside.Wait() }
 
 // Deliver counts what the batch holds, passes its reads on and resets it.
 // It blocks while the archive is behind. A sign of life clears the fault.

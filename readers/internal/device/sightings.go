@@ -11,7 +11,7 @@ import (
 
 const (
 	// MaxAntenna is the highest antenna number that a read may name.
-	MaxAntenna = 1024
+	MaxAntenna = 256
 
 	recentReads = 32
 	maxWatched  = 5000

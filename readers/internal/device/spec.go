@@ -38,6 +38,8 @@ type Spec struct {
 	Region string
 	// PowerDBm is zero to keep the profile's or the radio's own.
 	PowerDBm float64
+	// Antennas lists the ports to read, or is empty for the device's own choice.
+	Antennas []int
 	// Baud is zero for the profile's speed.
 	Baud int
 	// Antennas lists the ports to read. Empty means the default.

@@ -1,0 +1,98 @@
+package impinj
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"shelfd/events"
+	"shelfd/readers/internal/device"
+	"shelfd/readers/internal/intake"
+	"shelfd/readers/internal/message"
+)
+
+const (
+	superviseEvery = 5 * time.Second
+	codeNotStarted = "not_started"
+)
+
+// Supervise keeps a reader reading whose reads come another way, until ctx ends.
+// Its trouble is only a warning, and its success proves nothing about that other way.
+func (c *Control) Supervise(ctx context.Context, session *device.Session) {
+	for {
+		reader, err := c.open()
+		for err == nil {
+			if err = reader.keepReading(ctx, session); err == nil {
+				session.ClearWarning(codeNotStarted)
+				device.Sleep(ctx, superviseEvery)
+			}
+		}
+		if ctx.Err() != nil {
+			reader.stop()
+		}
+		reader.client.CloseIdleConnections()
+		if ctx.Err() != nil {
+			return
+		}
+		fault := device.AsFault(err)
+		session.Warn(device.Fault{Code: codeNotStarted, Message: "shelfd cannot start the reader. " + fault.Message, Mend: fault.Mend})
+		if !device.Sleep(ctx, superviseEvery) {
+			return
+		}
+	}
+}
+
+// Stream is the transport that starts the reader and follows its events.
+func (c *Control) Stream(parent context.Context, session *device.Session) error {
+	reader, err := c.open()
+	if err != nil {
+		return err
+	}
+	defer reader.client.CloseIdleConnections()
+	ctx, cancel := context.WithCancelCause(parent)
+	defer cancel(nil)
+	if err := reader.keepReading(ctx, session); err != nil {
+		return err
+	}
+	defer func() {
+		if parent.Err() != nil {
+			reader.stop()
+		}
+	}()
+	response, err := reader.request(ctx, http.MethodGet, "/data/stream", nil)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	in := intake.New(session)
+	defer in.Close()
+	go func() { cancel(follow(response.Body, in)) }()
+	// The stream's own keep-alives are too rare to vouch for an empty shelf.
+	for err == nil {
+		in.Say(events.Read{Kind: events.ReadAlive})
+		device.Sleep(ctx, device.StreamPollEvery)
+		err = reader.keepReading(ctx, session)
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func follow(stream io.Reader, in *intake.Intake) error {
+	lines := bufio.NewScanner(stream)
+	lines.Buffer(nil, message.MaxBytes)
+	for lines.Scan() {
+		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
+			in.Take(&intake.Message{Payload: line})
+		}
+	}
+	if lines.Err() != nil {
+		return lines.Err()
+	}
+	return errors.New("it ended its stream")
+}

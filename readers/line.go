@@ -1,0 +1,53 @@
+package readers
+
+import "shelfd/events"
+
+// Line is a read in the form that people and other programs see. What the device did not send is left out.
+type Line struct {
+	// Kind is read, absent, weight, alive, error or other.
+	Kind    string   `json:"kind"`
+	Tag     string   `json:"tag,omitempty"`
+	Antenna int      `json:"antenna,omitempty"`
+	RSSI    *float64 `json:"rssi_dbm,omitempty"`
+	Phase   *float64 `json:"phase_rad,omitempty"`
+	Grams   *float64 `json:"grams,omitempty"`
+	Stable  *bool    `json:"stable,omitempty"`
+	Detail  string   `json:"detail,omitempty"`
+}
+
+// LineOf words a read.
+func LineOf(read events.Read) Line {
+	line := Line{Kind: "other", Tag: read.Tag, Antenna: read.Antenna, Detail: read.Detail}
+	detail := ""
+	switch read.Kind {
+	case events.ReadSeen, events.ReadPresent, events.ReadTap:
+		line.Kind = "read"
+	case events.ReadAbsent:
+		line.Kind = "absent"
+	case events.ReadWeight:
+		line.Kind, line.Grams = "weight", &read.Grams
+	case events.ReadAlive:
+		line.Kind = "alive"
+	case events.ReadError, events.ReadLost:
+		line.Kind = "error"
+	case events.ReadAntennaDown:
+		line.Kind, detail = "error", "The antenna is disconnected."
+	case events.ReadAntennaUp:
+		detail = "The antenna is connected."
+	case events.ReadRestarted:
+		detail = "The device may have restarted."
+	}
+	if line.Detail == "" {
+		line.Detail = detail
+	}
+	if read.HasRSSI {
+		line.RSSI = &read.RSSI
+	}
+	if read.HasPhase {
+		line.Phase = &read.Phase
+	}
+	if read.HasStable {
+		line.Stable = &read.Stable
+	}
+	return line
+}
