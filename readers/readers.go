@@ -22,3 +22,6 @@ type (
 	// Batch gathers what a Decoder found.
 	Batch = device.Batch
 )
+
+// AntennaFault words one or more loose antennas.
+func AntennaFault(ports []int) Fault { return device.AntennaFault(ports) }

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"shelfd/internal/access"
+	"shelfd/internal/devices"
 	"shelfd/internal/enrich"
 	"shelfd/internal/floor"
 	"shelfd/internal/forward"
@@ -29,6 +30,7 @@ type Services struct {
 	Ports     Ports
 	Reports   *reports.Service
 	Forwarder *forward.Service
+	Devices   *devices.Service
 	Floor     *floor.Floor
 	Metrics   *prometheus.Registry
 
@@ -43,6 +45,7 @@ func (s *Services) Routes() []web.Route {
 		s.statusRoutes(),
 		s.reportRoutes(),
 		s.floorRoutes(),
+		s.readerRoutes(),
 		s.sessionRoutes(),
 		s.accountRoutes(),
 		s.pairingRoutes(),

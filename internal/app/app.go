@@ -12,6 +12,7 @@ import (
 
 	"shelfd/internal/api"
 	"shelfd/internal/config"
+	"shelfd/internal/devices"
 	"shelfd/internal/forward"
 	"shelfd/internal/settings"
 	"shelfd/store"
@@ -34,8 +35,9 @@ type App struct {
 	api.Services
 	Web *web.Server
 
-	file    config.Config
-	options Options
+	file     config.Config
+	options  Options
+	profiles *devices.Catalog
 	// checks test the settings; services run under Serve; closers run last to first.
 	checks   []settings.Check
 	services []service
@@ -56,9 +58,11 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 	a.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	steps := []func(context.Context) error{
 		a.openStore,
+		a.openProfiles,
 		a.openSettings,
 		a.openJoin,
 		a.openPipeline,
+		a.openReaders,
 		a.openReports,
 		a.openFloor,
 		a.openForwarder,

@@ -37,5 +37,6 @@ func (a *App) detectorSettings(c config.Config) events.Settings {
 			ID: shelf.ID, Antennas: shelf.Antennas, ItemGrams: shelf.ItemGrams, Product: events.ProductKey(shelf.Product),
 		})
 	}
+	settings.Readers = a.profiles.Describe(c)
 	return settings
 }

@@ -1,10 +1,23 @@
 package config
 
+import (
+	"encoding/hex"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	maxPowerDBm    = 36
+	maxAntennaPort = 256
+	maxSecretBytes = 1024
+)
+
 // Devices holds the top-level keys about readers.
 type Devices struct {
 	// AutoProbe adopts new readers without being asked.
 	AutoProbe bool `toml:"auto_probe"`
-	// ProfilesDir holds the user's own profiles.
+	// ProfilesDir holds the user's own profiles. Empty means "profiles" in the data directory.
 	ProfilesDir string `toml:"profiles_dir"`
 }
 
@@ -12,10 +25,21 @@ func defaultDevices() Devices { return Devices{} }
 
 func (d Devices) check() error { return nil }
 
+// UserProfiles is the directory of the user's own profiles.
+func (c Config) UserProfiles() string {
+	if c.ProfilesDir == "" {
+		return filepath.Join(c.DataDir, "profiles")
+	}
+	return c.Path(c.ProfilesDir)
+}
+
 // Broker is the [broker] table.
 type Broker struct {
 	// Listen is empty to turn the built-in broker off.
 	Listen string `toml:"listen"`
+	// CertFile and KeyFile, in PEM, make the broker speak TLS.
+	CertFile string `toml:"cert_file"`
+	KeyFile  string `toml:"key_file"`
 }
 
 func defaultBroker() Broker { return Broker{Listen: "127.0.0.1:1883"} }
@@ -24,23 +48,97 @@ func (b Broker) check() error {
 	if b.Listen == "" {
 		return nil
 	}
-	return checkListen("listen", b.Listen)
+	return first(checkListen("listen", b.Listen), checkKeyPair(b.CertFile, b.KeyFile))
 }
 
-// Reader is a [[reader]] entry.
+// Reader is a [[reader]] entry. docs/readers.md explains the keys.
 type Reader struct {
-	Name    string `toml:"name" json:"name"`
-	Profile string `toml:"profile" json:"profile"`
-	URL     URL    `toml:"url,omitempty" json:"url,omitempty"`
-	Topic   string `toml:"topic,omitempty" json:"topic,omitempty"`
-	Region  string `toml:"region,omitempty" json:"region,omitempty"`
+	Name        string `toml:"name" json:"name"`
+	Profile     string `toml:"profile" json:"profile"`
+	URL         URL    `toml:"url,omitempty" json:"url,omitempty"`
+	Topic       string `toml:"topic,omitempty" json:"topic,omitempty"`
+	StatusTopic string `toml:"status_topic,omitempty" json:"status_topic,omitempty"`
+	Webhook     bool   `toml:"webhook,omitempty" json:"webhook,omitempty"`
+	ControlURL  URL    `toml:"control_url,omitempty" json:"control_url,omitempty"`
+
+	Username       string `toml:"username,omitempty" json:"username,omitempty"`
+	Password       Secret `toml:"password,omitempty" json:"password,omitempty"`
+	PasswordSHA256 Secret `toml:"password_sha256,omitempty" json:"password_sha256,omitempty"`
+	CAFile         string `toml:"ca_file,omitempty" json:"ca_file,omitempty"`
+	CertFile       string `toml:"cert_file,omitempty" json:"cert_file,omitempty"`
+	KeyFile        string `toml:"key_file,omitempty" json:"key_file,omitempty"`
+	Fingerprint    string `toml:"fingerprint,omitempty" json:"fingerprint,omitempty"`
+
+	Region   string  `toml:"region,omitempty" json:"region,omitempty"`
+	PowerDBm float64 `toml:"power_dbm,omitempty" json:"power_dbm,omitempty"`
+	Antennas []int   `toml:"antennas,omitempty" json:"antennas,omitempty"`
+	Baud     int     `toml:"baud,omitempty" json:"baud,omitempty"`
+	Reports  string  `toml:"reports,omitempty" json:"reports,omitempty"`
 }
 
 // Key is the reader's name.
 func (r Reader) Key() string { return r.Name }
 
 func (r Reader) check(Config) error {
-	return first(needed("profile", r.Profile, `name the device's profile, such as "m100"`), checkRegion("region", r.Region))
+	return first(
+		needed("profile", r.Profile, `name the device's profile, such as "m100"`),
+		r.checkLink(), r.checkCredentials(), r.checkRadio(),
+	)
+}
+
+func (r Reader) checkLink() error {
+	switch {
+	case r.Webhook && (r.URL != "" || r.Topic != ""):
+		return Wrong("webhook", "a webhook reader posts to shelfd over HTTP; remove its url and topic")
+	case r.ControlURL != "" && strings.HasPrefix(string(r.URL), "http"):
+		return Wrong("control_url", "url already reaches the reader itself; remove control_url")
+	case r.ControlURL != "":
+		if err := r.ControlURL.check("control_url", "https", "http"); err != nil {
+			return err
+		}
+	}
+	// A serial port's name, such as COM3 or a path with colons, need not parse as a URL.
+	if r.URL == "" || strings.HasPrefix(string(r.URL), "serial://") {
+		return nil
+	}
+	return r.URL.check("url", "mqtt", "mqtts", "llrp", "https", "http", "serial")
+}
+
+func (r Reader) checkCredentials() error {
+	sum, err := hex.DecodeString(string(r.PasswordSHA256))
+	switch {
+	case len(r.Password) > maxSecretBytes:
+		return Wrong("password", "it is longer than %d bytes; shorten it", maxSecretBytes)
+	case r.PasswordSHA256 != "" && (err != nil || len(sum) != 32):
+		return Wrong("password_sha256", "it is not 64 hex digits; give the SHA-256 of the reader's password")
+	case r.Webhook && r.Password == "" && r.PasswordSHA256 == "":
+		return Wrong("password", "a webhook reader needs one of its own; set password, or add the reader in the browser to have one made")
+	}
+	return first(checkLabel("username", r.Username), checkKeyPair(r.CertFile, r.KeyFile))
+}
+
+func (r Reader) checkRadio() error {
+	switch {
+	case !(r.PowerDBm >= 0 && r.PowerDBm <= maxPowerDBm):
+		return Wrong("power_dbm", "%g is out of range; give up to %d dBm, or leave it out", r.PowerDBm, maxPowerDBm)
+	case len(r.Antennas) > maxAntennaPort || slices.ContainsFunc(r.Antennas, func(port int) bool { return port < 1 || port > maxAntennaPort }):
+		return Wrong("antennas", "ports count from 1 to %d; write a list such as [1, 2]", maxAntennaPort)
+	case r.Baud < 0:
+		return Wrong("baud", "%d is not a speed; give one such as 115200, or leave it out", r.Baud)
+	case r.Reports != "" && r.Reports != "continuous" && r.Reports != "once":
+		return Wrong("reports", `%q is unknown; write "continuous" for a shelf or "once" for a tap point, or leave it out`, r.Reports)
+	}
+	return checkRegion("region", r.Region)
+}
+
+func checkKeyPair(certFile, keyFile string) error {
+	if certFile != "" {
+		return needed("key_file", keyFile, "name the key that goes with cert_file")
+	}
+	if keyFile != "" {
+		return needed("cert_file", certFile, "name the certificate that goes with key_file")
+	}
+	return nil
 }
 
 func checkRegion(key, region string) error { return checkLabel(key, region) }

@@ -135,7 +135,7 @@ func (s *Session) Status() Status {
 		}
 	}
 	if len(loose) > 0 {
-		status.Warnings = append(status.Warnings, antennaFault(loose))
+		status.Warnings = append(status.Warnings, AntennaFault(loose))
 	}
 	if s.complaint != "" && time.Since(s.complaintAt) < deviceErrorShownFor {
 		status.Warnings = append(status.Warnings, Fault{Code: CodeDeviceError, Message: "The device reports: " + s.complaint, Mend: "If this keeps coming back, check the device's wiring and settings."})
@@ -143,7 +143,8 @@ func (s *Session) Status() Status {
 	return status
 }
 
-func antennaFault(numbers []int) Fault {
+// AntennaFault words one or more loose antennas.
+func AntennaFault(numbers []int) Fault {
 	message := fmt.Sprintf("Antenna %d is disconnected.", numbers[0])
 	if len(numbers) > 1 {
 		list := fmt.Sprint(numbers[0])

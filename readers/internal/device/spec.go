@@ -42,8 +42,6 @@ type Spec struct {
 	Antennas []int
 	// Baud is zero for the profile's speed.
 	Baud int
-	// Antennas lists the ports to read. Empty means the default.
-	Antennas []int
 	// Reports, if set, overrides whether a tag counts as resting or as a tap.
 	Reports profiles.Reporting
 }

@@ -120,7 +120,9 @@ func (d *Decoder) tag(out *device.Batch, report []byte) error {
 	return nil
 }
 
-func microseconds(value []byte) time.Time { return time.UnixMicro(int64(binary.BigEndian.Uint64(value))) }
+func microseconds(value []byte) time.Time {
+	return time.UnixMicro(int64(binary.BigEndian.Uint64(value)))
+}
 
 func longEPC(value []byte) string {
 	if len(value) < 2 {

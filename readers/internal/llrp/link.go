@@ -22,9 +22,9 @@ type link struct {
 	batch   device.Batch
 	buffer  []byte
 
-	lastID   uint32
-	response *Message
-	welcomed bool
+	lastID     uint32
+	response   *Message
+	welcomed   bool
 	clockWrong bool
 	// reading is set once our inventory runs. Before that a sign of life proves nothing.
 	reading bool

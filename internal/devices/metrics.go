@@ -1,0 +1,44 @@
+package devices
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"shelfd/readers"
+)
+
+type counter struct {
+	desc  *prometheus.Desc
+	value func(readers.Status) uint64
+}
+
+type collector struct {
+	manager  *readers.Manager
+	counters []counter
+}
+
+// Collector gives each reader's counters.
+func (s *Service) Collector() prometheus.Collector {
+	count := func(name, help string, value func(readers.Status) uint64) counter {
+		return counter{prometheus.NewDesc("shelfd_reader_"+name+"_total", help, []string{"reader"}, nil), value}
+	}
+	return collector{s.manager, []counter{
+		count("reads", "Tags and weights decoded.", func(r readers.Status) uint64 { return r.Reads }),
+		count("stale_reads", "Reads replayed from the device's backlog.", func(r readers.Status) uint64 { return r.StaleReads }),
+		count("bad_messages", "Broken frames and messages skipped.", func(r readers.Status) uint64 { return r.BadMessages }),
+		count("failures", "Connections that broke or could not be made.", func(r readers.Status) uint64 { return r.Failures }),
+	}}
+}
+
+func (c collector) Describe(out chan<- *prometheus.Desc) {
+	for _, counter := range c.counters {
+		out <- counter.desc
+	}
+}
+
+func (c collector) Collect(out chan<- prometheus.Metric) {
+	for _, status := range c.manager.Statuses() {
+		for _, counter := range c.counters {
+			out <- prometheus.MustNewConstMetric(counter.desc, prometheus.CounterValue, float64(counter.value(status)), status.Name)
+		}
+	}
+}

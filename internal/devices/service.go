@@ -1,0 +1,99 @@
+// Package devices runs the readers that the settings name, and the built-in broker.
+package devices
+
+import (
+	"context"
+	"crypto/tls"
+	"log/slog"
+	"net"
+	"sync"
+	"sync/atomic"
+
+	"shelfd/internal/config"
+	"shelfd/internal/pipeline"
+	"shelfd/internal/settings"
+	"shelfd/readers"
+	"shelfd/readers/broker"
+)
+
+// Service is the appliance's readers. Nothing is opened before Run.
+type Service struct {
+	*Catalog
+	manager  *readers.Manager
+	settings *settings.Settings
+	pipeline *pipeline.Pipeline
+	log      *slog.Logger
+	brokerAt atomic.Pointer[net.TCPAddr]
+
+	applying sync.Mutex
+	stopped  bool
+	// adding makes choosing a free name and taking it one step.
+	adding sync.Mutex
+}
+
+// New returns a service whose reads go to the pipeline.
+func New(catalog *Catalog, settings *settings.Settings, pipeline *pipeline.Pipeline, log *slog.Logger) *Service {
+	manager := readers.NewManager(readers.Options{Sink: pipeline.Submit, Site: settings.File().Site, Log: log})
+	return &Service{Catalog: catalog, manager: manager, settings: settings, pipeline: pipeline, log: log}
+}
+
+// Manager gives the running readers.
+func (s *Service) Manager() *readers.Manager { return s.manager }
+
+// BrokerAddress is where the built-in broker listens, or nil.
+func (s *Service) BrokerAddress() *net.TCPAddr { return s.brokerAt.Load() }
+
+// Run keeps the readers in step with the settings until ctx ends.
+func (s *Service) Run(ctx context.Context) error {
+	s.settings.Watch(s.apply)
+	defer s.stop()
+	// The broker opens after the readers and closes before them, so that it never takes their messages as no one's.
+	if file := s.settings.File(); file.Broker.Listen != "" {
+		running, err := s.listen(file)
+		if err != nil {
+			return file.Locate(err)
+		}
+		defer running.Close()
+		s.brokerAt.Store(running.Addr())
+		if file.AutoProbe {
+			s.adoptTopics(ctx)
+		}
+	}
+	<-ctx.Done()
+	return nil
+}
+
+func (s *Service) listen(file config.Config) (*broker.Broker, error) {
+	options := broker.Options{Address: file.Broker.Listen, Admit: s.manager.Admit, Log: s.log}
+	if file.Broker.CertFile != "" {
+		pair, err := tls.LoadX509KeyPair(file.Path(file.Broker.CertFile), file.Path(file.Broker.KeyFile))
+		if err != nil {
+			return nil, &config.Problem{Table: "broker", Key: "cert_file", Text: err.Error() + "; name PEM files that shelfd may read"}
+		}
+		options.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+	}
+	running, err := broker.Listen(options)
+	if err != nil {
+		mend := `; stop the other broker, choose another port, or set listen = "" under [broker] and give each reader the other broker's url`
+		return nil, &config.Problem{Table: "broker", Key: "listen", Text: err.Error() + mend}
+	}
+	return running, nil
+}
+
+func (s *Service) apply(settings config.Config) {
+	s.applying.Lock()
+	defer s.applying.Unlock()
+	if s.stopped {
+		return
+	}
+	if err := s.manager.Apply(s.Specs(settings)); err != nil {
+		s.log.Error("the readers keep their old settings", "cause", err)
+	}
+}
+
+func (s *Service) stop() {
+	s.applying.Lock()
+	defer s.applying.Unlock()
+	s.stopped = true
+	s.manager.Close()
+}
