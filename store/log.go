@@ -80,7 +80,7 @@ func (s *Store) Before(ctx context.Context, seq int64, limit int) ([]Record, err
 func (s *Store) records(ctx context.Context, query string, seq int64, limit int) ([]Record, error) {
 	rows, err := s.reads.QueryContext(ctx, query, seq, s.Head(), limit)
 	if err != nil {
-		return nil, fmt.Errorf("read the log: %w", err)
+		return nil, fmt.Errorf("read the log: %w", s.noteDamage(err))
 	}
 	defer rows.Close()
 	var page []Record
@@ -91,7 +91,7 @@ func (s *Store) records(ctx context.Context, query string, seq int64, limit int)
 		}
 		page, size = append(page, r), size+len(r.Body)
 	}
-	return page, rows.Err()
+	return page, s.noteDamage(rows.Err())
 }
 
 // SeqOf gives the seq of the event with this id, or ErrNotKept.

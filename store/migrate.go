@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -77,6 +78,11 @@ func (s *Store) migrate(scripts []string) error {
 	}
 	if version > len(scripts) {
 		return laterFormat(s.Path(), version, len(scripts))
+	}
+	if version > 0 && version < len(scripts) {
+		if err := s.Backup(ctx, filepath.Join(s.dir, fmt.Sprintf("before-format-%d.db", version+1))); err != nil {
+			return fmt.Errorf("the archive needs a new format, and first a backup: %w", err)
+		}
 	}
 	for ; version < len(scripts); version++ {
 		err := s.Write(ctx, func(tx *Tx) error {

@@ -9,7 +9,7 @@ import (
 func All[T any](ctx context.Context, s *Store, query string, scan func(*sql.Rows, *T) error, args ...any) ([]T, error) {
 	rows, err := s.reads.QueryContext(ctx, query, args...)
 	if err != nil {
-		return nil, err
+		return nil, s.noteDamage(err)
 	}
 	defer rows.Close()
 	all := []T{}
@@ -20,5 +20,5 @@ func All[T any](ctx context.Context, s *Store, query string, scan func(*sql.Rows
 		}
 		all = append(all, value)
 	}
-	return all, rows.Err()
+	return all, s.noteDamage(rows.Err())
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -30,6 +31,8 @@ var ErrLocked = errors.New("another shelfd is using this data directory")
 type Options struct {
 	// Site is stamped on each event.
 	Site string
+	// BackupDir holds the scheduled backups. Empty means a directory beside the archive.
+	BackupDir string
 	// FlushDelay is added to each commit, to stand in for slow flash in measurements.
 	FlushDelay time.Duration
 }
@@ -44,28 +47,49 @@ type Store struct {
 	writer *writer
 	tail   tail
 
+	backupDir string
+	damage    atomic.Pointer[error]
+
 	catalog catalogState
 }
 
 // Open locks the data directory and opens its archive, creating either if needed.
-func Open(dir string, options Options) (_ *Store, err error) {
-	s := &Store{dir: dir, site: options.Site}
+func Open(dir string, options Options) (*Store, error) {
+	s, err := open(dir, options, migrations())
+	if s.freedRoomFor(err) {
+		s, err = open(dir, options, migrations())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// open returns the Store even with an error, closed.
+func open(dir string, options Options, scripts []string) (s *Store, err error) {
+	s = &Store{dir: dir, site: options.Site, backupDir: options.BackupDir}
 	defer func() {
-		if err != nil {
+		if err = s.noteDamage(err); err != nil {
 			s.Close()
 		}
 	}()
 	if err := refuseLaterFormat(s.Path()); err != nil {
-		return nil, err
+		return s, err
 	}
 	if s.lock, err = lockDirectory(dir); err != nil {
-		return nil, err
+		return s, err
+	}
+	if err := createIfAbsent(s.Path()); err != nil {
+		return s, err
+	}
+	if err := s.verifyAtOpen(); err != nil {
+		return s, err
 	}
 	if s.writer, err = openWriter(s, options); err != nil {
-		return nil, fmt.Errorf("open %s: %w", s.Path(), err)
+		return s, fmt.Errorf("open %s: %w", s.Path(), err)
 	}
-	if err := s.migrate(migrations()); err != nil {
-		return nil, err
+	if err := s.migrate(scripts); err != nil {
+		return s, err
 	}
 	return s, s.openReads()
 }
@@ -74,15 +98,17 @@ func Open(dir string, options Options) (_ *Store, err error) {
 // Head stays where it was at the opening.
 func OpenReadOnly(dir string) (*Store, error) {
 	s := &Store{dir: dir}
-	if _, err := os.Stat(s.Path()); err != nil {
+	if file, err := os.Stat(s.Path()); err != nil {
 		return nil, err
+	} else if file.Size() == 0 {
+		return nil, s.verifyAtOpen()
 	}
 	if err := refuseLaterFormat(s.Path()); err != nil {
 		return nil, err
 	}
 	if err := s.openReads(); err != nil {
 		s.Close()
-		return nil, err
+		return nil, s.noteDamage(err)
 	}
 	return s, nil
 }
@@ -99,6 +125,7 @@ func lockDirectory(dir string) (*flock.Flock, error) {
 	if !taken {
 		return nil, fmt.Errorf("%s: %w; stop it, or give this one another data_dir", dir, ErrLocked)
 	}
+	_ = giveToOwner(lock.Path()) // some file systems have no owners
 	return lock, nil
 }
 

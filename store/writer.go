@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 const maxGroup = 64
@@ -44,11 +47,14 @@ func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
 	if s.writer == nil {
 		return errReadOnly
 	}
+	if err := s.Damage(); err != nil {
+		return err
+	}
 	j := &job{work: work, done: make(chan struct{})}
 	select {
 	case s.writer.jobs <- j:
 		<-j.done
-		return j.err
+		return s.noteDamage(j.err)
 	case <-s.writer.closing:
 		return errClosed
 	case <-ctx.Done():
@@ -57,6 +63,8 @@ func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
 }
 
 func openWriter(s *Store, options Options) (*writer, error) {
+	// fdatasync is as durable as fsync, and spares flash the file times.
+	_, _ = sqlite.Fdatasync(true) // some systems lack it
 	db, err := sql.Open("sqlite", dataSource(s.Path(),
 		"_pragma=journal_mode(WAL)", "_pragma=synchronous(FULL)", "_pragma=foreign_keys(ON)",
 		"_pragma=journal_size_limit(16777216)", "_pragma=cache_size(-4000)"))
@@ -105,6 +113,9 @@ func (w *writer) run() {
 		case first := <-w.jobs:
 			group := w.gather(first)
 			err := w.commit(group)
+			if err != nil {
+				w.makeRoom(err)
+			}
 			for _, j := range group {
 				if j.err == nil {
 					j.err = err
@@ -112,6 +123,14 @@ func (w *writer) run() {
 				close(j.done)
 			}
 		}
+	}
+}
+
+// makeRoom lets the next commit succeed where this one found the disk full.
+func (w *writer) makeRoom(err error) {
+	if w.store.freedRoomFor(err) || resultCode(err) == sqlite3.SQLITE_FULL {
+		// A WAL that is folded in is written again from its start.
+		_ = w.exec("PRAGMA wal_checkpoint(PASSIVE)") // the next commit tells whether it helped
 	}
 }
 

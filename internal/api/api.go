@@ -15,6 +15,7 @@ import (
 	"shelfd/internal/pipeline"
 	"shelfd/internal/reports"
 	"shelfd/internal/settings"
+	"shelfd/internal/upkeep"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -32,6 +33,7 @@ type Services struct {
 	Forwarder *forward.Service
 	Devices   *devices.Service
 	Floor     *floor.Floor
+	Keeper    *upkeep.Keeper
 	Metrics   *prometheus.Registry
 
 	// Warnings are asked, for each status request, about trouble that every page should show.
@@ -53,5 +55,6 @@ func (s *Services) Routes() []web.Route {
 		s.destinationRoutes(),
 		s.transactionRoutes(),
 		s.settingsRoutes(),
+		s.systemRoutes(),
 	)
 }

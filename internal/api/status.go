@@ -49,7 +49,7 @@ func sayOK(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (s *Services) getReady(w http.ResponseWriter, r *http.Request) error {
-	if s.Pipeline.Health().Fault != nil {
+	if s.Pipeline.Health().Fault != nil || s.Store.Damage() != nil {
 		return httpjson.Errorf(http.StatusServiceUnavailable, "events cannot be stored; the dashboard and shelfd doctor say why")
 	}
 	return sayOK(w, r)
@@ -65,7 +65,9 @@ func (s *Services) getStatus(w http.ResponseWriter, _ *http.Request) error {
 
 func (s *Services) warnings() []Warning {
 	all := []Warning{}
-	if health := s.Pipeline.Health(); health.Fault != nil {
+	if damage := s.Store.Damage(); damage != nil {
+		all = append(all, Warning{"archive_damaged", "Nothing is being recorded, because the archive is damaged.", damage.Error()})
+	} else if health := s.Pipeline.Health(); health.Fault != nil {
 		all = append(all, Warning{
 			"cannot_store", fmt.Sprintf("Nothing is being recorded: %v.", health.Fault),
 			"Free some space on the box's disk, or run shelfd doctor. Recording resumes by itself.",
@@ -76,6 +78,7 @@ func (s *Services) warnings() []Warning {
 			"Use a faster disk, or fewer readers on this box. shelfd bench shows its limit.",
 		})
 	}
+	all = append(all, s.upkeepWarnings()...)
 	for _, clash := range s.Settings.SetAside() {
 		all = append(all, Warning{
 			"setting_set_aside", fmt.Sprintf("The %s %s is switched off (%v).", clash.Table, clash.Name, clash.Problem),

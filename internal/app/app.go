@@ -10,10 +10,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"shelfd/events"
 	"shelfd/internal/api"
 	"shelfd/internal/config"
 	"shelfd/internal/devices"
 	"shelfd/internal/forward"
+	"shelfd/internal/pipeline"
 	"shelfd/internal/settings"
 	"shelfd/store"
 	"shelfd/web"
@@ -27,6 +29,8 @@ type Options struct {
 	// Demo turns sign-in off, and Routes adds to the routes.
 	Demo   bool
 	Routes []web.Route
+	// Clock, if not nil, replaces the machine's for the shelves and for retention.
+	Clock func() events.Moment
 }
 
 // App is an appliance. Open builds it and Serve starts it. Commands use one that
@@ -52,6 +56,9 @@ type service struct {
 
 // Open locks the data directory and builds every part.
 func Open(ctx context.Context, file config.Config, options Options) (*App, error) {
+	if options.Clock == nil {
+		options.Clock = pipeline.MachineClock()
+	}
 	a := &App{file: file, options: options}
 	a.checks = append(a.checks, forward.Check)
 	a.Log, a.Demo, a.Metrics = options.Log, options.Demo, prometheus.NewRegistry()
@@ -67,6 +74,7 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 		a.openFloor,
 		a.openForwarder,
 		a.openAccess,
+		a.openUpkeep,
 		a.openWeb,
 	}
 	for _, step := range steps {
@@ -92,7 +100,7 @@ func (a *App) addService(name string, run func(context.Context) error) {
 }
 
 func (a *App) openStore(context.Context) (err error) {
-	if a.Store, err = store.Open(a.file.DataDir, store.Options{Site: a.file.Site}); err == nil {
+	if a.Store, err = store.Open(a.file.DataDir, store.Options{Site: a.file.Site, BackupDir: a.file.Path(a.file.Backup.Dir)}); err == nil {
 		a.closers = append(a.closers, a.Store.Close)
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"shelfd/internal/app"
 	"shelfd/internal/config"
 	"shelfd/internal/control"
+	"shelfd/internal/logs"
 	"shelfd/store"
 )
 
@@ -35,7 +36,7 @@ func loadConfig(command *cobra.Command) (config.Config, error) {
 }
 
 func newLog(command *cobra.Command, level slog.Level) *slog.Logger {
-	return slog.New(slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+	return logs.New(command.ErrOrStderr(), level)
 }
 
 // withAPI gives work a client of the running serve. If none runs, the command

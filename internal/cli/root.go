@@ -36,6 +36,8 @@ func rootCommand() *cobra.Command {
 		setupLinkCommand(),
 		kioskURLCommand(),
 		adminCommand(),
+		backupCommand(),
+		restoreCommand(),
 		versionCommand(),
 	)
 	return root

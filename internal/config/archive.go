@@ -1,5 +1,13 @@
 package config
 
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
 // ArchiveMode says when screens may see an event.
 type ArchiveMode string
 
@@ -11,16 +19,61 @@ const (
 	Async ArchiveMode = "async"
 )
 
+const (
+	leastArchiveSize = 4_000_000
+	century          = 36500 * day
+)
+
 // Archive is the [archive] table.
 type Archive struct {
-	Mode ArchiveMode `toml:"mode"`
+	Mode    ArchiveMode `toml:"mode"`
+	MaxAge  Duration    `toml:"max_age"`
+	MaxSize Size        `toml:"max_size"`
 }
 
-func defaultArchive() Archive { return Archive{Mode: Durable} }
+func defaultArchive() Archive {
+	return Archive{Mode: Durable, MaxAge: Duration{400 * day}, MaxSize: Size{8_000_000_000}}
+}
 
 func (a Archive) check() error {
 	if a.Mode != Durable && a.Mode != Async {
 		return Wrong("mode", "%q is not a mode; use %q or %q", a.Mode, Durable, Async)
 	}
+	if a.MaxSize.Bytes < leastArchiveSize {
+		return Wrong("max_size", `%s is too little; allow at least "%s"`, a.MaxSize, Size{leastArchiveSize})
+	}
+	return a.MaxAge.checkWithin("max_age", time.Hour, century)
+}
+
+// Backup is the [backup] table.
+type Backup struct {
+	Every Duration `toml:"every"`
+	// Keep is 0 for no scheduled backups.
+	Keep int    `toml:"keep"`
+	Dir  string `toml:"dir"`
+}
+
+func defaultBackup() Backup { return Backup{Every: Duration{day}, Keep: 3} }
+
+func (b Backup) check() error {
+	const most = 1000
+	if b.Keep < 0 || b.Keep > most {
+		return Wrong("keep", "%d is out of range; keep between 1 and %d backups, or 0 to make none", b.Keep, most)
+	}
+	return b.Every.checkWithin("every", time.Minute, century)
+}
+
+// Size is a number of bytes, written with a unit: "500MB" or "8GB".
+type Size struct{ Bytes int64 }
+
+// UnmarshalText reads the text form.
+func (s *Size) UnmarshalText(text []byte) error {
+	bytes, err := humanize.ParseBytes(string(text))
+	if err != nil || bytes > math.MaxInt64 {
+		return fmt.Errorf(`%q is not a size; write a number and a unit in quotes, such as "500MB" or "8GB"`, text)
+	}
+	s.Bytes = int64(bytes)
 	return nil
 }
+
+func (s Size) String() string { return humanize.Bytes(uint64(s.Bytes)) }

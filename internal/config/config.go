@@ -22,6 +22,7 @@ type Config struct {
 
 	Broker   Broker   `toml:"broker"`
 	Archive  Archive  `toml:"archive"`
+	Backup   Backup   `toml:"backup"`
 	Detector Detector `toml:"detector"`
 	Catalog  Catalog  `toml:"catalog"`
 	Web      Web      `toml:"web"`
@@ -59,6 +60,7 @@ func Default() Config {
 		Devices:  defaultDevices(),
 		Broker:   defaultBroker(),
 		Archive:  defaultArchive(),
+		Backup:   defaultBackup(),
 		Detector: defaultDetector(),
 		Catalog:  defaultCatalog(),
 		Web:      defaultWeb(),
@@ -75,6 +77,7 @@ func (c Config) Check() error {
 		c.Devices.check(),
 		inTable("broker", c.Broker.check()),
 		inTable("archive", c.Archive.check()),
+		inTable("backup", c.Backup.check()),
 		inTable("detector", c.Detector.check()),
 		inTable("catalog", c.Catalog.check()),
 		inTable("web", c.Web.check()),

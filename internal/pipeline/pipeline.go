@@ -41,8 +41,7 @@ type Options struct {
 	Log      *slog.Logger
 	// Preview, if not nil, is shown events before their commit. It must not block or keep the slice.
 	Preview func([]events.Event)
-	// Clock, if not nil, replaces the machine's.
-	Clock func() events.Moment
+	Clock   func() events.Moment
 }
 
 // Pipeline is safe for concurrent use.
@@ -66,9 +65,6 @@ type Pipeline struct {
 
 // Open restores the stored state and starts the stages. Silence is judged only while Run runs.
 func Open(ctx context.Context, options Options) (*Pipeline, error) {
-	if options.Clock == nil {
-		options.Clock = machineClock()
-	}
 	saved, err := options.Store.State(ctx)
 	if err != nil {
 		return nil, err
@@ -84,7 +80,8 @@ func Open(ctx context.Context, options Options) (*Pipeline, error) {
 	return p, nil
 }
 
-func machineClock() func() events.Moment {
+// MachineClock is the real clock, with Elapsed counted from now.
+func MachineClock() func() events.Moment {
 	start := time.Now()
 	return func() events.Moment {
 		now := time.Now()

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"shelfd/store"
+)
+
+func backupCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Copy the archive to a file, also while serve runs",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			file, err := loadConfig(command)
+			if err != nil {
+				return err
+			}
+			archive, err := store.OpenReadOnly(file.DataDir)
+			if errors.Is(err, fs.ErrNotExist) {
+				return fmt.Errorf("%s holds no archive yet; name the appliance's config with --config", file.DataDir)
+			} else if err != nil {
+				return err
+			}
+			defer archive.Close()
+			ctx, stop := untilSignal(command)
+			defer stop()
+			if err := archive.Backup(ctx, args[0]); err != nil {
+				return err
+			}
+			fmt.Fprintf(command.ErrOrStderr(), "Backed up to %s. It holds passwords and tokens, so keep it private.\n", args[0])
+			return nil
+		},
+	}
+}
+
+func restoreCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Replace the archive with a backup; serve must be stopped",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			file, err := loadConfig(command)
+			if err != nil {
+				return err
+			}
+			kept, err := store.Restore(command.Context(), file.DataDir, args[0])
+			if errors.Is(err, store.ErrLocked) {
+				return fmt.Errorf("shelfd is running on %s; stop it, then restore", file.DataDir)
+			} else if err != nil {
+				return err
+			}
+			fmt.Fprintf(command.ErrOrStderr(), "Restored %s.\n", args[0])
+			if kept != "" {
+				fmt.Fprintf(command.ErrOrStderr(), "The archive that it replaced is in %s. Delete that once all is well.\n", kept)
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,43 @@
+package store
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// The reserve is a file that only takes up room. Deleting events needs room
+// too, so the writer gives the file up when the disk is full.
+const reserveName = "reserve"
+
+func (s *Store) reservePath() string { return filepath.Join(s.dir, reserveName) }
+
+// HasReserve reports whether room is set aside.
+func (s *Store) HasReserve() bool {
+	_, err := os.Stat(s.reservePath())
+	return err == nil
+}
+
+// Reserve sets room aside against a full disk.
+func (s *Store) Reserve(bytes int64) error {
+	return replaceFile(s.reservePath(), func(temporary string) error {
+		file, err := os.OpenFile(temporary, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		// Zeros would take no room on a file system that compresses.
+		_, err = io.CopyN(file, rand.Reader, bytes)
+		return errors.Join(err, file.Close())
+	})
+}
+
+// freedRoomFor gives up the reserve if err may come from a full disk, and reports whether it did.
+func (s *Store) freedRoomFor(err error) bool {
+	code := resultCode(err)
+	lacksRoom := code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR || code == sqlite3.SQLITE_CANTOPEN
+	return lacksRoom && os.Remove(s.reservePath()) == nil
+}
