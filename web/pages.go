@@ -37,6 +37,10 @@ func pageTable() []page {
 		{"readers", "/readers", RoleAdmin, shell, "install"},
 		{"upstream", "/upstream", RoleAdmin, shell, "install"},
 		{"system", "/system", RoleAdmin, shell, "install"},
+		{"access", "/access", RoleStaff, shell, "install"},
+		{"signin", "/signin", RolePublic, bare, ""},
+		{"setup", "/setup", RolePublic, bare, ""},
+		{"pair", "/pair", RolePublic, bare, ""},
 		{"kiosk", "/kiosk", RoleDisplay, screen, ""},
 	}
 }

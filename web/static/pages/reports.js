@@ -1,0 +1,47 @@
+import { get, newest } from '../lib/api.js';
+import { fill, h, keyedList, throttle } from '../lib/dom.js';
+import { t } from '../lib/i18n.js';
+import { onEvents } from '../lib/live.js';
+import { spinner, toastFault } from '../lib/ui.js';
+import { periodPicker } from './reports/period.js';
+import { drawPart, partsOf } from './reports/parts.js';
+
+const ROWS = 100;
+const REFRESH_MS = 10000;
+const CATCH_UP_MS = 1500;
+
+export default async function reports(root) {
+  const load = newest((period) => get('/reports', { ...period, limit: ROWS }));
+  const address = new URLSearchParams(location.search);
+  let period = { from: address.get('from'), to: address.get('to') };
+  fill(root, spinner());
+  let report = await load(period).catch((fault) => (fault.code === 'bad_period' ? load((period = {})) : Promise.reject(fault)));
+
+  const grid = h('.reports');
+  const showParts = keyedList(grid, (part) => part.name, drawPart);
+  const picker = periodPicker((chosen) => {
+    period = chosen;
+    history.replaceState(null, '', `?${new URLSearchParams(chosen)}`);
+    refresh().catch(toastFault);
+  });
+  let catchUp;
+  function show() {
+    picker.show(report);
+    showParts(partsOf(report));
+    clearTimeout(catchUp);
+    if (report.behind > 0) catchUp = setTimeout(quietly, CATCH_UP_MS);
+  }
+  async function refresh() {
+    report = await load(period);
+    show();
+  }
+  // The shell's banner tells of a lost connection.
+  const quietly = () => refresh().catch(() => {});
+  const refreshSoon = throttle(() => {
+    if (report.to >= report.today) quietly();
+  }, REFRESH_MS);
+
+  fill(root, picker.element, grid);
+  show();
+  onEvents({ event: refreshSoon, opened: refreshSoon });
+}
