@@ -141,9 +141,9 @@ func (r *runner) failed(ctx context.Context, archiveErr error, began time.Time) 
 		}
 		m.failures.Add(1)
 		if failure.Remedy == send.Split || failure.Remedy == send.Shrink {
-			r.size.refused(len(m.batch.Messages))
+			r.size.refused(r.largestBatch())
 		}
-		if condition, split := m.conditionAfter(failure, now); !split {
+		if condition, split := m.conditionAfter(failure, r.largestBatch(), now); !split {
 			onlySplits = false
 			m.drain.Store(nil)
 			r.setCondition(ctx, m, condition)

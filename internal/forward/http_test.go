@@ -1,0 +1,234 @@
+package forward
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/require"
+
+	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/internal/forward/queue"
+	"shelfd/internal/forward/send"
+	"shelfd/internal/testrig"
+)
+
+func TestAnOutageAndARestartLoseNothing(t *testing.T) {
+	hq, dir := newReceiver(t, "hq"), t.TempDir()
+	hq.answerWith(http.StatusServiceUnavailable)
+	s := openShop(t, dir, "test", hq.destination).start()
+	s.add(1200, events.Appeared)
+	require.Contains(t, s.await("hq", in(queue.Offline)).Error.Message, "503")
+	s.close()
+
+	s = openShop(t, dir, "test", hq.destination)
+	status := s.status("hq")
+	require.Equal(t, queue.Offline, status.State, "the state is known before anything runs")
+	require.EqualValues(t, 1200, status.Backlog)
+	hq.answerWith(http.StatusOK)
+	require.Nil(t, s.start().await("hq", caughtUp).Error)
+	hq.requireWhole(t, 1200)
+}
+
+func TestAHangingDestinationHoldsUpNoOtherAndIsBlockedAtOnce(t *testing.T) {
+	slow, quick, asked := newReceiver(t, "slow"), newReceiver(t, "quick"), make(chan struct{})
+	slow.answerBy(func(_ http.ResponseWriter, r *http.Request, _ []delivered) int {
+		close(asked)
+		<-r.Context().Done()
+		return http.StatusGatewayTimeout
+	})
+	s := startShop(t, slow.destination, quick.destination)
+	s.add(10, events.Sold)
+	<-asked
+	quick.requireWhole(t, 10)
+	require.NoError(t, s.Block(t.Context(), "slow"))
+	slow.answerWith(http.StatusOK)
+
+	slow.destination.Token = "new"
+	s.configure(slow.destination, quick.destination)
+	require.Equal(t, queue.Blocked, s.status("slow").State, "only a person ends a person's block")
+	require.ErrorIs(t, s.Skip(t.Context(), "slow"), ErrNothingRefused)
+	require.ErrorIs(t, s.Release(t.Context(), "slw"), ErrUnknown)
+	require.NoError(t, s.Release(t.Context(), "slow"))
+	slow.requireWhole(t, 10)
+}
+
+func TestARefusedEventIsFoundAndSkipped(t *testing.T) {
+	hq := newReceiver(t, "hq")
+	hq.answerBy(func(_ http.ResponseWriter, _ *http.Request, batch []delivered) int {
+		switch {
+		case len(batch) > 40:
+			return http.StatusRequestEntityTooLarge
+		case slices.ContainsFunc(batch, func(event delivered) bool { return event.Tag == "T137" }):
+			return http.StatusUnprocessableEntity
+		}
+		return http.StatusOK
+	})
+	s := startShop(t, hq.destination)
+	s.add(300, events.Sold)
+	status := s.await("hq", in(queue.Blocked))
+	require.Equal(t, s.store.Epoch()+"-137", status.Refused)
+	require.Equal(t, send.CodeEventRefused, status.Error.Code)
+	hq.requireWhole(t, 136)
+
+	require.NoError(t, s.Skip(t.Context(), "hq"))
+	gap := hq.requireWhole(t, 300)[136]
+	require.Equal(t, events.Gap, gap.Kind)
+	require.Equal(t, []int64{137, 137}, []int64{gap.First, gap.Last})
+
+	s.await("hq", caughtUp)
+	require.NoError(t, s.Rewind(t.Context(), "hq", 101))
+	s.await("hq", caughtUp)
+	kept, repeats := hq.all()
+	require.Len(t, kept, 300)
+	require.Equal(t, 200, repeats, "a rewind keeps the numbers, and the gap")
+}
+
+func TestNewCredentialsEndTheBlockThatTheOldOnesCaused(t *testing.T) {
+	hq := newReceiver(t, "hq")
+	hq.answerBy(func(_ http.ResponseWriter, r *http.Request, _ []delivered) int {
+		if r.Header.Get("Authorization") != "Bearer right" {
+			return http.StatusUnauthorized
+		}
+		return http.StatusOK
+	})
+	require.Equal(t, send.CodeCredentials, Probe(t.Context(), config.Default(), hq.destination).Code)
+	s := startShop(t, hq.destination)
+	s.add(5, events.Sold)
+	require.Empty(t, s.await("hq", in(queue.Blocked)).Refused)
+	hq.destination.Token = "right"
+	require.Nil(t, Probe(t.Context(), config.Default(), hq.destination))
+	s.configure(hq.destination)
+	hq.requireWhole(t, 5)
+}
+
+func TestAnOverflowWarnsFirstThenLeavesAGap(t *testing.T) {
+	hq := newReceiver(t, "hq")
+	hq.destination.MaxBacklog = 100
+	// The receiver takes the first batch, but its answers are lost.
+	hq.answerBy(func(_ http.ResponseWriter, _ *http.Request, batch []delivered) int {
+		hq.take(batch...)
+		return http.StatusBadGateway
+	})
+	s := startShop(t, hq.destination)
+	s.add(60, events.Sold)
+	require.Equal(t, codeBacklogHigh, s.await("hq", in(queue.Offline)).Warning.Code)
+	s.add(940, events.Sold)
+	status := s.await("hq", func(s Status) bool { return s.Dropped > 0 })
+	require.Equal(t, codeBacklogFull, status.Warning.Code)
+	require.EqualValues(t, 100, status.Backlog)
+
+	hq.answerWith(http.StatusOK)
+	kept := hq.requireWhole(t, 100)
+	require.Equal(t, "hq", kept[10].Destination)
+	require.Equal(t, []int64{10, 11, 911, 912, 1000}, []int64{kept[9].Seq, kept[10].First, kept[10].Last, kept[11].Seq, kept[99].Seq})
+}
+
+func TestRemovingADestinationFreesTheLog(t *testing.T) {
+	hq := newReceiver(t, "hq")
+	s := startShop(t, hq.destination)
+	s.add(1, events.Sold)
+	hq.requireWhole(t, 1)
+	s.configure()
+	var positions int
+	require.NoError(t, s.store.DB().QueryRow(`SELECT count(*) FROM positions`).Scan(&positions))
+	require.Zero(t, positions)
+}
+
+func TestRetriesAndIdlenessWriteNothing(t *testing.T) {
+	down, idle := newReceiver(t, "down"), newReceiver(t, "idle")
+	down.answerWith(http.StatusServiceUnavailable)
+	s := startShop(t, down.destination, idle.destination)
+	s.add(3, events.Sold)
+	s.await("down", in(queue.Offline))
+	testrig.WaitFor(t, "the checkpoint", func() bool {
+		position, _, err := s.store.Position(t.Context(), "destination/idle")
+		return err == nil && position == 3
+	})
+	walSize := func() int64 {
+		info, err := os.Stat(s.store.Path() + "-wal")
+		require.NoError(t, err)
+		return info.Size()
+	}
+	size, failures := walSize(), s.status("down").failures
+	s.await("down", func(s Status) bool { return s.failures >= failures+8 })
+	require.Equal(t, size, walSize())
+
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(s.Collector())
+	families, err := registry.Gather()
+	require.NoError(t, err)
+	require.Equal(t, "shelfd_destination_backlog_events", families[0].GetName())
+	require.EqualValues(t, 3, families[0].GetMetric()[0].GetGauge().GetValue())
+}
+
+func TestRetriesAreAtMostThirtySecondsApart(t *testing.T) {
+	pace, began := defaultTiming(), time.Unix(0, 0)
+	require.Less(t, pace.attempt, maxRetryGap)
+	for retries := range 100 {
+		require.Positive(t, pace.backOff(retries))
+		require.LessOrEqual(t, pace.backOff(retries), maxRetryGap)
+	}
+	soon := began.Add(time.Second)
+	require.Equal(t, began.Add(7*time.Second), notBefore(soon, began.Add(7*time.Second), began))
+	require.Equal(t, began.Add(maxRetryGap), notBefore(soon, began.Add(time.Hour), began))
+}
+
+func TestTimeLeftAllowsForNewEvents(t *testing.T) {
+	start := drainStart{time.Unix(0, 0), queue.Totals{Backlog: 1000}}
+	drain := start.progress(queue.Totals{Delivered: 300, Backlog: 900}, time.Unix(10, 0))
+	require.Equal(t, &Drain{Percent: 25, PerSecond: 30, SecondsLeft: new(int64(90))}, drain)
+}
+
+func TestWrongSettingsNameTheirKey(t *testing.T) {
+	const web, database = "https://hq.example/events", "postgres://db.example/shop"
+	for key, d := range map[string]config.Destination{
+		"kinds":        {URL: web, Kinds: []events.Kind{"pickup"}},
+		"max_backlog":  {URL: web, MaxBacklog: -1},
+		"start":        {URL: web, Start: "later"},
+		"token":        {URL: database, Token: "t"},
+		"commit_group": {URL: web, CommitGroup: "books"},
+		"ca_file":      {URL: web, CAFile: t.TempDir()},
+		"failover":     {URL: "mqtt://a.example", Failover: []string{"mqtt://b.example"}},
+		"statement":    {URL: database, Statement: "UPDATE stock SET n = :count"},
+		"url":          {URL: "mysql://db.example/first"},
+	} {
+		c := config.Default()
+		d.Name = "hq"
+		c.Destinations = []config.Destination{{Name: "first", URL: "mysql://other@db.example/first"}, d}
+		err := c.Check()
+		if err == nil {
+			err = Check(c)
+		}
+		require.Error(t, err, key)
+		require.True(t, strings.HasPrefix(err.Error(), "destination."+key+":"), err)
+	}
+}
+
+// BenchmarkDrain sends a backlog of b.N events over HTTP, and reports the largest heap seen.
+func BenchmarkDrain(b *testing.B) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+	defer server.Close()
+	s := openShop(b, b.TempDir(), "test", config.Destination{Name: "hq", URL: config.URL(server.URL)})
+	s.timing = defaultTiming()
+	for left := b.N; left > 0; left -= 2000 {
+		s.add(min(left, 2000), events.PickedUp)
+	}
+	b.ResetTimer()
+	var memory runtime.MemStats
+	var peak uint64
+	for s.start(); s.status("hq").Backlog > 0; time.Sleep(50 * time.Millisecond) {
+		runtime.ReadMemStats(&memory)
+		peak = max(peak, memory.HeapInuse)
+	}
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "events/s")
+	b.ReportMetric(float64(peak)/(1<<20), "peak-heap-MiB")
+}

@@ -1,0 +1,132 @@
+package forward
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/internal/forward/queue"
+	"shelfd/internal/forward/send"
+	"shelfd/internal/testrig"
+	"shelfd/store"
+)
+
+const lowerStock = `UPDATE stock SET n = n - :quantity WHERE gtin = :gtin AND :kind = 'sold' AND :sku = 'P-1'`
+
+// database is a server that tests share, each starting it afresh.
+type database struct {
+	*testrig.Database
+	name string
+}
+
+func (d database) reset(stock int) config.Destination {
+	d.Exec(`DROP TABLE IF EXISTS shelfd_events, shelfd_positions, stock`, `CREATE TABLE stock (gtin varchar(14) PRIMARY KEY, n int CHECK (n >= 0))`,
+		fmt.Sprintf(`INSERT INTO stock VALUES ('%s', %d)`, testGTIN, stock))
+	return config.Destination{Name: d.name, URL: config.URL(d.URL), Statement: lowerStock}
+}
+
+func (d database) column(t *testing.T, query string) []string {
+	values, err := d.Column(query)
+	require.NoError(t, err)
+	return values
+}
+
+func (d database) require(t *testing.T, rows, stock int) {
+	t.Helper()
+	require.Equal(t, []string{strconv.Itoa(rows)}, d.column(t, `SELECT count(*) FROM shelfd_events`), "rows")
+	require.Equal(t, []string{strconv.Itoa(stock)}, d.column(t, `SELECT n FROM stock`), "stock")
+}
+
+func TestDatabases(t *testing.T) {
+	t.Parallel()
+	pg, maria := database{testrig.StartPostgres(t), "pg"}, database{testrig.StartMariaDB(t), "maria"}
+	for _, db := range []database{pg, maria} {
+		t.Run(db.name+" takes each event once", func(t *testing.T) { testExactlyOnce(t, db) })
+		t.Run(db.name+" keeps text as text", func(t *testing.T) { testAwkwardText(t, db) })
+		t.Run(db.name+" goes on after the archive is restored", func(t *testing.T) { testRestoredArchive(t, db) })
+		t.Run(db.name+" blocks on a wrong statement", func(t *testing.T) { testWrongStatement(t, db) })
+	}
+	t.Run("a group refuses and skips together", func(t *testing.T) { testGroupSkip(t, pg, maria) })
+	t.Run("a group overflows together", func(t *testing.T) { testGroupOverflow(t, pg, maria) })
+	t.Run("recovery leaves others' transactions alone", func(t *testing.T) { testForeignTransactions(t, pg) })
+	t.Run("a person overrules the decision", func(t *testing.T) { testOverruling(t, pg, maria) })
+	t.Run("a lost server is forgotten", func(t *testing.T) { testForgetting(t, pg) })
+}
+
+func testExactlyOnce(t *testing.T, db database) {
+	s := startShop(t, db.reset(1000))
+	s.add(600, events.Sold)
+	s.add(10, events.PickedUp)
+	s.await(db.name, caughtUp)
+	db.require(t, 610, 400)
+
+	db.Exec(`DELETE FROM shelfd_events WHERE seq <= 300`)
+	require.NoError(t, s.Rewind(t.Context(), db.name, 0))
+	s.await(db.name, caughtUp)
+	db.require(t, 610, 400)
+
+	// The database goes back to its backup, and the next connection notices.
+	require.NoError(t, s.Block(t.Context(), db.name))
+	db.Exec(`DELETE FROM shelfd_events WHERE seq > 500`, `UPDATE shelfd_positions SET seq = 500`, `UPDATE stock SET n = 500`)
+	s.add(1, events.Sold)
+	require.NoError(t, s.Release(t.Context(), db.name))
+	s.await(db.name, caughtUp)
+	db.require(t, 611, 399)
+	require.Empty(t, db.column(t, `SELECT id FROM shelfd_events WHERE seq <> delivery`))
+}
+
+func testAwkwardText(t *testing.T, db database) {
+	s := startShop(t, db.reset(0))
+	shelf := `棚 🛒 '); DROP TABLE stock; -- \u0000 ` + strings.Repeat("x", 1000)
+	s.append(events.Event{Kind: events.Scanned, Shelf: shelf, Tag: "a\x00b\xff"})
+	s.await(db.name, caughtUp)
+	require.Equal(t, []string{shelf + "a\uFFFDb\uFFFD"}, db.column(t, `SELECT concat(shelf, tag) FROM shelfd_events WHERE gtin IS NULL AND quantity IS NULL`))
+	var got inbox
+	got.takeJSON([]byte(db.column(t, `SELECT body FROM shelfd_events`)[0]))
+	require.Equal(t, shelf, got.requireWhole(t, 1)[0].Shelf)
+}
+
+func testRestoredArchive(t *testing.T, db database) {
+	destination, backup := db.reset(100), t.TempDir()
+	s := openShop(t, t.TempDir(), "test", destination)
+	s.add(10, events.Sold)
+	s.status(db.name)
+	require.NoError(t, s.store.Close())
+	require.NoError(t, os.CopyFS(backup, os.DirFS(filepath.Dir(s.store.Path()))))
+	s = openShop(t, s.store.Dir(), "test", destination).start()
+	s.add(10, events.Sold)
+	s.await(db.name, caughtUp)
+	s.close()
+
+	s = openShop(t, backup, "test")
+	require.NoError(t, s.store.Write(t.Context(), func(tx *store.Tx) error { return tx.SetSetting("epoch", "restored") }))
+	s.close()
+	s = openShop(t, backup, "test", destination)
+	s.add(5, events.Sold)
+	s.start().await(db.name, caughtUp)
+	db.require(t, 25, 75)
+}
+
+func testWrongStatement(t *testing.T, db database) {
+	destination := db.reset(0)
+	require.Nil(t, Probe(t.Context(), config.Default(), destination))
+	destination.Statement = `UPDATE stok SET n = :quantity`
+	require.Contains(t, Probe(t.Context(), config.Default(), destination).Message, "stok")
+	require.Equal(t, send.CodeSetup, startShop(t, destination).await(db.name, in(queue.Blocked)).Error.Code)
+}
+
+func TestAServerThatCannotPrepareNamesTheSetting(t *testing.T) {
+	t.Parallel()
+	server := testrig.StartPostgres(t, testrig.NoPreparedTransactions)
+	server.Exec(`CREATE DATABASE other`)
+	other := strings.Replace(server.URL, "/postgres?", "/other?", 1)
+	s := startShop(t, group(config.Destination{Name: "a", URL: config.URL(server.URL)}, config.Destination{Name: "b", URL: config.URL(other)})...)
+	require.Contains(t, s.await("a", in(queue.Blocked)).Error.Message, "max_prepared_transactions")
+}
