@@ -31,12 +31,8 @@ func (a *App) openPipeline(ctx context.Context) (err error) {
 }
 
 func (a *App) detectorSettings(c config.Config) events.Settings {
-	settings := events.Settings{MissingAfter: c.Detector.MissingAfter.Duration, VisitGap: c.Detector.VisitGap.Duration}
-	for _, shelf := range c.Shelves {
-		settings.Shelves = append(settings.Shelves, events.Shelf{
-			ID: shelf.ID, Antennas: shelf.Antennas, ItemGrams: shelf.ItemGrams, Product: events.ProductKey(shelf.Product),
-		})
-	}
+	settings := c.DetectorSettings()
 	settings.Readers = a.profiles.Describe(c)
+	settings.KeyOf = a.Store.TagProduct
 	return settings
 }

@@ -41,7 +41,7 @@ func parse(path string, text []byte) (Config, error) {
 	if err := c.resolveSecrets(); err != nil {
 		return Config{}, err
 	}
-	if err := c.Check(); err != nil {
+	if err := first(c.Check(), c.checkShelfReaders()); err != nil {
 		return Config{}, c.Locate(err)
 	}
 	c.DataDir = c.Path(c.DataDir)
