@@ -11,7 +11,10 @@ import (
 func (a *App) openPipeline(ctx context.Context) (err error) {
 	options := pipeline.Options{Store: a.Store, Settings: a.detectorSettings(a.Settings.Current()), Joiner: a.Join, Log: a.Log, Clock: a.options.Clock}
 	if a.file.Archive.Mode == config.Async {
-		options.Preview = func(batch []events.Event) { a.Web.Preview(batch) }
+		options.Preview = func(batch []events.Event) {
+			a.Web.Preview(batch)
+			a.Floor.Preview(batch)
+		}
 	}
 	if a.Pipeline, err = pipeline.Open(ctx, options); err != nil {
 		return err

@@ -3,7 +3,6 @@ package floor
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"time"
 
@@ -21,9 +20,6 @@ const (
 	maxFeatured  = 12
 	maxPreviews  = 256
 )
-
-// tradeAttribute matches the names of imported columns that are not for shoppers.
-var tradeAttribute = regexp.MustCompile(`(?i)(^|[^a-z])(costs?|margin|markup|profit|supplier|vendor|wholesale|purchase|internal|inventory|stock|tax|id|url|link)([^a-z]|$)|^_|原価|仕入|卸|粗利|在庫`)
 
 // Audience says which shelves a kiosk serves.
 type Audience struct {
@@ -139,11 +135,4 @@ func latestProducts(lifts []lift) []lift {
 	}
 	slices.Reverse(latest)
 	return latest
-}
-
-func forShoppers(p *product) events.Product {
-	shown := *p
-	shown.Attributes = maps.Clone(p.Attributes)
-	maps.DeleteFunc(shown.Attributes, func(name, _ string) bool { return tradeAttribute.MatchString(name) })
-	return shown
 }

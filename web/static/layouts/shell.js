@@ -1,12 +1,12 @@
 // The frame around staff pages: the menu, the banners and the count of tasks.
 
-import { del, request } from '../lib/api.js';
+import { del, get, request } from '../lib/api.js';
 import { keyedList, throttle } from '../lib/dom.js';
 import { refreshTimes } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { poll, upgraded } from '../lib/live.js';
 import { loadDemoPanel, store } from '../lib/store.js';
-import { button, faultNotice, notice, toastFault } from '../lib/ui.js';
+import { button, faultNotice, notice, showTaskCounts, toastFault } from '../lib/ui.js';
 import { offerPreferences, startPage } from './start.js';
 
 const STATUS_EVERY_MS = 5000;
@@ -67,3 +67,4 @@ const recheck = throttle(checkStatus);
 document.addEventListener('connection', recheck);
 setInterval(() => document.hidden || recheck(), STATUS_EVERY_MS);
 poll(refreshTimes, STATUS_EVERY_MS);
+poll(async () => showTaskCounts(await get('/todo/counts')), 2 * STATUS_EVERY_MS);

@@ -83,8 +83,8 @@ export function poll(load, ms) {
     try {
       if (!document.hidden) await load();
     } catch (error) {
-      // The shell's banner already tells of a lost connection.
-      if (error.code !== 'unreachable') console.error(error);
+      // The shell's banners tell of the appliance's own trouble.
+      if (!error.code) console.error(error);
     }
     if (!stopped) timer = setTimeout(turn, ms);
   }

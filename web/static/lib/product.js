@@ -36,5 +36,5 @@ function placeholder(product) {
   const initials = (name.match(/[\p{L}\p{N}]+/gu) ?? []).slice(0, 2).map((word) => [...word][0].toUpperCase()).join('');
   if (!initials) return h('span.picture.placeholder.neutral', icon('box'));
   const tone = TONES[[...name].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % TONES.length];
-  return h('span.picture.placeholder', { class: tone, 'aria-hidden': true }, initials);
+  return h('span.picture.placeholder', { class: tone, 'aria-hidden': true }, h('span', initials));
 }

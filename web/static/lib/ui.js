@@ -12,6 +12,16 @@ export function pageActions(...content) {
   fill(document.getElementById('page-actions'), content);
 }
 
+/** Puts the number of tasks in the menu, and returns it. */
+export function showTaskCounts(counts) {
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  for (const element of document.querySelectorAll('[data-todo-count]')) {
+    element.textContent = total > 99 ? '99+' : total;
+    element.hidden = total === 0;
+  }
+  return total;
+}
+
 /**
  * A button, or a link with `href`. `kind` is primary, danger or quiet; `iconOnly` keeps the label for
  * screen readers. While an async `onclick` runs the button is busy, and its fault becomes a toast.

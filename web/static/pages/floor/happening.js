@@ -1,0 +1,48 @@
+// One event, in a shop's words.
+
+import { h } from '../../lib/dom.js';
+import { duration, timeAgo } from '../../lib/format.js';
+import { has, t } from '../../lib/i18n.js';
+import { productName } from '../../lib/product.js';
+import { disc } from '../../lib/ui.js';
+
+const LOOKS = {
+  appeared: ['plus', 'neutral'],
+  picked_up: ['hand', 'accent'],
+  put_back: ['back', 'neutral'],
+  moved: ['move', 'info'],
+  missing: ['unknown', 'bad'],
+  sold: ['bag', 'good'],
+  returned: ['back', 'info'],
+  scanned: ['signal', 'accent'],
+  alert: ['alerts', 'warn'],
+  reader_down: ['plug', 'bad'],
+  reader_up: ['plug', 'good'],
+};
+
+export function findAddress(product) {
+  return `/find?${new URLSearchParams({ product: product.key ?? '' })}`;
+}
+
+/** The name of a standing query, as a heading. */
+export function alertName(query) {
+  const words = query.replace(/[-_]+/g, ' ');
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** A list item for an event. With `about: false` it leaves out the product, which the page already names. */
+export function happening(event, shelfName, { about = true } = {}) {
+  const what = has(`event.${event.kind}`) ? t(`event.${event.kind}`) : event.kind;
+  const subject = event.reader ?? (event.query && alertName(event.query)) ?? productName(event.product);
+  const details = [
+    about && what,
+    event.quantity > 1 && `× ${event.quantity}`,
+    event.from ? `${shelfName(event.from)} → ${shelfName(event.shelf)}` : event.shelf && shelfName(event.shelf),
+    !about && event.held_ms && t('event.held', { time: duration(event.held_ms) }),
+    event.restocking && t('event.by_staff'),
+  ];
+  return h('li', disc(...(LOOKS[event.kind] ?? ['info', 'neutral'])),
+    h('.grow',
+      h('.row.spread.happening', h('strong.grow.truncate', about ? subject : what), h('span.muted.small', timeAgo(event.time))),
+      h('p.muted.small', details.filter(Boolean).join(' · '))));
+}

@@ -1,0 +1,119 @@
+// The dashboard: every shelf, what is in hand, and the latest events.
+
+import { fill, h, keyedList } from '../lib/dom.js';
+import { number, timeAgo } from '../lib/format.js';
+import { searchBox } from '../lib/forms.js';
+import { t } from '../lib/i18n.js';
+import { picture, productName } from '../lib/product.js';
+import { isAdmin } from '../lib/store.js';
+import { button, card, empty, spinner } from '../lib/ui.js';
+import { watchFloor } from './floor/feed.js';
+import { happening } from './floor/happening.js';
+import { restockingControl } from './floor/restocking.js';
+import { shelfCard } from './shelves/card.js';
+import { shelfDetail } from './shelves/detail.js';
+
+const FILTER_FROM = 7;
+const MAX_IN_HAND = 12;
+const MAX_LATEST = 12;
+
+export default function (root) {
+  const restocking = restockingControl();
+  const detail = shelfDetail();
+  const [totals, inHand, grid, latest] = [totalsPanel(), inHandPanel(), gridPanel(detail.open), latestPanel()];
+  const board = h('.board', totals.element, inHand.element, grid.element, latest.element);
+  const none = h('.card', empty({
+    icon: 'shelves', title: t('none.title'), text: t(isAdmin ? 'none.admin' : 'none.staff'),
+    action: isAdmin && button(t('none.action'), { kind: 'primary', href: '/readers' }),
+  }));
+
+  fill(root, spinner());
+  watchFloor((floor) => {
+    if (!board.isConnected) fill(root, restocking.element, board, none);
+    board.hidden = floor.shelves.length === 0;
+    none.hidden = !board.hidden;
+    restocking.show(floor.shelves);
+    for (const panel of [totals, inHand, grid, latest, detail]) panel.show(floor);
+  });
+}
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+// What was lifted from a shelf that has since gone dark may be back on it.
+const heldOn = (floor) => floor.shelves.filter((shelf) => shelf.known).flatMap((shelf) => shelf.in_hand.map((held) => ({ ...held, shelf: shelf.name, id: held.tag ?? shelf.id })));
+
+function totalsPanel() {
+  const element = h('.totals');
+  const showTotals = keyedList(element, (total) => total.label, ({ label, value, href, tone }) =>
+    h(href ? 'a.card.stat' : '.card.stat', { href, class: tone }, h('span.muted', label), h('strong', value)));
+  return {
+    element,
+    show(floor) {
+      const known = floor.shelves.filter((shelf) => shelf.known);
+      showTotals([
+        { label: t('total.items'), value: known.length > 0 ? number(sum(known.map((shelf) => shelf.quantity))) : '?' },
+        { label: t('total.tasks'), value: number(floor.total), href: '/todo' },
+        { label: t('total.shelves'), value: `${known.length} / ${floor.shelves.length}`, tone: known.length < floor.shelves.length && 'warn' },
+      ]);
+    },
+  };
+}
+
+function inHandPanel() {
+  const list = h('ul.in-hand-list', { tabindex: 0, 'aria-label': t('in_hand.title') });
+  const none = h('p.muted.in-hand-none', t('in_hand.none'));
+  const showHeld = keyedList(list, (held) => held.id, (held) => h('li', picture(held.product), h('.grow',
+    h('p.truncate', h('strong', held.quantity > 1 && `${held.quantity} × `, productName(held.product))),
+    h('p.muted.small.truncate', held.shelf, held.since && [' · ', timeAgo(held.since)]))));
+  return {
+    element: h('.in-hand', card(t('in_hand.title'), list, none)),
+    show(floor) {
+      const held = heldOn(floor).sort((a, b) => (b.since ?? '').localeCompare(a.since ?? ''));
+      showHeld(held.slice(0, MAX_IN_HAND));
+      list.hidden = held.length === 0;
+      none.hidden = !list.hidden;
+    },
+  };
+}
+
+function gridPanel(open) {
+  let shelves = [];
+  let wanted = '';
+  const grid = h('.grid.shelf-grid');
+  const showCards = keyedList(grid, (shelf) => shelf.id, (shelf) => shelfCard(shelf, open));
+  const nothing = empty({ icon: 'find', tone: 'neutral', title: t('filter.none') });
+  const filter = searchBox(t('filter.label'), (text) => {
+    wanted = text.toLowerCase();
+    draw();
+  });
+  const matches = (shelf) => [shelf.name, ...shelf.stock.map((line) => productName(line.product))].some((name) => name.toLowerCase().includes(wanted));
+
+  function draw() {
+    const shown = wanted ? shelves.filter(matches) : shelves;
+    showCards(shown);
+    filter.hidden = shelves.length < FILTER_FROM && !wanted;
+    nothing.hidden = shown.length > 0;
+  }
+  return {
+    element: h('.shelves.stack', filter, grid, nothing),
+    show(floor) {
+      shelves = floor.shelves;
+      draw();
+    },
+  };
+}
+
+function latestPanel() {
+  let shelfName;
+  const list = h('ul.list');
+  const none = h('p.muted', t('latest.none'));
+  const showEvents = keyedList(list, (event) => event.id, (event) => happening(event, shelfName));
+  return {
+    element: h('.latest', card(t('latest.title'), list, none)),
+    show(floor) {
+      shelfName = (id) => floor.shelf(id)?.name ?? id;
+      showEvents(floor.recent.slice(0, MAX_LATEST));
+      none.hidden = floor.recent.length > 0;
+    },
+  };
+}

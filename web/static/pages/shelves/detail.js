@@ -1,0 +1,74 @@
+// A shelf in full, in a dialog that stays live. Its address is /?shelf=ID.
+
+import { h, keyedList } from '../../lib/dom.js';
+import { number } from '../../lib/format.js';
+import { dialog } from '../../lib/forms.js';
+import { t } from '../../lib/i18n.js';
+import { picture, productName } from '../../lib/product.js';
+import { isAdmin } from '../../lib/store.js';
+import { badge, button, notice } from '../../lib/ui.js';
+import { findAddress } from '../floor/happening.js';
+import { askRestocking, endRestocking } from '../floor/restocking.js';
+import { isStray, needsRefill } from './card.js';
+import { editPlan } from './plan.js';
+
+export function shelfDetail() {
+  let floor, opened;
+  let asked = new URLSearchParams(location.search).get('shelf');
+
+  function open(id) {
+    const body = h('div');
+    const actions = h('div');
+    const showBody = keyedList(body, (shelf) => shelf.id, drawBody);
+    const showActions = keyedList(actions, (shelf) => shelf.id, (shelf) => drawActions(shelf, () => floor));
+    const element = dialog({ title: floor.shelf(id).name, actions, onclose: closed }, body);
+    opened = () => {
+      const shelf = floor.shelf(id);
+      if (!shelf) return element.close();
+      showBody([shelf]);
+      showActions([{ id, restocking: shelf.restocking, has_plan: shelf.has_plan }]);
+    };
+    opened();
+    history.replaceState(null, '', `/?${new URLSearchParams({ shelf: id })}`);
+  }
+
+  function closed() {
+    opened = undefined;
+    history.replaceState(null, '', '/');
+  }
+
+  function show(current) {
+    floor = current;
+    opened?.();
+    if (floor.shelf(asked)) open(asked);
+    asked = null;
+  }
+  return { open, show };
+}
+
+function drawActions({ id, restocking, has_plan: hasPlan }, floor) {
+  return h('.row.end',
+    button(t('shell.open_kiosk'), { kind: 'quiet', icon: 'kiosk', iconOnly: true, href: `/kiosk?${new URLSearchParams({ shelf: id })}`, target: '_blank' }),
+    restocking ? button(t('restock.end'), { onclick: () => endRestocking(id) }) : button(t('restock.start'), { onclick: () => askRestocking(floor().shelves, id) }),
+    button(t(hasPlan ? 'plan.edit' : 'plan.make'), { kind: 'primary', onclick: () => editPlan(() => floor().shelf(id)) }));
+}
+
+function drawBody(shelf) {
+  const mend = (label, href) => isAdmin && button(label, { href });
+  return h('.stack',
+    !shelf.known && notice('warn', t('shelf.unknown.message'), t('shelf.unknown.mend'), mend(t('page.readers'), '/readers')),
+    shelf.uncalibrated && notice('warn', t('shelf.uncalibrated'), t('shelf.uncalibrated.mend')),
+    shelf.poor_coverage > 0 && notice('neutral', t('shelf.weak.message', { count: shelf.poor_coverage }), t('shelf.weak.mend')),
+    shelf.stock.some((line) => !line.product.name) && notice('info', t('shelf.nameless'), '', mend(t('page.products'), '/products')),
+    shelf.stock.length > 0 ? h('ul.list', shelf.stock.map((line) => drawLine(shelf, line))) : shelf.known && h('p.muted', t('shelf.empty')));
+}
+
+function drawLine(shelf, line) {
+  return h('li', picture(line.product),
+    h('.grow', h('a.plain', { href: findAddress(line.product) }, productName(line.product)), shelf.known && h('.row',
+      line.in_hand > 0 && badge(t('in_hand.count', { count: line.in_hand }), 'accent', 'hand'),
+      needsRefill(line) && badge(t('task.refill'), 'warn'),
+      isStray(shelf, line) && badge(t('task.misplaced'), 'info'))),
+    h('p.number', shelf.known ? h('strong.amount', number(line.quantity)) : h('span.muted', t('shelf.was', { count: line.quantity })),
+      line.plan && h('span.muted', ` / ${number(line.plan.quantity)}`)));
+}

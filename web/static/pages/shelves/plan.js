@@ -1,0 +1,80 @@
+// The editor of a shelf's plan: which products belong there, and how many.
+
+import { get, newest, path, put } from '../../lib/api.js';
+import { fill, h } from '../../lib/dom.js';
+import { dialog, searchBox } from '../../lib/forms.js';
+import { t } from '../../lib/i18n.js';
+import { picture, productName } from '../../lib/product.js';
+import { button, toast, toastFault } from '../../lib/ui.js';
+
+const MAX_QUANTITY = 100000;
+const MAX_OFFERED = 5;
+
+/** current() gives the shelf as it is now. Nothing changes until the plan is saved. */
+export function editPlan(current) {
+  const shelf = current();
+  const lines = new Map();
+  const list = h('ul.list.plan');
+  const add = (product, target) => {
+    lines.get(product.key)?.remove();
+    lines.set(product.key, planLine(product, target, list, () => lines.delete(product.key)));
+    return lines.get(product.key);
+  };
+
+  function takeWhatIsThere() {
+    const there = current().stock.filter((line) => line.product.key && line.quantity + (line.in_hand ?? 0) > 0);
+    if (!current().known || there.length === 0) return toastFault({ code: 'nothing_to_take', message: t('plan.nothing_there') });
+    [...lines.values()].forEach((line) => line.remove());
+    there.forEach((line) => add(line.product, { quantity: line.quantity + (line.in_hand ?? 0) }));
+  }
+
+  async function save() {
+    await put(path`/shelves/${shelf.id}/plan`, { lines: [...lines.values()].map((line) => line.value()) });
+    toast(t('plan.saved'));
+  }
+
+  shelf.stock.filter((line) => line.plan).forEach((line) => add(line.product, line.plan));
+  const take = button(t('plan.take'), { icon: 'shelves', onclick: takeWhatIsThere });
+  dialog({ title: t('plan.title', { shelf: shelf.name }), onsubmit: save },
+    h('p.muted', t('plan.about')), take,
+    h('.plan-lines', h('.plan-head.muted.small', { 'aria-hidden': true }, h('span', t('plan.quantity')), h('span', t('plan.refill_below'))), list),
+    productPicker((product) => (lines.get(product.key) ?? add(product, { quantity: 1 })).focus()));
+  // A phone's keyboard would cover the plan.
+  take.focus();
+}
+
+function planLine(product, target, list, removed) {
+  const name = productName(product);
+  const input = (label, attributes) => h('input', { type: 'number', inputmode: 'numeric', min: 0, 'aria-label': `${label}: ${name}`, ...attributes });
+  const quantity = input(t('plan.quantity'), { value: target.quantity, required: true, max: MAX_QUANTITY, oninput: limit });
+  const below = input(t('plan.refill_below'), { value: target.refill_below });
+  const element = h('li', picture(product), h('span.grow', name), quantity, below,
+    button(`${t('remove')}: ${name}`, { kind: 'quiet', icon: 'trash', iconOnly: true, onclick: remove }));
+
+  function limit() {
+    below.max = below.placeholder = quantity.value;
+  }
+  function remove() {
+    element.remove();
+    removed();
+  }
+  limit();
+  list.append(element);
+  return { remove, focus: () => quantity.select(), value: () => ({ product: product.key, quantity: Number(quantity.value), refill_below: Number(below.value) }) };
+}
+
+function productPicker(picked) {
+  const results = h('.stack.tight');
+  const find = newest((text) => get('/find', { q: text }));
+  const box = searchBox(t('plan.add'), (text) => find(text).then(({ found }) => {
+    const offers = found.filter(({ product }) => product.key).slice(0, MAX_OFFERED).map(({ product }) => button(productName(product), { icon: 'plus', onclick: () => pick(product) }));
+    fill(results, offers, text && offers.length === 0 && h('p.muted', t('plan.no_match'))).scrollIntoView({ block: 'nearest' });
+  }, toastFault));
+
+  function pick(product) {
+    box.querySelector('input').value = '';
+    fill(results);
+    picked(product);
+  }
+  return h('.stack.tight.picker', box, results);
+}

@@ -1,0 +1,124 @@
+// What needs doing. Refills and misplaced items clear themselves when the shelf is put right.
+
+import { post } from '../lib/api.js';
+import { fill, h, icon, keyedList } from '../lib/dom.js';
+import { number, timeAgo } from '../lib/format.js';
+import { confirm } from '../lib/forms.js';
+import { t } from '../lib/i18n.js';
+import { picture, productName } from '../lib/product.js';
+import { badge, button, disc, empty, notice, spinner } from '../lib/ui.js';
+import { watchFloor } from './floor/feed.js';
+import { alertName, findAddress } from './floor/happening.js';
+import { restockingControl } from './floor/restocking.js';
+
+const FIRST_SHOWN = 8;
+const MAX_HOMES = 3;
+const MAX_ALERT_COLUMNS = 6;
+
+const KINDS = [
+  { kind: 'alert', look: ['alerts', 'bad'], draw: alertRow, clearable: true },
+  { kind: 'refill', look: ['box', 'warn'], draw: refillRow },
+  { kind: 'misplaced', look: ['move', 'info'], draw: misplacedRow },
+  { kind: 'missing', look: ['unknown', 'bad'], draw: missingRow, clearable: true },
+];
+
+export default function (root) {
+  const restocking = restockingControl();
+  const sections = KINDS.map(section);
+  const [blind, idle] = [h('div'), h('div')];
+  const showBlind = keyedList(blind, String, (count) => notice('warn', t('blind', { count }), t('blind.detail')));
+  const showIdle = keyedList(idle, String, drawIdle);
+
+  fill(root, spinner());
+  watchFloor((floor) => {
+    if (!idle.isConnected) fill(root, restocking.element, blind, h('.tasks', sections.map(({ element }) => element)), idle);
+    const unknown = floor.shelves.filter((shelf) => !shelf.known).length;
+    restocking.show(floor.shelves);
+    sections.forEach((each) => each.show(floor));
+    showBlind(unknown > 0 ? [unknown] : []);
+    showIdle(floor.total > 0 ? [] : [floor.shelves.some((shelf) => shelf.has_plan)]);
+    blind.hidden = unknown === 0;
+  });
+}
+
+function drawIdle(planned) {
+  return h('.card', planned
+    ? empty({ icon: 'check', tone: 'good', title: t('done.title'), text: t('done.text') })
+    : empty({ icon: 'todo', title: t('unplanned.title'), text: t('unplanned.text'), action: button(t('unplanned.action'), { kind: 'primary', href: '/' }) }));
+}
+
+function section({ kind, look, draw, clearable }) {
+  let floor;
+  let expanded = false;
+  const list = h('ul.list');
+  const showRows = keyedList(list, (task) => task.id, (task) => draw(task, floor));
+  const count = h('span.badge.neutral');
+  const more = button(t('show_more'), { kind: 'quiet', onclick: expand });
+  const rest = h('p.muted.small');
+  const clear = button(t(`clear.${kind}`), { kind: 'quiet', onclick: () => clearAll(kind, floor.counts[kind]) });
+  const element = h('section.card.stack.tight', { 'data-kind': kind },
+    h('header.row', disc(...look), h('h2', t(`task.${kind}`)), count, h('span.grow'), clearable && clear), list, more, rest);
+
+  function expand() {
+    expanded = true;
+    show(floor);
+  }
+  function show(current) {
+    floor = current;
+    const tasks = floor.tasks.filter((task) => task.kind === kind);
+    const total = floor.counts[kind];
+    showRows(expanded ? tasks : tasks.slice(0, FIRST_SHOWN));
+    count.textContent = number(total);
+    rest.textContent = t('unlisted', { count: total - tasks.length });
+    element.hidden = total === 0;
+    clear.hidden = total < 2;
+    more.hidden = expanded || tasks.length <= FIRST_SHOWN;
+    rest.hidden = !expanded || total === tasks.length;
+  }
+  return { element, show };
+}
+
+async function clearAll(kind, count) {
+  const label = t(`clear.${kind}`);
+  if (await confirm({ title: label, text: t(`clear.${kind}.ask`, { count }), submit: label, kind: 'primary' })) await post('/todo/dismiss', { kind });
+}
+
+function productRow(task, details, aside) {
+  return h('li', picture(task.product),
+    h('.grow', h('a.plain', { href: findAddress(task.product) }, productName(task.product)), h('p.muted', details)), aside);
+}
+
+function amount(label, quantity) {
+  return h('p.amount', h('span.muted.small', label), h('strong', number(quantity)));
+}
+
+function dismissButton(label, task) {
+  return button(label, { onclick: () => post('/todo/dismiss', { ids: [task.id] }) });
+}
+
+function refillRow(task) {
+  const left = task.planned - task.quantity;
+  return productRow(task,
+    [task.shelf.name, ' · ', left > 0 ? h('span.nowrap', t('refill.left', { left, planned: task.planned })) : badge(t('refill.out'), 'bad')],
+    amount(t('refill.bring'), task.quantity));
+}
+
+function misplacedRow(task) {
+  const homes = task.belongs?.slice(0, MAX_HOMES).map((shelf) => shelf.name).join(', ');
+  return productRow(task,
+    [t('misplaced.on', { shelf: task.shelf.name }), ' ', homes ? h('span.home', icon('right'), t('misplaced.belongs', { shelf: homes })) : ['· ', t('misplaced.nowhere')]],
+    amount(t('misplaced.move'), task.quantity));
+}
+
+function missingRow(task) {
+  return productRow(task, [task.shelf.name, ' · ', timeAgo(task.since)], dismissButton(t('missing.dismiss'), task));
+}
+
+function alertRow(task, floor) {
+  const columns = Object.entries(task.row ?? {}).filter(([, value]) => value !== null).slice(0, MAX_ALERT_COLUMNS);
+  const text = (name, value) => (name === 'shelf' ? floor.shelf(value)?.name ?? value : typeof value === 'number' ? number(value) : String(value));
+  return h('li',
+    h('.grow', h('p', h('strong', alertName(task.query)), ' ', h('span.muted.small', timeAgo(task.since))),
+      h('p.alert-row', columns.map(([name, value]) => h('span', h('span.muted', alertName(name)), ' ', text(name, value))))),
+    dismissButton(t('alert.acknowledge'), task));
+}
