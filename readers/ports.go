@@ -8,8 +8,11 @@ import (
 	"shelfd/readers/internal/serialport"
 )
 
-// FaultPortBusy is the code of a port that another program or reader holds.
-const FaultPortBusy = serialport.CodeBusy
+// The codes of the faults of a port that may be free a moment later.
+const (
+	FaultPortBusy     = serialport.CodeBusy
+	FaultNoPermission = serialport.CodeNoPermission
+)
 
 // Port is a serial port of this machine.
 type Port struct {
@@ -18,29 +21,29 @@ type Port struct {
 	URL string `json:"url"`
 	// Adapter names the USB adapter, if that is known.
 	Adapter string `json:"adapter,omitempty"`
-	// Reader names the running reader that has this port.
+	// Reader names the reader that has this port.
 	Reader string `json:"reader,omitempty"`
 }
 
 // Finding is the device that a probe found.
 type Finding = serialdrive.Finding
 
-// Ports returns the serial ports that match the glob patterns.
-func (m *Manager) Ports(patterns []string) []Port {
+// Ports returns the serial ports that match the glob patterns, and which of the readers has each.
+func (m *Manager) Ports(patterns []string, specs []Spec) []Port {
 	ports := []Port{}
 	for _, path := range serialport.Find(patterns) {
-		ports = append(ports, m.Port(path))
+		ports = append(ports, m.Port(path, specs))
 	}
 	return ports
 }
 
 // Port describes the port at a path or serial:// URL, whether or not it exists.
-func (m *Manager) Port(path string) Port {
+func (m *Manager) Port(path string, specs []Spec) Port {
 	if inURL := serialdrive.Path(path); inURL != "" {
 		path = inURL
 	}
 	port := Port{Path: path, URL: "serial://" + serialport.Stable(path), Adapter: serialport.Adapter(path)}
-	for _, spec := range m.Specs() {
+	for _, spec := range specs {
 		configured := serialdrive.Path(spec.URL)
 		if configured != "" && serialport.Same(path, serialport.Pins(m.options.PortsDir).Resolve(spec.Name, configured)) {
 			port.Reader = spec.Name

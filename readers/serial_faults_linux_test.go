@@ -141,7 +141,7 @@ func TestReadersKeepTheirShelvesWhenPortNamesSwap(t *testing.T) {
 	name("ttyUSB1", "usb-0:1")
 	b = start()
 	require.Equal(t, "AAAA", b.from("left", 0, events.ReadSeen).Tag)
-	require.Equal(t, "right", b.Port(dev+"/ttyUSB0").Reader)
+	require.Equal(t, "right", b.Port(dev+"/ttyUSB0", specs).Reader)
 	b.Close()
 
 	left.Unplug() // the other now has its name, and must not be taken for it

@@ -12,6 +12,7 @@ import (
 	"shelfd/internal/enrich"
 	"shelfd/internal/floor"
 	"shelfd/internal/forward"
+	"shelfd/internal/hotplug"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/reports"
 	"shelfd/internal/settings"
@@ -32,6 +33,7 @@ type Services struct {
 	Reports   *reports.Service
 	Forwarder *forward.Service
 	Devices   *devices.Service
+	Hotplug   *hotplug.Service
 	Floor     *floor.Floor
 	Keeper    *upkeep.Keeper
 	Metrics   *prometheus.Registry
@@ -48,6 +50,7 @@ func (s *Services) Routes() []web.Route {
 		s.reportRoutes(),
 		s.floorRoutes(),
 		s.readerRoutes(),
+		s.serialRoutes(),
 		s.sessionRoutes(),
 		s.accountRoutes(),
 		s.pairingRoutes(),

@@ -70,6 +70,7 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 		a.openJoin,
 		a.openPipeline,
 		a.openReaders,
+		a.openHotplug,
 		a.openReports,
 		a.openFloor,
 		a.openForwarder,

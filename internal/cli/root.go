@@ -30,6 +30,8 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(),
 		decodeCommand(),
+		probeCommand(),
+		recordCommand(),
 		replayCommand(),
 		destinationCommand(),
 		txCommand(),

@@ -19,11 +19,20 @@ type Devices struct {
 	AutoProbe bool `toml:"auto_probe"`
 	// ProfilesDir holds the user's own profiles. Empty means "profiles" in the data directory.
 	ProfilesDir string `toml:"profiles_dir"`
+	// SerialPorts are the glob patterns of the ports that are listed and probed.
+	SerialPorts []string `toml:"serial_ports"`
 }
 
-func defaultDevices() Devices { return Devices{} }
+func defaultDevices() Devices { return Devices{SerialPorts: []string{"/dev/ttyUSB*", "/dev/ttyACM*"}} }
 
-func (d Devices) check() error { return nil }
+func (d Devices) check() error {
+	for _, pattern := range d.SerialPorts {
+		if _, err := filepath.Match(pattern, ""); err != nil || !filepath.IsAbs(pattern) && !strings.HasPrefix(pattern, "/") {
+			return Wrong("serial_ports", `%q is not a pattern of ports; write a full path such as "/dev/ttyUSB*"`, pattern)
+		}
+	}
+	return nil
+}
 
 // UserProfiles is the directory of the user's own profiles.
 func (c Config) UserProfiles() string {

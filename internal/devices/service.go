@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"log/slog"
 	"net"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -33,7 +34,7 @@ type Service struct {
 
 // New returns a service whose reads go to the pipeline.
 func New(catalog *Catalog, settings *settings.Settings, pipeline *pipeline.Pipeline, log *slog.Logger) *Service {
-	manager := readers.NewManager(readers.Options{Sink: pipeline.Submit, Site: settings.File().Site, Log: log})
+	manager := readers.NewManager(readers.Options{Sink: pipeline.Submit, Site: settings.File().Site, PortsDir: filepath.Join(settings.File().DataDir, "ports"), Log: log})
 	return &Service{Catalog: catalog, manager: manager, settings: settings, pipeline: pipeline, log: log}
 }
 
