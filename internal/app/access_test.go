@@ -3,6 +3,7 @@ package app
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -14,7 +15,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"shelfd/events"
 	"shelfd/internal/testrig"
+	"shelfd/store"
 )
 
 func TestTheSetUpLinkIsNeverShownToTheNetwork(t *testing.T) {
@@ -102,17 +105,20 @@ func TestBrowserSetsUpPairsAndRevokes(t *testing.T) {
 }
 
 func TestBrowserReportsFollowTheShelves(t *testing.T) {
-	browser, box := testrig.OpenBrowser(t), testrig.Serve(t, testrig.PresenceReader)
+	browser, box := testrig.OpenBrowser(t), testrig.NewAppliance(t, testrig.PresenceReader)
 	tag, gtin := testrig.SGTIN(1, 1)
-	box.Must(http.MethodPost, "/api/v1/products", `{"gtin":"`+gtin+`","name":"=<script>"}`)
-	browser.UseToken(box)
+	archive, err := store.Open(box.DataDir, store.Options{})
+	require.NoError(t, err)
+	_, err = archive.AddProducts(t.Context(), events.Product{GTIN: gtin, Name: "=<script>"})
+	require.NoError(t, errors.Join(err, archive.Close()))
+	browser.UseToken(box.Start())
 	browser.Open(box.URL("/reports"))
 	browser.See("Nothing happened in this period")
 
 	shelf := testrig.NewPublisher(t, box.BrokerPort)
 	shelf.Presence(1, true, tag)
 	shelf.Presence(1, false, tag)
-	box.Expect("picked_up", 1)
+	box.Expect(events.PickedUp, 1)
 	browser.Click("30 days")
 	browser.See("Pick-ups by hour", "=<script>")
 	require.Contains(t, box.Must(http.MethodGet, "/api/v1/reports/products.csv", ""), "'=<script>,,,"+gtin+",1,0,0,0,\r\n")
