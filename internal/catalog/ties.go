@@ -1,0 +1,151 @@
+package catalog
+
+import (
+	"context"
+	"io"
+	"regexp"
+	"strings"
+
+	"shelfd/events"
+	"shelfd/events/epc"
+	"shelfd/internal/table"
+	"shelfd/store"
+)
+
+const maxTag = 256
+
+var hexTag = regexp.MustCompile(`^(?:0[xX])?([0-9A-Fa-f]+(?:[ :-][0-9A-Fa-f]{2,4})*)$`)
+
+// Tag writes an RFID id as readers report it, in upper-case hex with no
+// separators. A tag that is not hex, or is too short to be an id, stays as it is.
+func Tag(text string) string {
+	text, _ = table.Code(text)
+	if parts := hexTag.FindStringSubmatch(text); parts != nil {
+		if id := strings.NewReplacer(" ", "", ":", "", "-", "").Replace(parts[1]); len(id) >= 8 && len(id)%2 == 0 {
+			return strings.ToUpper(id)
+		}
+	}
+	return text
+}
+
+// TrackedTag is Tag, unless an item is tracked under the text just as it stands.
+func TrackedTag(ctx context.Context, archive *store.Store, text string) (string, error) {
+	tag := Tag(text)
+	if tag == text {
+		return tag, nil
+	}
+	err := archive.DB().QueryRowContext(ctx, `SELECT coalesce(
+		(SELECT tag FROM items WHERE tag = ?1), (SELECT tag FROM tag_ties WHERE tag = ?1), ?2)`, text, tag).Scan(&tag)
+	return tag, err
+}
+
+// Ties changes which products tags are on.
+type Ties struct {
+	Archive *store.Store
+	// Changed is called after a change, for the items on the shelves to take their new products.
+	Changed func(context.Context) error
+}
+
+// Tied is a tie that has been made.
+type Tied struct {
+	store.Tie
+	// Known says whether the catalogue has the product. If not, a later import or a remote source may.
+	Known bool `json:"known"`
+}
+
+// Tie ties one tag.
+func (t Ties) Tie(ctx context.Context, tag string, product Ref) (Tied, error) {
+	tied, err := t.check(ctx, NewResolver(t.Archive), tag, product)
+	if err != nil {
+		return Tied{}, err
+	}
+	return tied, t.set(ctx, tied.Tie)
+}
+
+// Untie makes a tag unknown again.
+func (t Ties) Untie(ctx context.Context, tag string) error {
+	tag, err := TrackedTag(ctx, t.Archive, tag)
+	if err != nil {
+		return err
+	}
+	return t.set(ctx, store.Tie{Tag: tag})
+}
+
+func (t Ties) set(ctx context.Context, ties ...store.Tie) error {
+	// Once begun, the change is finished even if the caller goes away.
+	ctx = context.WithoutCancel(ctx)
+	if err := t.Archive.SetTies(ctx, ties); err != nil {
+		return err
+	}
+	return t.Changed(ctx)
+}
+
+func (t Ties) check(ctx context.Context, products *Resolver, text string, product Ref) (Tied, error) {
+	tag, err := TrackedTag(ctx, t.Archive, text)
+	if err != nil {
+		return Tied{}, err
+	}
+	if tag == "" || len(tag) > maxTag {
+		return Tied{}, Invalidf("tag", "%.40q is not a tag; give its id as text, in at most %d bytes", text, maxTag)
+	}
+	if gtin := epc.GTINOf(tag); gtin != "" {
+		return Tied{}, Invalidf("tag", "%s carries the GTIN %s and needs no tie; give the product that barcode", tag, gtin)
+	}
+	keys, unsound := product.Keys()
+	found, err := products.Resolve(ctx, keys)
+	switch {
+	case err != nil:
+		return Tied{}, err
+	case found != nil:
+		return Tied{store.Tie{Tag: tag, Product: found[0]}, true}, nil
+	case unsound != nil:
+		return Tied{}, unsound
+	case len(keys) == 0:
+		return Tied{}, Invalidf("sku", "no product is named; give its gtin, sku or key")
+	}
+	return Tied{store.Tie{Tag: tag, Product: keys[0]}, false}, nil
+}
+
+// TieReport says what a file of ties did, or would do.
+type TieReport struct {
+	DryRun    bool         `json:"dry_run"`
+	File      table.Layout `json:"file"`
+	Added     int          `json:"added"`
+	Changed   int          `json:"changed"`
+	Unchanged int          `json:"unchanged"`
+	Skipped   table.Notes  `json:"skipped"`
+	Warnings  table.Notes  `json:"warnings"`
+}
+
+func (r *TieReport) count(before, after events.ProductKey) {
+	switch before {
+	case "":
+		r.Added++
+	case after:
+		r.Unchanged++
+	default:
+		r.Changed++
+	}
+}
+
+// Import ties the tags in a table. Nothing is written until all of it has been read.
+func (t Ties) Import(ctx context.Context, file *io.SectionReader, request table.Request) (TieReport, error) {
+	report := TieReport{DryRun: request.DryRun, Skipped: table.Notes{}, Warnings: table.Notes{}}
+	rows, columns, err := request.Open(file, tieFields())
+	if err != nil {
+		return report, err
+	}
+	defer rows.Close()
+	report.File = rows.Layout
+	if !columns.Has("tag") {
+		return report, rows.NeedsColumns("the tag", "tag")
+	}
+	if !columns.Has("gtin") && !columns.Has("sku") {
+		return report, rows.NeedsColumns("the product's barcode or SKU", "sku")
+	}
+	changes, err := t.read(ctx, rows, columns, &report)
+	if err != nil || request.DryRun || len(changes) == 0 {
+		return report, err
+	}
+	return report, t.set(ctx, changes...)
+}
