@@ -97,6 +97,28 @@ func (s *Store) RetryPictures(ctx context.Context) error {
 	})
 }
 
+// DropUnusedPictures frees the fetched pictures whose addresses no product has any more.
+func (s *Store) DropUnusedPictures(ctx context.Context) error {
+	unused, err := All(ctx, s, `SELECT url, coalesce(picture, '') FROM picture_fetches
+		WHERE url NOT IN (SELECT picture_url FROM catalog WHERE picture_url IN (SELECT url FROM picture_fetches)) LIMIT 10000`,
+		func(rows *sql.Rows, f *[2]string) error { return rows.Scan(&f[0], &f[1]) })
+	for i := 0; err == nil && i < len(unused); i++ {
+		err = s.Write(ctx, func(tx *Tx) error {
+			if _, err := tx.Exec(`DELETE FROM picture_fetches WHERE url = ?`, unused[i][0]); err != nil {
+				return err
+			}
+			return dropIfUnused(tx, unused[i][1])
+		})
+	}
+	return err
+}
+
+// PictureBytes is the room that pictures take.
+func (s *Store) PictureBytes(ctx context.Context) (size int64, err error) {
+	err = s.reads.QueryRowContext(ctx, `SELECT coalesce(sum(length(bytes)), 0) FROM pictures`).Scan(&size)
+	return size, err
+}
+
 // WantedPicture is a product's picture that is due to be fetched.
 type WantedPicture struct {
 	Product int64

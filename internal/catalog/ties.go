@@ -12,7 +12,8 @@ import (
 	"shelfd/store"
 )
 
-const maxTag = 256
+// MaxTag is the size of the longest tag, in bytes.
+const MaxTag = 256
 
 var hexTag = regexp.MustCompile(`^(?:0[xX])?([0-9A-Fa-f]+(?:[ :-][0-9A-Fa-f]{2,4})*)$`)
 
@@ -85,8 +86,8 @@ func (t Ties) check(ctx context.Context, products *Resolver, text string, produc
 	if err != nil {
 		return Tied{}, err
 	}
-	if tag == "" || len(tag) > maxTag {
-		return Tied{}, Invalidf("tag", "%.40q is not a tag; give its id as text, in at most %d bytes", text, maxTag)
+	if tag == "" || len(tag) > MaxTag {
+		return Tied{}, Invalidf("tag", "%.40q is not a tag; give its id as text, in at most %d bytes", text, MaxTag)
 	}
 	if gtin := epc.GTINOf(tag); gtin != "" {
 		return Tied{}, Invalidf("tag", "%s carries the GTIN %s and needs no tie; give the product that barcode", tag, gtin)

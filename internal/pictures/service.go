@@ -1,0 +1,155 @@
+package pictures
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"shelfd/internal/config"
+	"shelfd/store"
+)
+
+const (
+	// lookEvery is how soon a product that reaches a shelf gets its picture.
+	lookEvery  = time.Minute
+	retryAfter = time.Hour
+	turnSize   = 20
+)
+
+// Service keeps pictures within their room, and fetches those that the catalogue names.
+type Service struct {
+	archive  *store.Store
+	settings config.Catalog
+	log      *slog.Logger
+	client   *http.Client
+	now      func() time.Time
+	wake     chan struct{}
+
+	// after is how far the walk through the catalogue has come. The next begins at nextWalk.
+	after    int64
+	nextWalk time.Time
+	// tidied says that no picture has lost its product since the last were dropped.
+	tidied bool
+}
+
+// New makes a Service. It fetches nothing until Run.
+func New(archive *store.Store, settings config.Catalog, log *slog.Logger) *Service {
+	client := newClient(func(target netip.AddrPort) bool {
+		// Link-local addresses hold a host's metadata service, and never a shop's pictures.
+		return isPublic(target.Addr()) || settings.AllowPrivatePictures && !target.Addr().Unmap().IsLinkLocalUnicast()
+	})
+	return &Service{archive: archive, settings: settings, log: log, client: client, now: time.Now, wake: make(chan struct{}, 1)}
+}
+
+// Upload gives a product a picture.
+func (s *Service) Upload(ctx context.Context, product int64, from io.Reader) error {
+	picture, err := Read(from)
+	if err != nil {
+		return err
+	}
+	room, err := s.room(ctx, 100)
+	if err != nil {
+		return err
+	}
+	if room < int64(len(picture.Bytes)) {
+		return ErrNoRoom
+	}
+	return s.archive.SetPicture(ctx, product, picture)
+}
+
+// room is what is left of a share of the pictures' room.
+func (s *Service) room(ctx context.Context, percent int64) (int64, error) {
+	used, err := s.archive.PictureBytes(ctx)
+	return int64(s.settings.PicturesMB)<<20*percent/100 - used, err
+}
+
+// Wake says that the catalogue has changed.
+func (s *Service) Wake() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Run fetches pictures, one at a time, until ctx ends.
+func (s *Service) Run(ctx context.Context) error {
+	for s.settings.FetchPictures && ctx.Err() == nil {
+		more, err := s.turn(ctx)
+		if err != nil && ctx.Err() == nil {
+			s.log.Warn("cannot keep product pictures", "error", err)
+		}
+		pause := lookEvery
+		if more && err == nil {
+			pause = 0
+		}
+		select {
+		case <-s.wake:
+			s.after, s.nextWalk, s.tidied = 0, time.Time{}, false
+		case <-time.After(pause):
+		case <-ctx.Done():
+		}
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// turn fetches a few pictures. Products on the shelves come first, and the rest
+// of the catalogue may fill only half the room, so that they always find some.
+func (s *Service) turn(ctx context.Context) (more bool, err error) {
+	if !s.tidied {
+		if err := s.archive.DropUnusedPictures(ctx); err != nil {
+			return false, err
+		}
+		s.tidied = true
+	}
+	wanted, err := s.archive.WantedShelfPictures(ctx, s.now(), turnSize)
+	if err != nil {
+		return false, err
+	}
+	if len(wanted) > 0 {
+		return s.fetch(ctx, wanted, 90)
+	}
+	if s.now().Before(s.nextWalk) {
+		return false, nil
+	}
+	if wanted, err = s.archive.WantedPictures(ctx, s.now(), s.after, turnSize); err != nil {
+		return false, err
+	}
+	if len(wanted) == 0 {
+		s.after, s.nextWalk = 0, s.now().Add(retryAfter)
+		return false, nil
+	}
+	s.after = wanted[len(wanted)-1].Product
+	return s.fetch(ctx, wanted, 50)
+}
+
+// fetch gives false when it is time to rest: the room is full, or nothing could be reached.
+func (s *Service) fetch(ctx context.Context, wanted []store.WantedPicture, percent int64) (more bool, err error) {
+	room, err := s.room(ctx, percent)
+	asked := map[string]bool{}
+	for _, w := range wanted {
+		if err != nil || room <= 0 {
+			return false, err
+		}
+		if asked[w.URL] {
+			continue
+		}
+		asked[w.URL] = true
+		picture, failure := download(ctx, s.client, w.URL)
+		outcome, passing := store.PictureFetch{URL: w.URL, Picture: picture}, false
+		if failure != nil {
+			outcome.Fault, passing = explain(failure)
+		}
+		if more = more || !passing; passing {
+			outcome.RetryAt = s.now().Add(retryAfter)
+		}
+		room -= int64(len(picture.Bytes))
+		if err = ctx.Err(); err == nil {
+			err = s.archive.SavePictureFetch(ctx, outcome)
+		}
+	}
+	return more, err
+}
