@@ -28,6 +28,7 @@ type Services struct {
 	Settings  *settings.Settings
 	Join      *enrich.Joiner
 	Pipeline  *pipeline.Pipeline
+	Catalog   Catalog
 	Access    *access.Service
 	Ports     Ports
 	Reports   *reports.Service
@@ -47,6 +48,7 @@ type Services struct {
 func (s *Services) Routes() []web.Route {
 	return slices.Concat(
 		s.statusRoutes(),
+		s.catalogRoutes(),
 		s.reportRoutes(),
 		s.floorRoutes(),
 		s.readerRoutes(),

@@ -69,6 +69,7 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 		a.openSettings,
 		a.openJoin,
 		a.openPipeline,
+		a.openCatalog,
 		a.openReaders,
 		a.openHotplug,
 		a.openReports,

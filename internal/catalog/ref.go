@@ -31,13 +31,22 @@ func (r Ref) Keys() (keys []events.ProductKey, err error) {
 	// Tills keep barcodes in the SKU's place, and their own codes in the barcode's.
 	inSKU, _ := ParseBarcode(sku, false)
 	keys = append(keys, events.SKUKey(sku), events.ProductKey(inSKU.GTIN))
+	if n := len(keys); len(sku) >= 13 {
+		// As in the importer, so long a code with a right check digit is a barcode first.
+		keys[n-2], keys[n-1] = keys[n-1], keys[n-2]
+	}
 	if cause != nil {
 		keys = append(keys, events.SKUKey(barcode.Code))
 	}
-	if r.Key.GTIN()+r.Key.SKU() != "" || strings.HasPrefix(string(r.Key), "name:") {
+	if IsKey(r.Key) {
 		keys = append(keys, r.Key)
 	}
 	return slices.DeleteFunc(keys, func(key events.ProductKey) bool { return key == "" || key == events.SKUKey("") }), err
+}
+
+// IsKey says whether text has the form of a product's key.
+func IsKey(key events.ProductKey) bool {
+	return key.GTIN()+key.SKU() != "" || strings.HasPrefix(string(key), "name:")
 }
 
 // Resolver finds products, and remembers them for the length of one request.

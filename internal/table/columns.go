@@ -63,8 +63,8 @@ func (f Field) folded() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
-// knows makes an Options.Known from the fields' usual names and those in a mapping.
-func knows(fields []Field, mapping Mapping) func(string) bool {
+// Knows makes an Options.Known from the fields' usual names and those in a mapping.
+func Knows(fields []Field, mapping Mapping) func(string) bool {
 	known := map[string]bool{}
 	for _, field := range fields {
 		for _, name := range field.folded() {
@@ -103,9 +103,9 @@ func (c Columns) FieldOf(column int) (found string) {
 	return found
 }
 
-// find gives each field a column: the mapped one, or else the one with the
+// Find gives each field a column: the mapped one, or else the one with the
 // surest name, passing over those that are empty. Earlier fields choose first.
-func (t *Table) find(fields []Field, mapping Mapping) (Columns, error) {
+func (t *Table) Find(fields []Field, mapping Mapping) (Columns, error) {
 	found, err := t.mapped(fields, mapping)
 	if err != nil {
 		return nil, err

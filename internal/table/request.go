@@ -12,12 +12,12 @@ type Request struct {
 
 // Open opens a file and finds the fields' columns in it.
 func (r Request) Open(file *io.SectionReader, fields []Field) (*Table, Columns, error) {
-	r.Known = knows(fields, r.Mapping)
+	r.Known = Knows(fields, r.Mapping)
 	t, err := Open(file, r.Options)
 	if err != nil {
 		return nil, nil, err
 	}
-	columns, err := t.find(fields, r.Mapping)
+	columns, err := t.Find(fields, r.Mapping)
 	if err != nil {
 		t.Close()
 		return nil, nil, err

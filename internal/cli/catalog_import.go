@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"shelfd/internal/control"
+	"shelfd/internal/importer"
+)
+
+const (
+	importPath    = "/api/v1/catalog/import"
+	progressEvery = 2 * time.Second
+)
+
+func catalogImportCommand() *cobra.Command {
+	var flags tableFlags
+	var decimal string
+	var deactivate bool
+	command := addTableFlags(&cobra.Command{
+		Use: "import FILE", Short: "Load a product file as it is: CSV, TSV or xlsx", Args: cobra.ExactArgs(1),
+		Example: "  shelfd catalog import products_export.csv\n  shelfd catalog import stock.xlsx --dry-run --map \"name=Wording\" --map \"price=#4\"",
+		RunE: func(command *cobra.Command, args []string) error {
+			query := flags.query()
+			query.Set("decimal", decimal)
+			query.Set("deactivate_missing", strconv.FormatBool(deactivate))
+			return withFile(command, args[0], func(ctx context.Context, client *control.Client, file io.Reader) error {
+				stop := showProgress(ctx, client, command.ErrOrStderr())
+				report, err := postTable[importer.Report](ctx, client, importPath, query, file)
+				if stop(); err != nil {
+					return err
+				}
+				if err := printReport(command, report, describeImport); err != nil || !report.NeedsColumns {
+					return err
+				}
+				return errors.New(`too few columns were recognised; name them, as in --map "name=COLUMN" --map "sku=COLUMN"`)
+			})
+		},
+	}, &flags)
+	command.Flags().StringVar(&decimal, "decimal", "", "the prices' decimal `MARK`, \".\" or \",\" (default: found from the file)")
+	command.Flags().BoolVar(&deactivate, "deactivate-missing", false, "mark the products that the file lacks as inactive")
+	return command
+}
+
+// showProgress tells of an import that takes a while, until stop is called.
+func showProgress(ctx context.Context, client *control.Client, out io.Writer) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var shown sync.WaitGroup
+	shown.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(progressEvery):
+			}
+			switch p, err := control.Get[importer.Progress](ctx, client, importPath); {
+			case err != nil || !p.Running:
+			case p.Total == 0:
+				fmt.Fprintf(out, "%s: %d rows\n", p.Phase, p.Rows)
+			case p.Rows == 0 || p.Rows == p.Total:
+				fmt.Fprintf(out, "%s: %d rows\n", p.Phase, p.Total)
+			default:
+				fmt.Fprintf(out, "%s: %d of %d rows\n", p.Phase, p.Rows, p.Total)
+			}
+		}
+	})
+	return func() {
+		cancel()
+		shown.Wait()
+	}
+}
+
+func describeImport(out io.Writer, r importer.Report) {
+	if r.File.Sheet != "" {
+		fmt.Fprintln(out, "Sheet:", printable(r.File.Sheet))
+	}
+	var taken, kept []string
+	for _, column := range r.Columns {
+		if column.Field == "" {
+			kept = append(kept, column.Name)
+		} else if column.Field != "shop" {
+			taken = append(taken, fmt.Sprintf("%s = %q", column.Field, column.Name))
+		}
+	}
+	fmt.Fprintln(out, "Columns:", cmp.Or(strings.Join(taken, ", "), "none recognised"))
+	if kept != nil {
+		fmt.Fprintln(out, "Other columns, kept as attributes:", printable(strings.Join(kept, ", ")))
+	}
+	if r.NeedsColumns {
+		return
+	}
+	fmt.Fprintf(out, "\n%d rows: %d added, %d changed, %d unchanged, %d skipped.\n", r.Rows, r.Added, r.Changed, r.Unchanged, r.Skipped.Total())
+	if r.Deactivated > 0 {
+		fmt.Fprintf(out, "Not in the file, and marked inactive: %d.\n", r.Deactivated)
+	}
+	printNotes(out, r.DryRun, r.Skipped, r.Warnings)
+}
