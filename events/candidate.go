@@ -49,14 +49,14 @@ func (d *Detector) newCandidate(ant *antenna, tag string) *item {
 	it := &item{tag: strings.Clone(tag), home: ant, shelf: ant.shelf, last: d.now, since: d.now}
 	it.slot = int32(len(d.candidates.items))
 	d.candidates.items = append(d.candidates.items, it)
-	d.items[it.tag] = it
+	d.items.add(it)
 	d.timers.set(it, d.now+repeatWait)
 	return it
 }
 
 // admit reports whether there is room for one more item from this reader.
 func (d *Detector) admit(dev *device) bool {
-	known := len(d.items) - len(d.candidates.items)
+	known := d.items.count - len(d.candidates.items)
 	if known < crowdedItems || known < maxItems && dev.items < fairShare {
 		return true
 	}
@@ -66,6 +66,7 @@ func (d *Detector) admit(dev *device) bool {
 
 func (d *Detector) seeCandidate(it *item) {
 	it.rhythm.learn(d.now - it.last)
+	it.rhythm.outpaced = it.shelf.view.outpaces(&it.rhythm)
 	it.last = d.now
 	r := &it.rhythm
 	steady := r.gaps >= 4 || r.gaps >= 2 && r.longest < 1.3*r.mean

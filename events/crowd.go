@@ -2,22 +2,26 @@ package events
 
 import (
 	"iter"
+	"math"
 	"time"
 )
 
-var (
-	pShare   = 0.25
-	pHoldExp = 2.0
-	pDarkExp = 5.0
-	pMinLate = 1
+const (
+	// witnesses is how many other tags are asked before a silent one is judged.
+	witnesses = 32
+	// maxSurprise bounds what one witness can say, since radios do stranger things than the model.
+	maxSurprise = 6
+	// A crowd is at least crowdShare of the witnesses, with log odds of crowdOdds against chance.
+	crowdShare, crowdOdds = 0.2, 1.7
+	// stallSurprise is how unlikely the silence of a whole shelf must be to be a stall.
+	stallSurprise = 4
 )
-
-// witnesses is how many other tags are asked before a silent one is judged.
-const witnesses = 32
 
 // view is how well a shelf sees its tags as a whole.
 type view struct {
 	lastRead time.Duration
+	// pace is the usual gap, in seconds, of the tags that are read most.
+	pace float32
 	// dark is the total time for which the shelf read nothing though it should have.
 	dark time.Duration
 	// stalled says that such a time is running now.
@@ -35,6 +39,22 @@ func (v *view) noteRead(now time.Duration) {
 	}
 	v.lastRead = now
 }
+
+// teach gives a gap to an item's rhythm, and compares that with its shelf's.
+func (v *view) teach(it *item, gap time.Duration) {
+	if gap < sameRound {
+		return
+	}
+	r := &it.rhythm
+	r.learn(gap)
+	if v.pace == 0 {
+		v.pace = r.mean
+	}
+	v.pace += (r.mean - v.pace) / 16
+	r.outpaced = v.outpaces(r)
+}
+
+func (v *view) outpaces(r *rhythm) bool { return v.pace > 0 && r.mean > 2.5*v.pace }
 
 // silence is the time since the item's last read, less the shelf's past stalls.
 func (v *view) silence(it *item, now time.Duration) time.Duration {
@@ -70,34 +90,43 @@ func (sh *shelf) sample(except *item) iter.Seq[*item] {
 
 // testimony is what the other tags of a shelf say about one tag's silence.
 type testimony struct {
-	// able tags are read often enough to be late by now, and late ones are.
-	able, late int
-	// watched tags are read well enough to be judged, and rate is their reads a second.
+	// watched tags are read well enough to be judged.
 	watched int
-	rate    float64
+	// silent ones have not been read since the tag fell silent, and heard ones have.
+	// Each counts by how unlikely its silence would be by chance.
+	silent, heard float64
+	// surprise sums that of the silent ones.
+	surprise float64
+	// odds are the log odds that a quarter, half or all of the shelf is hidden rather than none.
+	odds [3]float64
 }
 
 func (d *Detector) askWitnesses(it *item, silence time.Duration) (t testimony) {
 	v := &it.shelf.view
+	// Whatever hid the tag came some time after its last read.
+	window := silence - min(duration(2*(it.rhythm.mean+float32(it.rhythm.deviation()))), silence/2)
 	for other := range it.shelf.sample(it) {
 		if other.onChange || other.rhythm.gaps < 2 || other.rhythm.poor() {
 			continue
 		}
 		t.watched++
-		t.rate += 1 / float64(other.rhythm.mean)
-		lateAfter := other.rhythm.lateAfter()
-		if lateAfter > silence {
-			continue
+		quiet, likelihood := v.silence(other, d.now), 0.0
+		surprise := min(other.rhythm.surprise(min(max(quiet, window), silence)), maxSurprise)
+		if quiet >= window {
+			t.silent += 1 - math.Exp(-surprise)
+			t.surprise += surprise
+			likelihood = math.Exp(surprise)
+		} else {
+			t.heard += 1 - math.Exp(-surprise)
 		}
-		t.able++
-		if v.silence(other, d.now) > lateAfter {
-			t.late++
+		for i, share := range [...]float64{0.25, 0.5, 0.99} {
+			t.odds[i] += math.Log(share*likelihood + 1 - share)
 		}
 	}
 	return t
 }
 
-// crowded reports whether so many tags are late that something is probably in the way.
+// crowded reports whether so many tags are silent that something is probably in the way.
 func (t testimony) crowded() bool {
-	return t.late >= pMinLate && float64(t.late) >= pShare*float64(t.able)
+	return max(t.odds[0], t.odds[1], t.odds[2]) >= crowdOdds && t.silent >= crowdShare*(t.silent+t.heard)
 }

@@ -25,7 +25,7 @@ type Detector struct {
 	shelfList  []*shelf
 
 	// items holds candidates too, so that a read costs one look-up.
-	items      map[string]*item
+	items      index
 	candidates candidatePool
 	// away indexes the items that a sale or a refund can claim.
 	away   map[ProductKey]map[*item]struct{}
@@ -44,7 +44,7 @@ func NewDetector(now Moment, s Settings, saved State) *Detector {
 		now:     now.Elapsed,
 		devices: map[string]*device{},
 		shelves: map[string]*shelf{},
-		items:   make(map[string]*item, len(saved.Items)),
+		items:   newIndex(),
 		away:    map[ProductKey]map[*item]struct{}{},
 	}
 	d.timers.start(now.Elapsed)
@@ -70,6 +70,9 @@ func (d *Detector) Observe(now Moment, reader string, reads []Read) {
 		dev = d.addDevice(Reader{Name: reader})
 	}
 	for i := range reads {
+		if i%warmBatch == 0 && len(reads) > 1 && d.items.count >= warmItems {
+			d.items.warm(reads[i:min(i+warmBatch, len(reads))])
+		}
 		switch r := &reads[i]; {
 		case r.Stale:
 			d.lagBehind(dev)
@@ -127,7 +130,7 @@ func (d *Detector) observeRetained(dev *device, r *Read) {
 			d.hearBeat(dev)
 		}
 	case ReadPresent:
-		if ant := d.source(dev, r); ant != nil && d.items[r.Tag] == nil {
+		if ant := d.source(dev, r); ant != nil && d.items.get(r.Tag) == nil {
 			d.arrive(ant, r)
 		}
 	case ReadWeight:

@@ -169,7 +169,7 @@ func (d *Detector) forget(it *item) {
 	}
 	d.unlist(it)
 	d.timers.clear(it)
-	delete(d.items, it.tag)
+	d.items.remove(it)
 	it.phase = forgotten
 }
 

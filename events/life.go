@@ -51,6 +51,7 @@ func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred b
 	case ant.shelf != from:
 		e.Kind, e.From, e.Shelf = Moved, from.ID, ant.shelf.ID
 		it.rhythm = rhythm{}
+		it.links.forgetOverhearing()
 	case it.phase == inHand && at < it.trip.trustAt:
 		e.Kind = Retracted
 	}
@@ -64,9 +65,9 @@ func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred b
 }
 
 // handOver moves an item that was never seen to leave. Every move follows a pick-up, so it infers one.
-func (d *Detector) handOver(it *item, ant *antenna, left time.Duration) {
+func (d *Detector) handOver(it *item, ant *antenna, left time.Duration, inferred bool) {
 	d.pickUp(it, left, never, true)
-	d.comeBack(it, ant, d.now, false)
+	d.comeBack(it, ant, d.now, inferred)
 }
 
 func (d *Detector) reviewInHand(it *item) {

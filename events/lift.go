@@ -2,12 +2,10 @@ package events
 
 import "time"
 
-var (
-	liftShift float32 = 10
-	pLiftTime         = 1.5
-)
-
 const (
+	// liftShift is the change of signal, in dB, that is a lift once it has lasted for liftTime.
+	liftShift = 10
+	liftTime  = 1750 * time.Millisecond
 	// homeShift is how close, in dB, a lifted item's signal must come to its resting level to be back.
 	homeShift = 4
 	// newRestAfter is how long a changed signal lasts before it is the new resting level.
@@ -42,9 +40,9 @@ func (d *Detector) weighShift(it *item) {
 	case d.now-it.shiftedAt >= newRestAfter:
 		it.shiftedAt = never
 		it.links.restHere()
-	case d.now-it.shiftedAt < duration(float32(pLiftTime)):
-	case least >= liftShift*0.6 && most >= liftShift && d.shiftedAlone(it):
-		d.pickUp(it, it.shiftedAt, it.shiftedAt+minTrust+time.Second, false)
+	case d.now-it.shiftedAt < liftTime:
+	case least >= liftShift*0.8 && most >= liftShift && d.shiftedAlone(it):
+		d.pickUp(it, it.shiftedAt, it.shiftedAt+2*minTrust, false)
 		it.trip.stillRead = true
 	}
 }
@@ -57,15 +55,15 @@ func (d *Detector) shiftedAlone(it *item) bool {
 	}
 	var others, dimmed int
 	for other := range it.shelf.sample(it) {
-		if other.onChange || other.rhythm.poor() {
+		if other.onChange || other.rhythm.poor() || other.rhythm.gaps < restReads {
 			continue
 		}
 		others++
-		if least, _ := other.shifted(d.now); least >= liftShift/2 || d.now-other.last > other.rhythm.patience() {
+		if least, _ := other.shifted(d.now); least >= homeShift || d.now-other.last > other.rhythm.patience() {
 			dimmed++
 		}
 	}
-	if dimmed > 0 && dimmed*4 >= others {
+	if dimmed > 0 && dimmed*5 >= others {
 		it.shelf.view.dimmedAt = d.now
 		return false
 	}

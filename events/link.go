@@ -23,6 +23,8 @@ type link struct {
 	level, rest float32
 	// pace is the usual gap in seconds.
 	pace float32
+	// overheard is for how many seconds it has heard the tag while another shelf, its owner, did too.
+	overheard float32
 	// reads counts all reads, and run those since first. Both stop at 255.
 	reads, run uint8
 	hasRSSI    bool
@@ -32,9 +34,15 @@ func (l *link) note(now time.Duration, r *Read) {
 	gap := seconds(now - l.last)
 	if !l.fresh(now) {
 		l.first, l.run = now, 0
+		if now-l.last > linkLife {
+			l.overheard = 0
+		}
 	}
-	if l.reads > 0 {
-		l.pace += (min(gap, 30) - l.pace) / float32(min(l.reads, 8))
+	if l.reads == 1 {
+		l.pace = min(gap, 30)
+	} else if l.reads > 1 {
+		// One absence must not pass for a slow pace.
+		l.pace += (min(gap, 3*l.pace+1) - l.pace) / float32(min(l.reads, 8))
 	}
 	l.last, l.reads, l.run = now, min(l.reads, 254)+1, min(l.run, 254)+1
 	// A NaN or an absurd strength would spoil the averages for good.
@@ -48,7 +56,7 @@ func (l *link) note(now time.Duration, r *Read) {
 	l.level += (rssi - l.level) * max(gap/(gap+levelTime), 0.05)
 	if l.reads <= restReads {
 		l.rest += (rssi - l.rest) / float32(l.reads)
-	} else if abs(l.shift()) < liftShift/2 {
+	} else if abs(l.shift()) < 0.7*liftShift {
 		l.rest += (rssi - l.rest) * max(min(gap, 1)/restTime, 1/float32(l.reads)-1/255.0)
 	}
 }
@@ -160,6 +168,12 @@ func (s *links) spanShelves() bool {
 		}
 	}
 	return false
+}
+
+func (s *links) forgetOverhearing() {
+	for i := range s.count() {
+		s.get(i).overheard = 0
+	}
 }
 
 // restHere takes the present signal as the resting one.

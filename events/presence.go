@@ -14,7 +14,7 @@ const (
 
 // arrive acts on a device's word that a tag is there.
 func (d *Detector) arrive(ant *antenna, r *Read) {
-	it := d.items[r.Tag]
+	it := d.items.get(r.Tag)
 	if it == nil || it.phase == candidate {
 		if !d.admit(ant.device) {
 			return
@@ -40,7 +40,7 @@ func (d *Detector) arrive(ant *antenna, r *Read) {
 	case echo || d.heardBetterAtHome(it, l):
 		return
 	default:
-		d.handOver(it, ant, d.now)
+		d.handOver(it, ant, d.now, false)
 	}
 	if !it.onChange {
 		it.onChange, it.rhythm = true, rhythm{}
@@ -56,7 +56,7 @@ func (d *Detector) heardBetterAtHome(it *item, rival *link) bool {
 
 // depart acts on a device's word that a tag has left one antenna.
 func (d *Detector) depart(ant *antenna, tag string) {
-	it := d.items[tag]
+	it := d.items.get(tag)
 	if it == nil {
 		return
 	}

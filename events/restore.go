@@ -25,7 +25,7 @@ func (d *Detector) restore(saved State) {
 		d.configureScale(sh)
 		sh.stock.changedAt = d.now
 		for i, h := range sh.visit.items {
-			if it := d.items[h.Tag]; h.Tag != "" && (it == nil || it.phase != inHand || it.shelf != sh) {
+			if it := d.items.get(h.Tag); h.Tag != "" && (it == nil || it.phase != inHand || it.shelf != sh) {
 				sh.visit.items[i].InHand = 0
 			}
 		}
@@ -94,7 +94,7 @@ func (d *Detector) restoreItem(saved Item) {
 	_ = json.Unmarshal(saved.Detail, &detail)
 	home := d.savedHome(detail.Antenna, saved.Shelf)
 	p := phase(slices.Index([]ItemState{ItemOnShelf, ItemInHand, ItemMissing, ItemSold}, saved.State) + 1)
-	if home == nil || p == candidate {
+	if home == nil || p == candidate || saved.Tag == "" {
 		saved.State = ItemForgotten
 		d.out.Items = append(d.out.Items, saved)
 		return
@@ -122,7 +122,7 @@ func (d *Detector) restoreItem(saved Item) {
 	// Listing an item marks it for saving, unless it looks marked already.
 	unchanged := it.shelf.ID == saved.Shelf && it.product == saved.Product
 	it.unsaved = unchanged
-	d.items[it.tag] = it
+	d.items.add(it)
 	d.list(it)
 	it.unsaved = !unchanged
 	d.timers.set(it, d.now+recheck)

@@ -5,29 +5,28 @@ import (
 	"time"
 )
 
-var (
-	minPatience = 0.8
-	pLong       = 9.0
-	pLongMin    = 1.3
-	pMean       = 2.0
-	pDev        = 10.0
-	pLate       = 3.0
-	pLateMin    = 0.25
-	pReg        = 3.0
-	pTrust      = 4.0
-)
-
+// Times that are plain numbers are seconds. The factors were fitted to recordings of resting tags.
 const (
 	// sameRound is the gap below which two reads are one sighting, as in a batch.
 	sameRound = 5 * time.Millisecond
 	// meanMemory is how many gaps the mean and the variance remember.
 	meanMemory = 512
-	// longestMemory is the time constant, in seconds, with which the longest gap is forgotten.
+	// longestMemory is the time constant with which the longest gap is forgotten.
 	longestMemory = 1800
+
+	minPatience = 0.88
 	// unlearnedPatience is the wait for a tag with hardly any gaps to learn from.
 	unlearnedPatience = 6 * time.Second
-	// poorPatience is the wait beyond which an irregular tag is too weak to judge.
-	poorPatience = 15 * time.Second
+	// A gap may reach so many means plus so many deviations, and at least minMargin times the longest.
+	reachMeans, reachDeviations = 4, 7.2
+	minMargin                   = 1.3
+	// A tag whose reach passes fringeReach is at the edge of the field, and fades for seconds at a time.
+	// Its wait climbs steeply to fringePatience, and slowly from there.
+	fringeReach, fringePatience = 3.2, 5.8
+	// poorReach is the reach beyond which a tag is too weak to judge.
+	poorReach = 10
+	// missedPeriods is the wait for a slow, regular tag.
+	missedPeriods = 3
 
 	minTrust = 3 * time.Second
 	maxTrust = 9 * time.Second
@@ -39,6 +38,8 @@ type rhythm struct {
 	gaps                    uint32
 	// before is the patience that was saved before a restart.
 	before float32
+	// outpaced says that other tags on the shelf are read much more often.
+	outpaced bool
 }
 
 func (r *rhythm) learn(d time.Duration) {
@@ -54,11 +55,37 @@ func (r *rhythm) learn(d time.Duration) {
 	r.longest = max(gap, r.longest*(1-gap/longestMemory))
 }
 
+// learnAbsence takes the gap of a pick-up that was, or for a weak tag may have been, no pick-up.
+// A strong tag's was more likely a quick hand, so it takes several to slow that tag's verdicts.
+func (r *rhythm) learnAbsence(gap time.Duration, retracted bool) {
+	switch patience := r.patience(); {
+	case r.weak() || retracted && r.mean > 0.2:
+		r.learn(min(gap, 3*patience))
+	case retracted:
+		r.learn(min(gap, patience+patience/4))
+	}
+}
+
 func (r *rhythm) deviation() float64 { return math.Sqrt(float64(r.variance)) }
 
 // periodic reports whether the tag is slow because its reader is, not because it is weak.
 func (r *rhythm) periodic() bool {
-	return r.mean > 0.4 && r.deviation() < 0.35*float64(r.mean)
+	if r.outpaced {
+		return r.mean > 0.6 && r.gaps >= 8 && r.deviation() < 0.15*float64(r.mean)
+	}
+	return r.mean > 0.6 && r.deviation() < 0.5*float64(r.mean)
+}
+
+func (r *rhythm) weak() bool { return r.mean > 0.6 && !r.periodic() }
+
+// reach is how long a gap of an irregular tag could be.
+func (r *rhythm) reach() float64 {
+	// The longest of n gaps grows with log n, so the margin over it shrinks as more are seen.
+	experience := math.Log(min(float64(r.gaps), longestMemory/float64(r.mean)) + 4)
+	margin := max(minMargin, 7/experience)
+	// Minutes show the rare long gaps that seconds do not, and a shelf runs for months.
+	deviations := reachDeviations + 0.4*max(0, experience-math.Log(meanMemory))
+	return max(margin*float64(r.longest), reachMeans*float64(r.mean)+deviations*r.deviation())
 }
 
 // patience is the silence after which the tag has probably left.
@@ -66,30 +93,42 @@ func (r *rhythm) patience() time.Duration {
 	if r.gaps < 2 {
 		return max(unlearnedPatience, duration(r.before), duration(4*r.longest))
 	}
-	mean, longest := float64(r.mean), float64(r.longest)
 	if r.periodic() {
-		return duration(float32(max(pReg*mean+0.1, 1.3*longest)))
+		return duration(max(missedPeriods*r.mean, r.mean+6*float32(r.deviation()), 1.2*r.longest))
 	}
-	// The longest of n gaps grows with log n, so the margin over it shrinks as more are seen.
-	remembered := min(float64(r.gaps), longestMemory/mean)
-	margin := max(pLongMin, pLong/math.Log(remembered+4))
-	return duration(float32(max(minPatience, margin*longest, pMean*mean+pDev*r.deviation())))
+	wait := max(minPatience, r.reach())
+	if over := wait - fringeReach; over > 0 && !r.poor() {
+		wait = max(min(fringeReach+6*over, fringePatience+over/3), minMargin*float64(r.longest))
+	}
+	return duration(float32(wait))
 }
 
-// lateAfter is a silence that is unusual for the tag, though no proof of anything.
-func (r *rhythm) lateAfter() time.Duration {
-	return duration(float32(max(pLateMin, 1.2*float64(r.mean)+pLate*r.deviation())))
+// surprise is minus the log of the chance that the tag is this silent while it rests.
+func (r *rhythm) surprise(silence time.Duration) float64 {
+	mean, deviation := float64(r.mean), r.deviation()
+	return max(0, silence.Seconds()-max(0, mean-deviation)) / max(deviation, mean/4)
 }
 
 // poor reports whether the tag is read too seldom and too unevenly to tell a pick-up from a gap.
-func (r *rhythm) poor() bool { return r.patience() > poorPatience && !r.periodic() }
-
-// trustAfter is how long an absence must last to count, for a tag with this patience.
-func trustAfter(patience time.Duration) time.Duration {
-	if patience > maxTrust {
-		return 2 * patience
+// Where all tags are slow there is no better place to move it to, so more is put up with.
+func (r *rhythm) poor() bool {
+	if r.gaps < 2 {
+		return r.before > 2*poorReach
 	}
-	return min(max(time.Duration(pTrust*float64(patience)), minTrust), maxTrust)
+	limit := 2.5 * poorReach
+	if r.outpaced {
+		limit = poorReach
+	}
+	return r.mean > 0.25 && !r.periodic() && r.reach() > limit
+}
+
+// trustAfter is how long an absence must last to count.
+func (r *rhythm) trustAfter() time.Duration {
+	patience := r.patience()
+	if patience > maxTrust || r.weak() && r.outpaced {
+		return 3 * patience
+	}
+	return min(max(4*patience, minTrust), maxTrust)
 }
 
 func seconds(d time.Duration) float32 { return float32(d) / float32(time.Second) }

@@ -40,7 +40,7 @@ func (d *Detector) Sell(now Moment, sale Sale) {
 func (d *Detector) sellLine(sale Sale, line SaleLine) {
 	left := max(line.Quantity, 1)
 	if line.Tag != "" {
-		if it := d.items[line.Tag]; it != nil && it.phase != candidate {
+		if it := d.items.get(line.Tag); it != nil && it.phase != candidate {
 			if it.phase == sold && it.trip.guessed {
 				d.correctGuess(it)
 			} else if it.phase == sold {
@@ -66,7 +66,7 @@ func (d *Detector) refund(sale Sale, line SaleLine) {
 	left, items := -line.Quantity, d.claimable(line.Products, time.Time{}, sold)
 	if line.Tag != "" {
 		items = nil
-		if it := d.items[line.Tag]; it != nil && it.phase == sold {
+		if it := d.items.get(line.Tag); it != nil && it.phase == sold {
 			items = []*item{it}
 		}
 	}
@@ -88,7 +88,7 @@ func (d *Detector) emitUnmatched(kind Kind, sale string, line SaleLine, quantity
 	}
 	if line.Tag != "" {
 		e.Product = cmp.Or(d.keyOf(line.Tag).Product(), e.Product)
-		if it := d.items[line.Tag]; it == nil || it.phase == candidate {
+		if it := d.items.get(line.Tag); it == nil || it.phase == candidate {
 			e.Tag = line.Tag
 		}
 	}

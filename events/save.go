@@ -45,7 +45,7 @@ func (d *Detector) Drain() Changes {
 	for _, it := range d.unsavedItems {
 		it.unsaved = false
 		// A tag that was forgotten and has appeared again is saved as the new item.
-		if next := d.items[it.tag]; it.phase != forgotten || next == nil || next.phase == candidate {
+		if next := d.items.get(it.tag); it.phase != forgotten || next == nil || next.phase == candidate {
 			d.out.Items = append(d.out.Items, d.saveItem(it))
 		}
 	}

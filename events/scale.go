@@ -14,6 +14,8 @@ const (
 	wholeSlack = 0.2
 	// minLearnedGrams is the lightest item that a shelf learns by itself.
 	minLearnedGrams = 10
+	// leanTime is how long an odd load stays before it is a thing and not a hand.
+	leanTime = 10 * time.Second
 	// oddLoadTime is how long a load that is no number of items stays before it is part of the shelf.
 	oddLoadTime = 5 * time.Minute
 )
@@ -172,7 +174,7 @@ func (d *Detector) takeStep(sh *shelf, step float64) {
 		d.learnItem(sh, step)
 	}
 	units, whole := s.units(step)
-	if more, ok := s.units(step - s.odd); !whole && ok {
+	if more, ok := s.units(step - s.odd); !whole && ok && d.now-s.oddAt >= leanTime {
 		// Items came or went while something else lay on the shelf.
 		units, step = more, step-s.odd
 	} else if whole || step < 0 && units != 0 && !s.unseen {

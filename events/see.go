@@ -12,7 +12,7 @@ const (
 // see takes one read from a reader that repeats its tags. It is the hot path.
 func (d *Detector) see(ant *antenna, r *Read) {
 	ant.shelf.view.noteRead(d.now)
-	it := d.items[r.Tag]
+	it := d.items.get(r.Tag)
 	if it == nil {
 		d.newCandidate(ant, r.Tag).links.at(ant, d.now).note(d.now, r)
 		return
@@ -36,7 +36,7 @@ func (d *Detector) see(ant *antenna, r *Read) {
 
 func (d *Detector) seeAtHome(it *item, l *link) {
 	if it.last >= l.antenna.resumed {
-		it.rhythm.learn(it.shelf.view.ownGap(it, d.now))
+		it.shelf.view.teach(it, it.shelf.view.ownGap(it, d.now))
 	}
 	it.last, it.darkThen = d.now, it.shelf.view.dark
 	if it.rhythm.gaps <= repeatsToWatch {
@@ -63,6 +63,9 @@ func (d *Detector) seeAway(it *item, l *link) {
 	case d.now < it.trip.deafUntil:
 	case ant.shelf == it.shelf && it.phase == inHand:
 		d.seeReturning(it, l)
+	case it.phase == inHand && d.now < it.trip.trustAt && !it.trip.stillRead && it.familiar(l):
+		// A neighbour hears it just as before, so it never left.
+		d.comeBack(it, it.home, d.now, false)
 	case l.settled() && d.claims(it, l):
 		it.onChange = false
 		d.comeBack(it, ant, max(l.first, it.since), it.foundAfterDowntime(l))
@@ -75,23 +78,21 @@ func (d *Detector) seeAway(it *item, l *link) {
 // seeReturning takes a read of an item in hand by its own shelf.
 func (d *Detector) seeReturning(it *item, l *link) {
 	t, gap, patience := it.trip, d.now-it.last, it.rhythm.patience()
-	own := it.shelf.view.ownGap(it, d.now)
-	unbroken := it.last >= l.antenna.resumed
+	silent := !t.stillRead || gap >= max(patience, freshFor)
+	if silent && (t.returnAt == never || gap > 2*patience) {
+		if t.returnAt == never && it.last >= l.antenna.resumed && !it.onChange {
+			it.rhythm.learnAbsence(it.shelf.view.ownGap(it, d.now), d.now < t.trustAt)
+		}
+		t.returnAt, t.stillRead = d.now, false
+	}
 	it.last, it.darkThen = d.now, it.shelf.view.dark
-	if t.stillRead && gap < max(patience, freshFor) {
+	if t.stillRead {
 		d.seeLifted(it, l)
 		return
-	}
-	if t.returnAt == never || gap > 2*patience {
-		t.returnAt = d.now
 	}
 	brief := t.returnAt < t.trustAt
 	if d.outshone(it, l) || !brief && d.now-t.returnAt < returnTime && !it.rhythm.poor() {
 		return
-	}
-	if unbroken && !t.stillRead && (brief || it.rhythm.poor()) {
-		// The pick-up was only a gap, and the next such gap must not be another.
-		it.rhythm.learn(own)
 	}
 	it.onChange = false
 	d.comeBack(it, l.antenna, t.returnAt, it.foundAfterDowntime(l))
@@ -101,8 +102,8 @@ func (d *Detector) seeReturning(it *item, l *link) {
 	}
 }
 
-// foundAfterDowntime reports whether the item was already there when the antenna began to read again.
+// foundAfterDowntime reports whether the item was already there when the reader began to read again.
 func (it *item) foundAfterDowntime(l *link) bool {
-	resumed := l.antenna.resumed
-	return it.since <= resumed && l.first-resumed < freshFor && l.antenna.device.since >= it.since
+	up := l.antenna.device.since
+	return l.first-up < freshFor && (l.first >= it.since || it.last < up)
 }

@@ -55,7 +55,7 @@ func (d *Detector) Configure(now Moment, s Settings) {
 	d.settings = s
 	d.configureDevices()
 	d.configureShelves()
-	for _, it := range d.items {
+	for _, it := range slices.Collect(d.items.all()) {
 		switch {
 		case it.home.device.removed:
 			d.forget(it)
@@ -130,7 +130,7 @@ func (d *Detector) mount(ant *antenna) {
 // Rekey asks KeyOf again for every item's product.
 func (d *Detector) Rekey(now Moment) {
 	d.setClock(now)
-	for _, it := range d.items {
+	for it := range d.items.all() {
 		if it.phase == candidate {
 			continue
 		}

@@ -2,6 +2,7 @@ package events
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"strconv"
 	"strings"
@@ -48,7 +49,7 @@ func priceBand(price, currency string) string {
 	for decade := int64(1); ; decade *= 10 {
 		for _, high := range [...]int64{decade, 2 * decade, 5 * decade} {
 			if amount < float64(high) {
-				return strconv.FormatInt(low, 10) + "-" + strconv.FormatInt(high, 10) + " " + currency
+				return fmt.Sprintf("%d-%d %s", low, high, currency)
 			}
 			low = high
 		}

@@ -13,6 +13,8 @@ const (
 	emptyWait = time.Minute
 	// poorWait is the shortest silence that takes a tag with poor coverage off its shelf.
 	poorWait = 5 * time.Minute
+	// youngGaps is how many gaps it takes for patience to settle.
+	youngGaps = 16
 	// linkLife is how long a tag is read without an antenna before it no longer depends on it.
 	linkLife = time.Minute
 )
@@ -58,8 +60,11 @@ func (d *Detector) reviewSilence(it *item) {
 	}
 	patience := it.rhythm.patience()
 	if wait := patience - it.shelf.view.silence(it, d.now); wait > 0 {
-		// Patience can shrink meanwhile, so a long wait is taken in parts.
-		d.timers.set(it, d.now+min(wait, max(recheck, wait/2)))
+		if it.rhythm.gaps < youngGaps || wait > crowdWait {
+			// Patience can shrink meanwhile, so the wait is taken in parts.
+			wait = min(wait, max(recheck, wait/2))
+		}
+		d.timers.set(it, d.now+wait)
 		return
 	}
 	if wait := d.judge(it, patience); wait > 0 {
@@ -80,7 +85,7 @@ func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) 
 		if d.now-max(it.last, e.resumed) < neighbourWait {
 			return patience / 2
 		}
-		d.handOver(it, l.antenna, d.now)
+		d.handOver(it, l.antenna, d.now, true)
 		return 0
 	}
 	from, need, inferred := it.last, patience, true
@@ -100,7 +105,7 @@ func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) 
 	if silence < need || !proven && !alone {
 		return min(max(wheelTick, silence/32), recheck)
 	}
-	trust := trustAfter(patience)
+	trust := it.rhythm.trustAfter()
 	if need > patience {
 		trust = max(trust, maxTrust, need+time.Second/2)
 	}
@@ -116,7 +121,7 @@ func (d *Detector) waitForAntenna(it *item, ant *antenna) time.Duration {
 	// After a restart nothing is known of who used to overhear the tag, so only a later arrival counts.
 	l := it.links.best(d.now, nil)
 	if l != nil && l.antenna.shelf != it.shelf && l.settled() && !it.familiar(l) && l.first > l.antenna.resumed+minUnseenWait {
-		d.handOver(it, l.antenna, l.first)
+		d.handOver(it, l.antenna, l.first, true)
 		return 0
 	}
 	return recheck
@@ -135,9 +140,7 @@ func (d *Detector) unseenWait(it *item, resumed, patience time.Duration) time.Du
 func (d *Detector) allowForCrowd(it *item, silence, patience time.Duration) time.Duration {
 	v := &it.shelf.view
 	t := d.askWitnesses(it, silence)
-	missed := t.rate * (d.now - v.lastRead).Seconds()
-	quiet := t.watched >= 2 && d.now-v.lastRead > patience/2
-	if quiet && missed >= pDarkExp && t.late == t.able {
+	if t.watched >= 2 && t.heard == 0 && t.surprise >= stallSurprise && d.now-v.lastRead > patience/2 {
 		v.stalled = true
 	}
 	if v.stalled {
@@ -149,9 +152,6 @@ func (d *Detector) allowForCrowd(it *item, silence, patience time.Duration) time
 			v.hiddenFrom = it.last
 		}
 		v.hiddenUntil = d.now
-		return limit
-	}
-	if quiet && missed >= pHoldExp {
 		return limit
 	}
 	return min(limit, patience+v.hidden(it))

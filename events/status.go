@@ -106,7 +106,7 @@ func (d *Detector) shelfState(sh *shelf) ShelfState {
 
 // LastSeen is when any antenna last reported the tag, if one has since the start.
 func (d *Detector) LastSeen(tag string) (time.Time, bool) {
-	it := d.items[tag]
+	it := d.items.get(tag)
 	if it == nil {
 		return time.Time{}, false
 	}
