@@ -13,11 +13,14 @@ import (
 	"shelfd/events"
 )
 
-var benchEvents = flag.Int("events", 20_000, "events in the benchmark's year")
+var (
+	benchEvents = flag.Int("events", 20_000, "events in the benchmark's log")
+	benchDays   = flag.Int("days", 365, "days that the benchmark's events are spread over")
+)
 
-// fillYear logs a year in a store of 10,000 items, 1,000 products and 200 shelves.
-func (s *shop) fillYear(total int) {
-	dice, step := rand.New(rand.NewPCG(1, 2)), 365*24*time.Hour/time.Duration(total)
+// fill logs visits to a store of 10,000 items, 1,000 products and 200 shelves.
+func (s *shop) fill(total, days int) {
+	dice, step := rand.New(rand.NewPCG(1, 2)), time.Duration(days)*24*time.Hour/time.Duration(total)
 	var batch []events.Event
 	for logged := 0; logged < total; logged += 5 {
 		shelf, visit := dice.IntN(200), events.Event{Kind: events.Interest}
@@ -45,10 +48,10 @@ func (s *shop) fillYear(total int) {
 	s.log(batch...)
 }
 
-// BenchmarkYear shows how costs follow the log's length: run it with -events=1000000, then 10000000.
-func BenchmarkYear(b *testing.B) {
+// BenchmarkLog shows how costs follow the log's length: run it with -events=1000000, then 10000000.
+func BenchmarkLog(b *testing.B) {
 	s := newShop(b, "Asia/Tokyo", "2025-03-14T00:00:00Z")
-	s.fillYear(*benchEvents)
+	s.fill(*benchEvents, *benchDays)
 	began := time.Now()
 	require.NoError(b, s.CatchUp(b.Context()))
 	b.Logf("counted %d events at %v each", *benchEvents, time.Since(began)/time.Duration(*benchEvents))

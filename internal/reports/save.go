@@ -1,7 +1,9 @@
 package reports
 
 import (
+	"context"
 	"strings"
+	"time"
 
 	"shelfd/store"
 )
@@ -33,6 +35,21 @@ func (b *bulk) run(tx *store.Tx) error {
 		}
 	}
 	return nil
+}
+
+// commit stores a batch together with its position, and says how long it held the writer.
+func (s *Service) commit(ctx context.Context, writes []*bulk, last int64) (took time.Duration, err error) {
+	err = s.store.Write(ctx, func(tx *store.Tx) error {
+		began := time.Now()
+		for _, write := range writes {
+			if err := write.run(tx); err != nil {
+				return err
+			}
+		}
+		took = time.Since(began)
+		return tx.SetPosition(follower, last)
+	})
+	return took, err
 }
 
 // writes lists what the batch changed. It is built before the writer is asked for.

@@ -20,8 +20,9 @@ const (
 	// DefaultDelay is how long events gather before they are counted. Nobody
 	// waits for it, because a request counts what is outstanding.
 	DefaultDelay = 5 * time.Minute
-	// batchSize keeps each turn on the archive's writer short.
-	batchSize = 250
+	// Batches are sized so that each holds the archive's writer for about turnTime, on any box.
+	turnTime           = 10 * time.Millisecond
+	minBatch, maxBatch = 50, 500
 	// freshenFor is how long a request waits for the count to catch up.
 	freshenFor = time.Second
 	// maxUnsaved is how many events that changed nothing may pass without a commit.
@@ -41,20 +42,20 @@ type Options struct {
 type Service struct {
 	store   *store.Store
 	options Options
-	// hurry ends Run's wait when a request found more than it could count.
 	hurry   chan struct{}
 	counted atomic.Int64
 
 	// turn is held for one batch, and guards the fields below.
-	turn   chan struct{}
-	loaded bool
-	saved  int64
-	zone   string
+	turn      chan struct{}
+	loaded    bool
+	saved     int64
+	zone      string
+	batchSize int
 }
 
 // New makes the service. It touches nothing until it is run or asked.
 func New(archive *store.Store, options Options) *Service {
-	return &Service{store: archive, options: options, hurry: make(chan struct{}, 1), turn: make(chan struct{}, 1)}
+	return &Service{store: archive, options: options, hurry: make(chan struct{}, 1), turn: make(chan struct{}, 1), batchSize: minBatch}
 }
 
 // Behind is the number of events that are not counted yet.
@@ -124,11 +125,16 @@ func (s *Service) freshen(ctx context.Context) int64 {
 	if s.CatchUp(ctx) == nil {
 		return 0
 	}
+	s.Hurry()
+	return s.Behind()
+}
+
+// Hurry makes Run count now, which frees the events for retention.
+func (s *Service) Hurry() {
 	select {
 	case s.hurry <- struct{}{}:
 	default:
 	}
-	return s.Behind()
 }
 
 func (s *Service) inTurn(ctx context.Context, work func() error) error {
@@ -209,7 +215,7 @@ func (s *Service) nextBatch(ctx context.Context) (batch []events.Event, last int
 	if last <= s.counted.Load() {
 		return nil, s.counted.Load(), nil
 	}
-	records, err := s.store.After(ctx, s.counted.Load(), batchSize)
+	records, err := s.store.After(ctx, s.counted.Load(), s.batchSize)
 	batch = make([]events.Event, 0, len(records))
 	for _, record := range records {
 		last = record.Seq
@@ -230,19 +236,12 @@ func (s *Service) count(ctx context.Context, f *fold, batch []events.Event, last
 		f.add(&batch[i])
 	}
 	if !f.empty() || last-s.saved >= maxUnsaved {
-		writes := f.writes()
-		err := s.store.Write(ctx, func(tx *store.Tx) error {
-			for _, write := range writes {
-				if err := write.run(tx); err != nil {
-					return err
-				}
-			}
-			return tx.SetPosition(follower, last)
-		})
+		took, err := s.commit(ctx, f.writes(), last)
 		if err != nil {
 			return fmt.Errorf("store the totals: %w", err)
 		}
-		s.saved = last
+		fitting := time.Duration(len(batch)) * turnTime / max(took, time.Millisecond)
+		s.saved, s.batchSize = last, min(max(int(fitting), minBatch), maxBatch)
 	}
 	s.counted.Store(last)
 	return nil

@@ -69,8 +69,7 @@ function days(part, title) {
     points.at(-1).values[0] += row.picked_up;
     points.at(-1).values[1] += row.sold - row.returned;
   });
-  const ticks = matchMedia('(max-width: 860px)').matches ? 5 : 15;
-  return charted(part, title, t('reports.date'), bothSeries(), points, ticks);
+  return charted(part, title, t('reports.date'), bothSeries(), points, { wide: 13, narrow: 4 });
 }
 
 function dayPoint(day, byMonth, byWeek) {
@@ -81,7 +80,7 @@ function dayPoint(day, byMonth, byWeek) {
 
 function hours(part, title) {
   const points = part.rows.map((row) => ({ label: `${row.hour}:00–${row.hour + 1}:00`, tick: `${row.hour}:00`, values: [row.picked_up] }));
-  return charted(part, title, t('reports.hour'), [t('reports.picked_up')], points, 6);
+  return charted(part, title, t('reports.hour'), [t('reports.picked_up')], points, { wide: 12, narrow: 6 });
 }
 
 function holdTimes(part, title) {
@@ -91,7 +90,7 @@ function holdTimes(part, title) {
     tick: to ? `<${length(to)}` : `${length(from)}+`,
     values: [holds],
   }));
-  return charted(part, title, t('reports.held'), [t('reports.put_back')], points);
+  return charted(part, title, t('reports.held'), [t('reports.put_back')], points, { wide: points.length });
 }
 
 /** A table whose first column has each row's name over its bars. */
