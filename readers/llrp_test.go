@@ -1,0 +1,165 @@
+package readers_test
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"shelfd/events"
+	"shelfd/internal/testrig"
+	"shelfd/readers"
+	"shelfd/readers/internal/llrp"
+	"shelfd/readers/sim"
+)
+
+const llrpTag = "300833B2DDD9014000000001"
+
+func newLLRP(t *testing.T, options sim.LLRPOptions) (*sim.LLRP, readers.Spec) {
+	reader, err := sim.NewLLRP(options)
+	require.NoError(t, err)
+	t.Cleanup(reader.Close)
+	spec := networkSpec(t, "llrp", reader.URL())
+	spec.Profile.BeatEvery.Duration = 300 * time.Millisecond
+	return reader, spec
+}
+
+func TestLLRPReadsSurvivesARebootAndStopsTheRadio(t *testing.T) {
+	t.Parallel()
+	reader, spec := newLLRP(t, sim.LLRPOptions{})
+	reader.Put(llrpTag, 2)
+	rig := startNetwork(t, spec)
+	require.Equal(t, events.Read{Kind: events.ReadSeen, Tag: llrpTag, Antenna: 2, RSSI: -53, HasRSSI: true}, rig.await(events.ReadSeen, 2)[1])
+	require.Contains(t, rig.Statuses()[0].Device, "firmware 7.6.1")
+
+	reader.SetCable(3, false)
+	require.Equal(t, "Antenna 3 is disconnected.", rig.awaitCode("antenna_disconnected").Message)
+	reader.SetCable(3, true)
+	rig.await(events.ReadAntennaUp, 1)
+	require.Empty(t, rig.Statuses()[0].Warnings)
+
+	reader.Reboot()
+	rig.await(events.ReadLost, 1)
+	rig.awaitMore(events.ReadSeen)
+	rig.Close()
+	require.False(t, reader.Reading())
+}
+
+func TestLLRPUsesImpinjExtensionsOnlyWhereTheyWork(t *testing.T) {
+	t.Parallel()
+	reader, spec := newLLRP(t, sim.LLRPOptions{Impinj: true})
+	reader.Put(llrpTag, 1)
+	read := startNetwork(t, spec).await(events.ReadSeen, 1)[0]
+	require.Equal(t, -53.5, read.RSSI)
+	require.InDelta(t, math.Pi/2, read.Phase, 1e-9)
+
+	reader, spec = newLLRP(t, sim.LLRPOptions{Impinj: true, Refuse: map[int]string{llrp.CustomMessage: "not licensed"}})
+	reader.Put(llrpTag, 1)
+	require.False(t, startNetwork(t, spec).await(events.ReadSeen, 1)[0].HasPhase)
+}
+
+func TestLLRPWaitsForAReaderThatHasAnotherClient(t *testing.T) {
+	t.Parallel()
+	_, spec := newLLRP(t, sim.LLRPOptions{})
+	first := startNetwork(t, spec)
+	first.await(events.ReadAlive, 1)
+	second := startNetwork(t, spec)
+	second.awaitCode("in_use")
+	first.awaitMore(events.ReadAlive)
+	require.Empty(t, first.readsOf("r", events.ReadLost), "another's attempt is no reason to hang up")
+	first.Close()
+	second.await(events.ReadAlive, 1)
+}
+
+func TestLLRPShowsWhyTheReaderRefusedItsSettings(t *testing.T) {
+	t.Parallel()
+	_, spec := newLLRP(t, sim.LLRPOptions{Refuse: map[int]string{llrp.AddROSpec: "hop table 1 is not valid"}})
+	rig := startNetwork(t, spec)
+	require.Contains(t, rig.awaitCode("refused").Message, "hop table 1 is not valid (status 201)")
+	require.Empty(t, rig.readsOf("r", events.ReadAlive))
+}
+
+func TestLLRPTellsAnEmptyShelfFromADeadLink(t *testing.T) {
+	t.Parallel()
+	reader, spec := newLLRP(t, sim.LLRPOptions{})
+	rig := startNetwork(t, spec)
+	rig.await(events.ReadAlive, 8)
+	require.Empty(t, rig.readsOf("r", events.ReadLost))
+	reader.Freeze(true)
+	rig.awaitCode("silent")
+	reader.Freeze(false)
+	rig.awaitMore(events.ReadAlive)
+}
+
+// The published report is stamped 1 January 2000.
+func TestLLRPFlagsAClockIn2000AndKeepsItsReads(t *testing.T) {
+	t.Parallel()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	rig := startNetwork(t, networkSpec(t, "llrp", "llrp://"+listener.Addr().String()))
+	conn, err := listener.Accept()
+	require.NoError(t, err)
+	defer conn.Close()
+	send := func(text string) {
+		data, _ := hex.DecodeString(text)
+		_, _ = conn.Write(data)
+	}
+	report := fmt.Sprintf("043d000000240000000100f0001a8d%s82%016x", llrpTag, int64(946694475207562))
+	send("043f000000200000000000f600160081000c00000000da3c043d010000060000" + strings.Replace(report, "3008", "DEAD", 1))
+	var framer llrp.Framer
+	for buffer, started := make([]byte, 1024), false; !started; {
+		n, err := conn.Read(buffer)
+		require.NoError(t, err)
+		framer.Feed(buffer[:n], func(request llrp.Message) {
+			if started = request.Type == llrp.StartROSpec; request.Type != llrp.EnableReports {
+				send(fmt.Sprintf("%04x00000012%08x011f000800000000", 0x400+request.Type+10, request.ID))
+			}
+		})
+	}
+	send(report)
+	read := rig.await(events.ReadSeen, 1)[0]
+	require.Equal(t, events.Read{Kind: events.ReadSeen, Tag: llrpTag}, read, "what the reader held from before is dropped")
+	require.Contains(t, rig.awaitCode("clock_wrong").Message, "2000-01-01")
+}
+
+func TestWiresharkUnderstandsAllThatWeSend(t *testing.T) {
+	t.Parallel()
+	tshark, text2pcap := testrig.Program(t, "tshark"), testrig.Program(t, "text2pcap")
+	var dump strings.Builder
+	for _, impinj := range []bool{false, true} {
+		reader, spec := newLLRP(t, sim.LLRPOptions{Impinj: impinj})
+		if impinj {
+			spec.Antennas = []int{1, 3}
+		}
+		rig := startNetwork(t, spec)
+		rig.await(events.ReadAlive, 2)
+		rig.Close()
+		for _, message := range reader.Received() {
+			fmt.Fprintf(&dump, "0000 % x\n", message)
+		}
+	}
+	text, capture := filepath.Join(t.TempDir(), "sent.txt"), filepath.Join(t.TempDir(), "sent.pcap")
+	require.NoError(t, os.WriteFile(text, []byte(dump.String()), 0o600))
+	require.NoError(t, exec.Command(text2pcap, "-T", "40000,5084", text, capture).Run())
+	decoded, err := exec.Command(tshark, "-n", "-r", capture, "-O", "llrp").Output()
+	require.NoError(t, err)
+	shown := strings.ToLower(string(decoded))
+	for _, want := range []string{
+		"get reader capabilities", "set reader config", "delete rospec", "enable events and reports", "add rospec", "enable rospec",
+		"start rospec", "keepalive ack", "close connection", "enable extensions", "dual target", "antenna id: 3",
+	} {
+		require.Contains(t, shown, want)
+	}
+	for _, unwanted := range []string{"expert info", "malformed", "rf transmitter"} {
+		require.NotContains(t, shown, unwanted)
+	}
+}

@@ -1,0 +1,82 @@
+package sim
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"shelfd/readers/internal/llrp"
+)
+
+func (r *LLRP) answer(request llrp.Message) {
+	if len(r.received) < 1000 {
+		r.received = append(r.received, request.Bytes())
+	}
+	if request.Type == llrp.KeepaliveAck || request.Type == llrp.EnableReports {
+		return
+	}
+	refusal := r.options.Refuse[request.Type]
+	if refusal == "" {
+		refusal = r.obey(request)
+	}
+	code := 0
+	if refusal != "" {
+		code = 201
+	}
+	status := llrp.Parameter(llrp.Status, llrp.U16(code), llrp.U16(len(refusal)), []byte(refusal))
+	response := llrp.Message{Type: request.Type + 10, ID: request.ID, Body: status}
+	switch request.Type {
+	case llrp.GetCapabilities:
+		response.Body = append(status, r.capabilities()...)
+	case llrp.CustomMessage:
+		response.Type, response.Body = llrp.CustomMessage, slices.Concat(llrp.U32(llrp.Impinj), []byte{22}, status)
+	case llrp.CloseConnection:
+		response.Type = llrp.CloseResponse
+		defer r.client.Close()
+	}
+	r.send(r.client, response)
+}
+
+// obey keeps to the order that the standard demands, and returns the reason for any refusal.
+func (r *LLRP) obey(request llrp.Message) (refusal string) {
+	unless := func(holds bool, reason string) {
+		if !holds {
+			refusal = cmp.Or(refusal, reason)
+		}
+	}
+	switch request.Type {
+	case llrp.CustomMessage:
+		unless(r.options.Impinj, "unknown vendor")
+		r.extended = refusal == ""
+	case llrp.SetReaderConfig:
+		_ = llrp.EachParameter(request.Body[min(1, len(request.Body)):], func(kind int, value []byte) {
+			if kind == llrp.KeepaliveSpec && len(value) == 5 {
+				r.keepalive = time.Duration(binary.BigEndian.Uint32(value[1:])) * time.Millisecond
+			}
+		})
+	case llrp.DeleteROSpec:
+		r.added, r.enabled, r.reading = false, false, false
+	case llrp.AddROSpec:
+		unless(!r.added, "this ROSpec exists")
+		unless(r.extended || !bytes.Contains(request.Body, llrp.U32(llrp.Impinj)), "extensions are off")
+		r.added = r.added || refusal == ""
+	case llrp.EnableROSpec:
+		unless(r.added, "no such ROSpec")
+		r.enabled = r.added
+	case llrp.StartROSpec:
+		unless(r.enabled, "the ROSpec is disabled")
+		r.reading = r.enabled
+	}
+	return refusal
+}
+
+func (r *LLRP) capabilities() []byte {
+	const ports, model, version = 4, 2001002, "7.6.1"
+	maker := uint32(10642)
+	if r.options.Impinj {
+		maker = llrp.Impinj
+	}
+	return llrp.Parameter(llrp.DeviceCapabilities, llrp.U16(ports), llrp.U16(0), llrp.U32(maker), llrp.U32(model), llrp.U16(len(version)), []byte(version))
+}
