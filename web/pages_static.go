@@ -15,8 +15,11 @@ import (
 //go:embed templates static locales
 var embedded embed.FS
 
-// buildPath tells an open page whether the appliance has been upgraded under it.
-const buildPath = "/static/build"
+const (
+	// buildPath tells an open page whether the appliance has been upgraded under it.
+	buildPath       = "/static/build"
+	kioskWorkerPath = "/static/pages/kiosk/worker.js"
+)
 
 // staticFiles serves the scripts, styles and icons.
 type staticFiles struct {
@@ -64,6 +67,9 @@ func (s staticFiles) serve(w http.ResponseWriter, r *http.Request) error {
 	defer file.Close()
 	w.Header().Set("Cache-Control", "no-cache")
 	w.Header().Set("ETag", `"`+s.build+`"`)
+	if r.URL.Path == kioskWorkerPath {
+		w.Header().Set("Service-Worker-Allowed", "/kiosk")
+	}
 	if path.Ext(r.URL.Path) == ".js" {
 		// Windows' registry may say text/plain, which a browser will not run.
 		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")

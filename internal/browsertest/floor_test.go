@@ -121,10 +121,18 @@ func TestTheKioskCarriesOnAcrossARestart(t *testing.T) {
 	require.Equal(t, "true", b.Eval("window.firstLoad"))
 
 	// A page from an earlier release differs in nothing but its build.
-	b.Eval("document.documentElement.dataset.build = 'earlier'")
 	s.Stop()
+	b.Eval("document.documentElement.dataset.build = 'earlier'")
 	s.Start()
 	b.Await("a reload", "!window.firstLoad")
+	b.See("Pick something up")
+
+	// After a power cut, the browser may be up before the appliance.
+	b.Await("the service worker", "(await navigator.serviceWorker.ready).active")
+	s.Kill()
+	b.Open(s.URL("/kiosk"))
+	require.Empty(t, b.Text())
+	s.Start()
 	b.See("Pick something up")
 }
 

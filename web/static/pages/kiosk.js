@@ -12,11 +12,13 @@ import { comparison, single, suggestions } from './kiosk/products.js';
 const SILENCE_MS = 14000;
 const TURN_MS = 9000;
 const CHECK_MS = 2000;
+const ON_SHOW = 4;
 const NOTHING = { held: [], suggested: [], featured: [] };
 
 export default function (root) {
   let scene = NOTHING;
   let turn = 0;
+  let connected = false;
   const parts = { attract, single, comparison, suggestions };
   const show = keyedList(root, (part) => part.name, (part) => parts[part.name](part));
 
@@ -32,16 +34,21 @@ export default function (root) {
   }
 
   const check = throttle(async () => {
-    await keepCurrent();
+    await loadStatus();
     draw();
+    if (connected && (await upgraded())) location.reload();
   }, CHECK_MS);
 
   draw();
   follow('/kiosk/stream', {
     query: { shelf: shelvesAsked() },
     on: { message: play },
-    opened: check,
+    opened() {
+      connected = true;
+      check();
+    },
     lost() {
+      connected = false;
       play(NOTHING);
       check();
     },
@@ -56,6 +63,7 @@ export default function (root) {
     stayAwake();
   });
   stayAwake();
+  navigator.serviceWorker?.register('/static/pages/kiosk/worker.js', { scope: '/kiosk' }).catch(() => {});
 }
 
 /** /kiosk?shelf=a&shelf=b, or ?shelf=a,b. */
@@ -63,19 +71,15 @@ function shelvesAsked() {
   return new URLSearchParams(location.search).getAll('shelf').flatMap((value) => (value.includes(',') ? [value, ...value.split(',')] : value));
 }
 
-const ON_SHOW = 4;
-
 function onShow(featured, turn) {
   if (featured.length <= ON_SHOW) return featured;
   return Array.from({ length: ON_SHOW }, (_, i) => featured[(turn * ON_SHOW + i) % featured.length]);
 }
 
-// It reloads only on an answer from the appliance, so never into the browser's error page.
-async function keepCurrent() {
+async function loadStatus() {
   try {
     Object.assign(store, await get('/status'));
     loadDemoPanel();
-    if (await upgraded()) location.reload();
   } catch (fault) {
     // This screen is no longer paired, and the reload leads to pairing.
     if (fault.status === 401) location.reload();
@@ -83,6 +87,6 @@ async function keepCurrent() {
 }
 
 function stayAwake() {
-  // Browsers grant this only over HTTPS or on localhost.
+  // Browsers grant this, and service workers, only over HTTPS or on localhost.
   navigator.wakeLock?.request('screen').catch(() => {});
 }
