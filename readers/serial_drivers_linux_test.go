@@ -170,11 +170,14 @@ func TestScales(t *testing.T) {
 		require.Nil(t, b.status().Fault)
 		require.Empty(t, b.status().Warnings)
 
-		if profile != "and-scale" { // which says nothing when it starts
-			start := len(b.heard("r"))
-			device.Reboot()
-			b.from("r", start, events.ReadRestarted)
-			b.next(events.ReadWeight)
+		start := len(b.heard("r"))
+		if profile == "and-scale" { // it says nothing when it starts, so only its absence tells
+			device.SetFrozen(true)
+			b.fault("silent")
+			device.SetFrozen(false)
 		}
+		device.Reboot()
+		b.from("r", start, events.ReadRestarted)
+		b.next(events.ReadWeight)
 	})
 }

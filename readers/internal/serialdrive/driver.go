@@ -102,7 +102,7 @@ func (d *driver) keepReading(ctx context.Context) error {
 		}
 		d.begin()
 		err := d.read(ctx)
-		d.reading = false
+		d.reading, d.interrupted = false, true
 		if d.worked {
 			restarts = 0
 		}

@@ -25,7 +25,9 @@ type reporter struct {
 	worked, rebooted, roundOver bool
 	refusal                     *device.Fault
 
-	loose map[int]bool
+	// interrupted is set once the device has been out of touch, until it next sends a weight.
+	interrupted bool
+	loose       map[int]bool
 	// complaint is the device's last error, if nothing good has followed it.
 	complaint   *device.Fault
 	complaining time.Time
@@ -33,8 +35,9 @@ type reporter struct {
 }
 
 func newReporter(session *device.Session, gather func(*device.Batch, ...serialproto.Message)) *reporter {
-	r := &reporter{session: session, gather: gather, loose: map[int]bool{}}
-	for _, antenna := range session.Status().Antennas {
+	status := session.Status()
+	r := &reporter{session: session, gather: gather, interrupted: status.Fault != nil, loose: map[int]bool{}}
+	for _, antenna := range status.Antennas {
 		r.loose[antenna.Antenna] = antenna.Disconnected
 	}
 	return r
@@ -56,12 +59,14 @@ func (r *reporter) report(messages []serialproto.Message) {
 	if !r.reading {
 		messages = nil
 	}
+	complained := false
 	for _, m := range messages {
 		r.roundOver = r.roundOver || m.RoundOver
 		r.rebooted = r.rebooted || m.Has(events.ReadRestarted)
 		r.nameAntenna(m.Reads)
 		switch {
 		case m.Fault != nil:
+			complained = true
 			r.complain(m)
 		case m.Has(events.ReadAlive, events.ReadSeen, events.ReadAbsent, events.ReadWeight):
 			r.recover(m)
@@ -70,7 +75,7 @@ func (r *reporter) report(messages []serialproto.Message) {
 	}
 	r.gather(&r.batch)
 	r.session.Deliver(&r.batch)
-	if r.complaint != nil && !r.down && len(messages) > 0 && time.Since(r.complaining) > complaintLasts {
+	if r.complaint != nil && !r.down && complained && time.Since(r.complaining) > complaintLasts {
 		r.down = true
 		r.session.ClearWarning(r.complaint.Code)
 		r.session.Fail(r.complaint)
@@ -112,6 +117,11 @@ func (r *reporter) complain(m serialproto.Message) {
 
 func (r *reporter) recover(m serialproto.Message) {
 	r.worked = true
+	if r.interrupted && m.Has(events.ReadWeight) {
+		// It may have been switched off, and scales zero themselves at power-on with the goods still on them.
+		r.interrupted = false
+		r.batch.Add(events.Read{Kind: events.ReadRestarted})
+	}
 	if r.complaint != nil {
 		r.session.ClearWarning(r.complaint.Code)
 		r.complaint, r.down = nil, false

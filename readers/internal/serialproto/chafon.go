@@ -106,7 +106,7 @@ func (p chafon) pushed(data []byte) Message {
 		return alive()
 	case p.multiPort:
 		return p.tags(data[0], 1, data[1:])
-	case len(data)%2 != 0: // an EPC is whole words
+	case len(data)%2 != 0 && len(data) > 3 && int(data[1]) == len(data)-3: // a 288's record
 		return p.wrongLayout()
 	}
 	return seen(tagRead(data))

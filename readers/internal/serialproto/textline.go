@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
@@ -83,7 +85,7 @@ func (p *textLine) decode(frame []byte) Message {
 	}
 	m := said(events.ReadOther, printable([]byte(line)))
 	m.Foreign = true
-	m.noise = strings.ContainsFunc(line, func(r rune) bool { return r < '\t' || r > '\t' && r < ' ' || r > '~' })
+	m.noise = !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) })
 	return m
 }
 

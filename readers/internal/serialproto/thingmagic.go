@@ -63,7 +63,7 @@ func (thingMagic) decode(f []byte) Message {
 		return failure(status, tmErrors).answering(op)
 	case op == tmStream:
 		return tmStreamed(data)
-	case op == tmBuffer && len(data) >= 4:
+	case op == tmBuffer && len(data) > 4:
 		return tmBuffered(data)
 	case op == tmBoot:
 		return said(events.ReadRestarted, "the module booted").answering(op)
