@@ -10,12 +10,14 @@ import (
 	"shelfd/internal/access"
 	"shelfd/internal/devices"
 	"shelfd/internal/enrich"
+	"shelfd/internal/federation"
 	"shelfd/internal/floor"
 	"shelfd/internal/forward"
 	"shelfd/internal/hotplug"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/reports"
 	"shelfd/internal/settings"
+	"shelfd/internal/standing"
 	"shelfd/internal/upkeep"
 	"shelfd/store"
 	"shelfd/web"
@@ -27,6 +29,8 @@ type Services struct {
 	Store     *store.Store
 	Settings  *settings.Settings
 	Join      *enrich.Joiner
+	Federated *federation.Engine
+	Standing  *standing.Engine
 	Pipeline  *pipeline.Pipeline
 	Catalog   Catalog
 	Access    *access.Service
@@ -60,6 +64,8 @@ func (s *Services) Routes() []web.Route {
 		s.destinationRoutes(),
 		s.transactionRoutes(),
 		s.settingsRoutes(),
+		s.sourceRoutes(),
+		s.queryRoutes(),
 		s.systemRoutes(),
 	)
 }

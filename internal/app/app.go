@@ -66,9 +66,11 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 	steps := []func(context.Context) error{
 		a.openStore,
 		a.openProfiles,
+		a.openSQL,
 		a.openSettings,
 		a.openJoin,
 		a.openPipeline,
+		a.openStandingQueries,
 		a.openCatalog,
 		a.openReaders,
 		a.openHotplug,

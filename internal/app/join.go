@@ -11,6 +11,7 @@ func (a *App) openJoin(context.Context) error {
 	a.Join = enrich.New(a.Store, a.Log)
 	a.closers = append(a.closers, a.Join.Close)
 	a.Metrics.MustRegister(a.Join.Metrics())
-	a.Settings.Watch(func(c config.Config) { a.Join.Apply(c.Currency, c.Sources) })
+	a.Warnings = append(a.Warnings, a.SourceWarnings)
+	a.Settings.Watch(func(c config.Config) { a.Join.Apply(c.Sources) })
 	return nil
 }

@@ -49,7 +49,6 @@ func lookUp(ctx context.Context, from finder, key events.ProductKey) (*events.Pr
 			setField(product, strings.ToLower(each.name), value)
 		}
 	}
-	product.Price, product.SalePrice = inCurrency(product.Price, product.Currency), inCurrency(product.SalePrice, product.Currency)
 	return product, nil
 }
 

@@ -32,7 +32,6 @@ type Joiner struct {
 
 // setup is the part of the settings that a join uses. It is replaced whole.
 type setup struct {
-	currency string
 	declared []config.Source
 	// sources are the declared ones that look products up, in order of preference.
 	sources []*source
@@ -45,12 +44,12 @@ func New(archive *store.Store, log *slog.Logger) *Joiner {
 	return j
 }
 
-// Apply changes the sources, and the currency of prices that name none. It makes no connection.
-func (j *Joiner) Apply(currency string, declared []config.Source) {
+// Apply changes the sources. It makes no connection.
+func (j *Joiner) Apply(declared []config.Source) {
 	j.applying.Lock()
 	defer j.applying.Unlock()
 	unused := slices.Clone(j.setup.Load().sources)
-	next := &setup{currency: currency, declared: declared}
+	next := &setup{declared: declared}
 	for _, settings := range declared {
 		if !settings.LooksUp() {
 			continue
@@ -72,7 +71,7 @@ func (j *Joiner) Apply(currency string, declared []config.Source) {
 
 // Close ends the look-ups under way and stores the answers that have come.
 func (j *Joiner) Close() error {
-	j.Apply("", nil)
+	j.Apply(nil)
 	j.cache.flush()
 	return nil
 }
@@ -101,7 +100,7 @@ func (j *Joiner) find(setup *setup, arrived time.Time, keys []events.ProductKey)
 		found = products{}
 	}
 	if len(setup.sources) > 0 {
-		setup.add(found, j.ask(setup.sources, arrived, lacking(keys, found)))
+		j.add(found, j.ask(setup.sources, arrived, lacking(keys, found)))
 	}
 	return found
 }
@@ -138,8 +137,7 @@ func (j *Joiner) Products(ctx context.Context, keys []events.ProductKey) (map[ev
 	if err != nil {
 		return nil, err
 	}
-	setup := j.setup.Load()
-	for _, s := range setup.sources {
+	for _, s := range j.setup.Load().sources {
 		cached, err := j.cache.get(ctx, s.digest, lacking(keys, found))
 		if err != nil {
 			return nil, err
@@ -150,16 +148,18 @@ func (j *Joiner) Products(ctx context.Context, keys []events.ProductKey) (map[ev
 				remote[key] = *each.product
 			}
 		}
-		setup.add(found, remote)
+		j.add(found, remote)
 	}
 	return found, nil
 }
 
-func (s *setup) add(found, remote products) {
+// add prices remote products in the store's currency, unless they name their own.
+func (j *Joiner) add(found, remote products) {
 	for key, product := range remote {
 		if product.Price != "" && product.Currency == "" {
-			product.Currency = s.currency
+			product.Currency = j.archive.Currency()
 		}
+		product.Price, product.SalePrice = inCurrency(product.Price, product.Currency), inCurrency(product.SalePrice, product.Currency)
 		found[key] = product
 	}
 }

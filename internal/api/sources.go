@@ -1,0 +1,125 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"shelfd/events"
+	"shelfd/events/epc"
+	"shelfd/internal/config"
+	"shelfd/internal/enrich"
+	"shelfd/internal/federation"
+	"shelfd/internal/httpjson"
+	"shelfd/internal/settings"
+	"shelfd/web"
+)
+
+const sourceTestTime = 10 * time.Second
+
+type sourceList struct {
+	Sources []enrich.Status `json:"sources"`
+}
+
+// sourceTest names a source, which need not be saved yet, and perhaps a product to ask it for.
+type sourceTest struct {
+	Source  config.Source `json:"source"`
+	Barcode string        `json:"barcode"`
+	SKU     string        `json:"sku"`
+}
+
+type sourceVerdict struct {
+	OK     bool               `json:"ok"`
+	Tables []federation.Table `json:"tables,omitempty"`
+	enrich.Trial
+}
+
+func (s *Services) sourceRoutes() []web.Route {
+	return []web.Route{
+		{Method: http.MethodGet, Path: "/api/v1/sources", Role: web.RoleAdmin, Handler: func(w http.ResponseWriter, _ *http.Request) error {
+			return httpjson.Write(w, sourceList{s.Join.Sources()})
+		}},
+		{Method: http.MethodPost, Path: "/api/v1/sources/test", Role: web.RoleAdmin, Handler: s.testSource},
+	}
+}
+
+func (s *Services) testSource(w http.ResponseWriter, r *http.Request) error {
+	test, err := httpjson.Read[sourceTest](w, r)
+	if err != nil {
+		return err
+	}
+	source, err := s.sourceToTest(test.Source)
+	if err != nil {
+		return settingsProblem(err)
+	}
+	key, err := test.key()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), sourceTestTime)
+	defer cancel()
+	verdict, err := trySource(ctx, source, key)
+	if err != nil {
+		return httpjson.Errorf(http.StatusUnprocessableEntity, "%v", err)
+	}
+	verdict.OK = verdict.Fault == nil
+	return httpjson.Write(w, verdict)
+}
+
+// sourceToTest completes a source from the saved one of its name, as saving it would.
+func (s *Services) sourceToTest(source config.Source) (config.Source, error) {
+	if saved, found := settings.Find(s.Settings, config.SourceList, source.Name); found && source.URL == "" {
+		return saved, nil
+	} else if found {
+		source = config.KeepSecrets(saved, source)
+	}
+	alone := config.Default()
+	alone.Sources = []config.Source{source}
+	return source, alone.Check()
+}
+
+func (t sourceTest) key() (events.ProductKey, error) {
+	switch {
+	case t.Barcode != "":
+		gtin, err := epc.GTIN(t.Barcode)
+		if err != nil {
+			problem := httpjson.Errorf(http.StatusUnprocessableEntity, "%v; copy the digits under the barcode", err)
+			problem.Field = "barcode"
+			return "", problem
+		}
+		return events.ProductKey(gtin), nil
+	case t.SKU != "":
+		return events.SKUKey(t.SKU), nil
+	}
+	return "", nil
+}
+
+func trySource(ctx context.Context, source config.Source, key events.ProductKey) (verdict sourceVerdict, err error) {
+	if source.IsDatabase() {
+		verdict.Tables, err = federation.Describe(ctx, source)
+		if failure, ok := errors.AsType[*federation.SourceError](err); ok {
+			verdict.Fault = failure.Fault
+			return verdict, nil
+		}
+	}
+	if err == nil && source.LooksUp() {
+		verdict.Trial, err = enrich.Try(ctx, source, key)
+	}
+	return verdict, err
+}
+
+// SourceWarnings tells of the sources that fail.
+func (s *Services) SourceWarnings() (warnings []Warning) {
+	for _, source := range s.Join.Sources() {
+		if source.State == enrich.Down {
+			// The cause names hosts and users, so it is kept for administrators.
+			warnings = append(warnings, Warning{
+				"source_down", fmt.Sprintf("The source %s does not answer, so some products have no name.", source.Name),
+				"An administrator can test the source to see why.",
+			})
+		}
+	}
+	return warnings
+}

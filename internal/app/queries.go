@@ -1,0 +1,27 @@
+package app
+
+import (
+	"context"
+
+	"shelfd/internal/config"
+	"shelfd/internal/confined"
+	"shelfd/internal/federation"
+	"shelfd/internal/standing"
+)
+
+// openSQL comes before the settings, because it checks the queries in them.
+func (a *App) openSQL(context.Context) (err error) {
+	archive := confined.New(a.Store.Path())
+	a.Standing = standing.New(a.Store, archive, a.Log)
+	a.checks = append(a.checks, a.Standing.Check)
+	a.Federated, err = federation.New(archive, func() []config.Source { return a.Settings.Current().Sources })
+	return err
+}
+
+func (a *App) openStandingQueries(context.Context) error {
+	a.Settings.Watch(func(c config.Config) { a.Standing.Apply(c.Queries) })
+	a.Metrics.MustRegister(a.Standing.Metrics())
+	a.Warnings = append(a.Warnings, a.QueryWarnings)
+	a.addService("standing queries", a.Standing.Run)
+	return nil
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"shelfd/internal/confined"
+	"shelfd/internal/control"
+	"shelfd/internal/federation"
+	"shelfd/internal/sheet"
+)
+
+const explainedArguments = 10
+
+type queryOptions struct {
+	request      federation.Request
+	csv, explain bool
+}
+
+func queryCommand() *cobra.Command {
+	var options queryOptions
+	command := addJSONFlag(&cobra.Command{
+		Use:   "query SQL",
+		Short: "Run one read-only SELECT over events, products and remote tables",
+		Long: "Run one read-only SELECT, in SQLite's dialect, over events, products and the\n" +
+			"tables of each [[source]], which are named source.table. With -, the SQL comes from standard input.",
+		Example: `  shelfd query "SELECT shelf, count(*) FROM events WHERE kind = 'picked_up' GROUP BY shelf"` + "\n" +
+			`  shelfd query --explain "SELECT e.time, p.name FROM events e JOIN erp.products p USING (gtin)"`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return options.run(command, args[0]) },
+	})
+	flags := command.Flags()
+	flags.BoolVar(&options.csv, "csv", false, "print CSV that is safe to open in a spreadsheet")
+	flags.BoolVar(&options.explain, "explain", false, "run the statement, and print what each source was sent instead of the rows")
+	flags.IntVar(&options.request.Limit, "limit", federation.MaxRows, "fail after this many `ROWS`")
+	flags.DurationVar(&options.request.Timeout.Duration, "timeout", federation.DefaultTimeout, "fail after this long")
+	command.MarkFlagsMutuallyExclusive(jsonFlag, "csv")
+	command.MarkFlagsMutuallyExclusive("explain", "csv")
+	return command
+}
+
+func (o *queryOptions) run(command *cobra.Command, sql string) error {
+	switch {
+	case o.request.Limit < 1 || o.request.Limit > federation.MaxRows:
+		return wrongCallf("--limit must be between 1 and %d", federation.MaxRows)
+	case o.request.Timeout.Duration <= 0 || o.request.Timeout.Duration > federation.MaxTimeout:
+		return wrongCallf("--timeout must be more than 0 and at most %s", federation.MaxTimeout)
+	case sql == "-":
+		text, err := io.ReadAll(io.LimitReader(command.InOrStdin(), confined.MaxSQLBytes+1))
+		if err != nil {
+			return fmt.Errorf("read the statement: %w", err)
+		}
+		sql = string(text)
+	}
+	o.request.SQL = sql
+	// The data is let go before printing, which may wait on a pager.
+	var answer federation.Answer
+	err := withAPI(command, func(ctx context.Context, client *control.Client) (err error) {
+		answer, err = control.Send[federation.Answer](ctx, client, http.MethodPost, "/api/v1/query", o.request)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if o.explain {
+		return printSent(command, answer.Sent)
+	}
+	if err := o.print(command, answer.Result); err != nil || !answer.Truncated {
+		return err
+	}
+	return fmt.Errorf("the result was cut at the limit of %d rows; add a WHERE or a LIMIT", len(answer.Rows))
+}
+
+func (o *queryOptions) print(command *cobra.Command, result confined.Result) error {
+	switch {
+	case o.csv:
+		rows := [][]string{result.Columns}
+		for _, row := range result.Rows {
+			rows = append(rows, row.Texts())
+		}
+		return sheet.Write(command.OutOrStdout(), rows)
+	case wantsJSON(command):
+		out := bufio.NewWriter(command.OutOrStdout())
+		for _, row := range result.Rows {
+			fmt.Fprintf(out, "%s\n", row.Object(result.Columns))
+		}
+		return out.Flush()
+	}
+	return printRows(command, result.Rows, result.Columns, confined.Row.Texts)
+}
+
+func printSent(command *cobra.Command, sent []federation.Sent) error {
+	if len(sent) == 0 {
+		fmt.Fprintln(command.ErrOrStderr(), "No source was asked for rows.")
+		return nil
+	}
+	return printRows(command, sent, []string{"SOURCE", "ROWS", "TIME", "SENT"}, func(s federation.Sent) []string {
+		return []string{s.Source, fmt.Sprint(s.Rows), fmt.Sprint(s.TookMS, " ms"), shortSent(s)}
+	})
+}
+
+// shortSent keeps a list of a thousand keys from filling the terminal. --json has them all.
+func shortSent(sent federation.Sent) string {
+	if len(sent.Arguments) == 0 {
+		return shortLists(sent.SQL)
+	}
+	shown := sent.Arguments[:min(len(sent.Arguments), explainedArguments)]
+	text := fmt.Sprintf("%s with %q", shortLists(sent.SQL), shown)
+	if more := len(sent.Arguments) - len(shown); more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text
+}
+
+func shortLists(sql string) string {
+	parts := strings.Split(sql, " IN (")
+	for i := 1; i < len(parts); i++ {
+		list, rest, _ := strings.Cut(parts[i], ")")
+		if items := strings.Split(list, ", "); len(items) > explainedArguments {
+			parts[i] = fmt.Sprintf("%s, …, %s)%s", items[0], items[len(items)-1], rest)
+		}
+	}
+	return strings.Join(parts, " IN (")
+}

@@ -1,0 +1,47 @@
+package standing
+
+import (
+	"context"
+	"sync"
+
+	"shelfd/internal/config"
+)
+
+const maxSoundQueries = 1000
+
+// soundQueries remembers the SQL that compiled, because every change of any setting checks every query.
+type soundQueries struct {
+	mutex sync.Mutex
+	known map[string]bool
+}
+
+// Check compiles each declared query, and places the first mistake at its entry.
+func (e *Engine) Check(c config.Config) error {
+	e.sound.mutex.Lock()
+	defer e.sound.mutex.Unlock()
+	if e.sound.known == nil || len(e.sound.known) > maxSoundQueries {
+		e.sound.known = map[string]bool{}
+	}
+	return config.QueryList.Each(c, func(q config.Query) error {
+		if e.sound.known[q.SQL] {
+			return nil
+		}
+		if err := e.compile(q.SQL); err != nil {
+			return config.Wrong("sql", "in the query %s, %v", q.Name, err)
+		}
+		e.sound.known[q.SQL] = true
+		return nil
+	})
+}
+
+func (e *Engine) compile(sql string) error {
+	p, err := parse(sql)
+	if err != nil {
+		return err
+	}
+	r, err := openRelation(context.Background(), e.archive, p)
+	if err == nil {
+		r.close()
+	}
+	return err
+}
