@@ -29,7 +29,7 @@ func fields() []table.Field {
 	return []table.Field{
 		{Name: fieldGTIN, Headers: catalog.GTINHeaders},
 		{Name: fieldSKU, Headers: catalog.SKUHeaders + ",item id,product id,商品id,reference,型番,model number,id"},
-		{Name: fieldName, Headers: "product name,item name,title,name,product title,item title,article name,商品名,商品名称,品名,名前,名称,商品タイトル,タイトル," +
+		{Name: fieldName, Headers: "product name,item name,title,name,product title,item title,article name,商品名,アイテム名,商品名称,品名,名前,名称,商品タイトル,タイトル," +
 			"artikelname,artikelbezeichnung,produktname,bezeichnung,titel,nom,nom du produit,désignation,libellé,titre,nombre,nombre del producto,título," +
 			"nome,nome prodotto,nome do produto,naam,productnaam,nazwa,název,namn,navn,nimi,isim,ürün adı,tên,nama,имя,название,наименование,назва,상품명,이름," +
 			"product,item,produkt,produit,producto,produto,prodotto,artikel,article,товар,商品,item description,product description,description," +

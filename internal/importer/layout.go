@@ -78,20 +78,20 @@ func (l *layout) free(column int) bool {
 
 // release takes a column from the field that got it by its name alone.
 func (l *layout) release(column int) {
-	if field := l.columns.FieldOf(column); !l.chosen(field) {
-		delete(l.columns, field)
+	if field := l.columns.FieldOf(column); field != "" && !l.chosen(field) {
+		l.columns[field] = slices.DeleteFunc(l.columns[field], func(c int) bool { return c == column })
 	}
 }
 
-// most says whether four in five of a column's first values pass a test.
-func (l *layout) most(column int, passes func(string) bool) bool {
+// share is the percentage of a column's first values that pass a test.
+func (l *layout) share(column int, passes func(string) bool) int {
 	values, passed := l.Values(column), 0
 	for _, value := range values {
 		if passes(value) {
 			passed++
 		}
 	}
-	return passed > 0 && 5*passed >= 4*len(values)
+	return 100 * passed / max(1, len(values))
 }
 
 func (l *layout) findOptions() {
@@ -113,6 +113,8 @@ func (l *layout) findShop() {
 	}
 	if handle := l.named("handle", "url handle"); handle >= 0 && (len(l.options) > 0 || l.named("variant price", "variant sku", "url handle") >= 0) {
 		l.shop, l.ref = shopify, handle
+		// What is not published online may still be sold in the store.
+		l.release(l.named("published"))
 		// A shop's own "Type" is shorter than Shopify's taxonomy, which becomes the fallback.
 		if own := l.named("type"); l.free(own) && !l.chosen(fieldCategory) {
 			l.columns[fieldCategory] = append([]int{own}, l.columns[fieldCategory]...)
@@ -121,7 +123,7 @@ func (l *layout) findShop() {
 	}
 	// WooCommerce translates its headers, but not the values of its Type.
 	for column := range l.Header {
-		if l.most(column, isWooKind) && slices.ContainsFunc(l.Values(column), isWooSellable) {
+		if l.share(column, isWooKind) > 50 && slices.ContainsFunc(l.Values(column), isWooSellable) {
 			l.shop, l.kind, l.ref = wooCommerce, column, l.named("id")
 			l.parent = l.named("parent", "übergeordnetes produkt", "superior", "ascendente", "genitore", "hoofd", "родительский", "親")
 			l.release(l.kind)
@@ -156,14 +158,14 @@ func (l *layout) findBarcode() {
 		return
 	}
 	for _, column := range l.columns[fieldSKU] {
-		if l.most(column, isBarcode) {
+		if l.share(column, isBarcode) > 50 {
 			l.columns[fieldGTIN], l.guessed = []int{column}, true
 			return
 		}
 	}
 	for column := range l.Header {
 		// One or two numbers could pass by chance.
-		if l.shop == "" && l.free(column) && len(l.Values(column)) >= 3 && l.most(column, isBarcode) {
+		if l.shop == "" && l.free(column) && len(l.Values(column)) >= 3 && l.share(column, isBarcode) >= 80 {
 			l.columns[fieldGTIN], l.guessed = []int{column}, true
 			return
 		}

@@ -45,7 +45,7 @@ func (r *rowReader) read(row table.Row) (candidate, bool, error) {
 	if r.shop == wooCommerce && isWooParent(row.Cell(r.kind)) {
 		return r.skip(noteParent(), row)
 	}
-	if r.shop == shopify && r.isPictureRow(row) && (hasFamily || r.columns.Get(row, fieldName) == "") {
+	if r.shop == shopify && r.isPictureRow(row) && (hasFamily || r.columns.Has(fieldPrice) || r.columns.Get(row, fieldName) == "") {
 		return r.skip(notePictureRow(), row)
 	}
 	c := candidate{line: row.Line}
@@ -86,7 +86,7 @@ func (r *rowReader) isRemark(row table.Row) bool {
 	if name != "" {
 		return r.Format != "xlsx" && len(row.Cells) == 1 && len(r.Header) > 2
 	}
-	return strings.ContainsAny(first, " :：")
+	return strings.ContainsAny(first, " :：`") || table.Fold(first) == ""
 }
 
 // family remembers a row that has variants, or finds the one that a variant belongs to.

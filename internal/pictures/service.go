@@ -87,7 +87,7 @@ func (s *Service) Run(ctx context.Context) error {
 		}
 		select {
 		case <-s.wake:
-			s.after, s.nextWalk, s.tidied = 0, time.Time{}, false
+			s.restart()
 		case <-time.After(pause):
 		case <-ctx.Done():
 		}
@@ -95,6 +95,8 @@ func (s *Service) Run(ctx context.Context) error {
 	<-ctx.Done()
 	return nil
 }
+
+func (s *Service) restart() { s.after, s.nextWalk, s.tidied = 0, time.Time{}, false }
 
 // turn fetches a few pictures. Products on the shelves come first, and the rest
 // of the catalogue may fill only half the room, so that they always find some.

@@ -50,7 +50,7 @@ func Fold(name string) string {
 	}, norm.NFKD.String(name))
 }
 
-var remark = regexp.MustCompile(`[(（\[【].*[)）\]】]`)
+var remark = regexp.MustCompile(`^g:|[(（\[【][^)）\]】]*[)）\]】]|(?s:※.*)`)
 
 // foldBare also drops a remark in brackets, as in "Price (EUR)".
 func foldBare(name string) string { return Fold(remark.ReplaceAllString(name, "")) }
@@ -104,7 +104,7 @@ func (c Columns) FieldOf(column int) (found string) {
 }
 
 // Find gives each field a column: the mapped one, or else the one with the
-// surest name, passing over those that are empty. Earlier fields choose first.
+// surest name, and after it the next that is in use if it starts empty. Earlier fields choose first.
 func (t *Table) Find(fields []Field, mapping Mapping) (Columns, error) {
 	found, err := t.mapped(fields, mapping)
 	if err != nil {
@@ -130,7 +130,7 @@ func (t *Table) Find(fields []Field, mapping Mapping) (Columns, error) {
 		}
 		if fitting != nil {
 			used := slices.IndexFunc(fitting, func(column int) bool { return len(t.Values(column)) > 0 })
-			found[field.Name] = []int{fitting[max(used, 0)]}
+			found[field.Name] = slices.Compact([]int{fitting[0], fitting[max(used, 0)]})
 		}
 	}
 	return found, nil

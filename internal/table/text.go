@@ -78,13 +78,15 @@ func lineBreaks(text []byte) int {
 type splitter struct {
 	separator byte
 	cells     []string
+	// width counts the cells of the row before.
+	width int
 }
 
 func (s *splitter) split(data []byte, atEOF bool) (int, []byte, error) {
 	if len(data) == 0 {
 		return 0, nil, nil
 	}
-	s.cells = make([]string, 0, len(s.cells))
+	s.cells = make([]string, 0, s.width)
 	for at := 0; len(s.cells) < maxColumns; at++ {
 		cell, size, err := s.cell(data[at:], atEOF)
 		if err != nil {
@@ -101,7 +103,7 @@ func (s *splitter) split(data []byte, atEOF bool) (int, []byte, error) {
 		if bytes.HasPrefix(data[at:], []byte("\r\n")) {
 			at++
 		}
-		at = min(at+1, len(data))
+		at, s.width = min(at+1, len(data)), len(s.cells)
 		return at, data[:at], nil
 	}
 	return 0, nil, errTooWide
@@ -111,10 +113,15 @@ func (s *splitter) ends(c byte) bool { return c == s.separator || c == '\n' || c
 
 // cell reads up to the next separator or line break. If it takes all of data, more may be needed.
 func (s *splitter) cell(data []byte, atEOF bool) (text string, size int, err error) {
-	if quoted, ok := bytes.CutPrefix(bytes.TrimLeft(data, " \uFEFF"), []byte(`"`)); ok {
+	padding := " \uFEFF\t"
+	if s.separator == '\t' {
+		padding = " \uFEFF"
+	}
+	if quoted, ok := bytes.CutPrefix(bytes.TrimLeft(data, padding), []byte(`"`)); ok {
 		end, closed := closingQuote(quoted)
 		rest := bytes.TrimLeft(quoted[min(end+1, len(quoted)):], " ")
 		switch {
+		case s.swallowsRow(quoted[:end]):
 		case len(rest) == 0 && !atEOF:
 			return "", len(data), nil
 		case closed && (len(rest) == 0 || s.ends(rest[0])):
@@ -128,6 +135,11 @@ func (s *splitter) cell(data []byte, atEOF bool) (text string, size int, err err
 		size++
 	}
 	return string(data[:size]), size, nil
+}
+
+// swallowsRow says that what a quote would enclose is a whole row's worth of tab-separated cells.
+func (s *splitter) swallowsRow(text []byte) bool {
+	return s.separator == '\t' && s.width > 2 && lineBreaks(text) > 0 && bytes.Count(text, []byte("\t")) >= s.width-1
 }
 
 func closingQuote(text []byte) (at int, found bool) {

@@ -45,15 +45,22 @@ type Number struct {
 }
 
 var (
-	numberInText = regexp.MustCompile(`^([^\d.,]*|\pL+\. ?)([.,]?\d[\d.,' ’]*)(\D*)$`)
-	thousands    = regexp.MustCompile(`^[1-9]\d{0,2}(?:[.,' ’]\d{2,3})*[.,' ’]\d{3}$`)
+	numberInText  = regexp.MustCompile(`^([^\d.,]*|\pL+\. ?)([.,]?\d[\d.,' ’]*)(\D*)$`)
+	smallExponent = regexp.MustCompile(`^\d(?:[.,]\d{1,15})?[Ee][-+]?0?[0-5]$`)
+	thousands     = regexp.MustCompile(`^[1-9]\d{0,2}(?:[.,' ’]\d{2,3})*[.,' ’]\d{3}$`)
 )
 
 // ParseNumber reads 1,280.50, 1.280,50, "1 280", $5, 98円, (2) and the like.
 func ParseNumber(cell string) (n Number, ok bool) {
+	if smallExponent.MatchString(cell) {
+		value, _ := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64) // The pattern admits only numbers.
+		n.Whole, n.Fraction, _ = strings.Cut(strconv.FormatFloat(value, 'f', -1, 64), ".")
+		return n, true
+	}
 	text, destroyed := Code(cell)
 	parts := numberInText.FindStringSubmatch(text)
-	if destroyed || parts == nil || len(text) > 60 {
+	// #DIV/0! and Err:502 are a spreadsheet's errors.
+	if destroyed || parts == nil || len(text) > 60 || strings.ContainsAny(parts[1], "#:") {
 		return Number{}, false
 	}
 	n.Negative = strings.ContainsAny(parts[1], "-−(▲△") || parts[3] == "-" && !strings.HasSuffix(parts[2], ",") && !strings.HasSuffix(parts[2], ".")

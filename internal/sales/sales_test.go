@@ -1,0 +1,157 @@
+package sales
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/japanese"
+
+	"shelfd/events"
+	"shelfd/internal/catalog"
+	"shelfd/internal/table"
+	"shelfd/internal/testrig"
+	"shelfd/store"
+)
+
+// till records each line that reaches the pipeline.
+type till struct {
+	Intake
+	sold []string
+}
+
+func newTill(t testing.TB) *till {
+	s := &till{Intake: Intake{Archive: testrig.OpenStore(t), Zone: func() *time.Location { return time.UTC }}}
+	_, err := s.Archive.AddProducts(t.Context(), events.Product{GTIN: "04901234567894", SKU: "TEA", Name: "Tea"}, events.Product{Name: "Mug", Variant: "Red"})
+	require.NoError(t, err)
+	s.Sell = func(ctx context.Context, sales ...events.Sale) (int, error) {
+		return len(sales), s.Archive.Write(ctx, func(tx *store.Tx) (err error) {
+			for _, sale := range sales {
+				for _, line := range sale.Lines {
+					s.sold = append(s.sold, fmt.Sprintf("%s %d %s%v", sale.ID, line.Quantity, line.Tag, line.Products))
+				}
+				_, err = tx.Exec(`INSERT INTO sales (id) VALUES (?)`, sale.ID)
+			}
+			return err
+		})
+	}
+	return s
+}
+
+func (s *till) load(text string, dryRun bool) (Report, error) {
+	return s.Import(context.Background(), io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), table.Request{DryRun: dryRun})
+}
+
+func (s *till) post(t *testing.T, lines string) (Outcome, error) {
+	var receipt Receipt
+	require.NoError(t, json.Unmarshal([]byte(`{"id":"r","lines":[`+lines+`]}`), &receipt))
+	return s.Take(t.Context(), receipt)
+}
+
+const tea = "[04901234567894 sku:TEA]"
+
+func TestLinesResolveToEveryKey(t *testing.T) {
+	s := newTill(t)
+	outcome, err := s.post(t, `{"gtin":"4901234567894","quantity":2},{"sku":"TEA"},{"tag":"e2:80:11:60","quantity":-1},{"gtin":"96385074"}`)
+	require.NoError(t, err)
+	require.Equal(t, []string{"r 2 " + tea, "r 1 " + tea, "r -1 E2801160[]", "r 1 [00000096385074]"}, s.sold)
+	require.Equal(t, []events.ProductKey{"00000096385074"}, outcome.Unknown)
+}
+
+func TestABadLineRefusesTheWholeReceipt(t *testing.T) {
+	s := newTill(t)
+	for line, field := range map[string]string{
+		`{}`: "gtin", `{"gtin":"4901234567890"}`: "gtin", `{"sku":"TEA","quantity":0}`: "quantity",
+		`{"sku":"TEA","quantity":100001}`: "quantity", `{"tag":"E2801160","quantity":2}`: "quantity",
+	} {
+		_, err := s.post(t, `{"sku":"TEA"},`+line)
+		var invalid *catalog.Invalid
+		require.ErrorAs(t, err, &invalid)
+		require.Equal(t, "lines[1]."+field, invalid.Field)
+	}
+	require.Empty(t, s.sold)
+}
+
+const squareFile = `Date,Time,Time Zone,Item,Qty,Price Point Name,SKU,Net Sales,Transaction ID,Event Type,Customer Name
+2026-04-28,15:00:00,Eastern Time (US & Canada),Tea,-1.0,Regular,TEA,-$2.00,T1,Refund,PRIVATE
+2026-04-28,13:34:05,Eastern Time (US & Canada),Tea,2.0,Regular,TEA,$4.00,T1,Payment,PRIVATE
+2026-04-28,13:34:05,Eastern Time (US & Canada),Mug,1.0,Red,,$8.00,T1,Payment,PRIVATE
+2026-04-28,13:34:05,Eastern Time (US & Canada),Custom Amount,1.0,,,$1.00,T1,Payment,PRIVATE
+2026-04-28,13:34:05,Eastern Time (US & Canada),Tea,0.35,Loose,TEA,$1.00,T1,Payment,PRIVATE
+`
+
+func TestReadsExportsOnceAndKeepsNoCustomer(t *testing.T) {
+	journal, _ := japanese.ShiftJIS.NewEncoder().String(`売上明細
+販売日時,レシート番号,JANコード,商品名,数量,取引区分,会員名
+2026/4/28 9:05,0001,4901234567894,お茶,1,売上,PRIVATE
+2026/4/29 9:10,0001,4901234567894,お茶,3,売上,PRIVATE
+2026/4/29 9:30,0002,4901234567894,お茶,1,返品,PRIVATE
+`)
+	for file, want := range map[string][]string{
+		squareFile: {"T1 2 " + tea, "T1 1 [name:Mug / Red]", "T1/refund/202604281500 -1 " + tea},
+		journal:    {"20260428/1 1 " + tea, "20260429/1 3 " + tea, "20260429/2/refund/202604290930 -1 " + tea},
+		`Name,Email,Financial Status,Created at,Lineitem quantity,Lineitem name,Lineitem sku,Cancelled at
+#1001,PRIVATE,refunded,2026-04-28 13:34:05 -0500,1,Tea,TEA,
+#1001,PRIVATE,,,1,Mug - Red,,
+#1002,PRIVATE,pending,2026-04-28 14:00:00 -0500,1,Tea,TEA,2026-04-28 14:01:00 -0500
+#1002,PRIVATE,,,1,Mug - Red,,
+`: {"#1001 1 " + tea, "#1001 1 [name:Mug / Red]", "#1001/refund -1 " + tea, "#1001/refund -1 [name:Mug / Red]"},
+	} {
+		s := newTill(t)
+		planned, err := s.load(file, true)
+		require.NoError(t, err)
+		require.Empty(t, s.sold)
+		require.Equal(t, 1, planned.Refunds)
+		require.NotContains(t, fmt.Sprint(planned), "PRIVATE")
+		for _, repeated := range []int{0, planned.Sales + planned.Refunds} {
+			report, err := s.load(file, false)
+			require.NoError(t, err)
+			require.Equal(t, repeated, report.Repeated)
+			require.Equal(t, want, s.sold)
+		}
+	}
+}
+
+func TestRowsWithNoReceiptCountOnceInOverlappingExports(t *testing.T) {
+	const morning = "date,sku,qty\n2026-04-28,TEA,1\n2026-04-28,TEA,1\n"
+	s := newTill(t)
+	_, err := s.load(morning, false)
+	require.NoError(t, err)
+	report, err := s.load(morning+"2026-04-28,TEA,1\n", false)
+	require.NoError(t, err)
+	require.Equal(t, [2]int{1, 2}, [2]int{report.Sales, report.Repeated})
+}
+
+func TestAProductListIsNotTakenForSales(t *testing.T) {
+	_, err := newTill(t).load("sku,name,price\nTEA,Tea,2\n", false)
+	require.ErrorContains(t, err, "the quantity sold")
+}
+
+func TestParseTime(t *testing.T) {
+	for text, want := range map[string]string{
+		"2026-04-28 13:34:05 -0500": "2026-04-28 18:34:05", "2026-04-28T13:34:05.120Z": "2026-04-28 13:34:05",
+		"2026年4月28日 9時05分": "2026-04-28 00:05:00", "20260428 090500": "2026-04-28 00:05:00", "4/28/26 1:34 PM": "2026-04-28 04:34:00",
+		"02.04.2026": "2026-04-02 14:59:59", "28/04/2026 12:00 am": "2026-04-27 15:00:00",
+		"01/02/2026": "", "2026-02-30": "", "yesterday": "",
+	} {
+		got, clear := parseTime(text, time.FixedZone("", 9*3600))
+		if require.Equal(t, want != "", clear, text); clear {
+			require.Equal(t, want, got.UTC().Format(time.DateTime), text)
+		}
+	}
+}
+
+func FuzzImport(f *testing.F) {
+	f.Add(squareFile)
+	s := newTill(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := s.load(text, true); err != nil {
+			require.IsType(t, &table.Fault{}, err)
+		}
+	})
+}
