@@ -54,9 +54,11 @@ func (d *Detector) newCandidate(ant *antenna, tag string) *item {
 	return it
 }
 
+func (d *Detector) itemCount() int { return d.items.count - len(d.candidates.items) }
+
 // admit reports whether there is room for one more item from this reader.
 func (d *Detector) admit(dev *device) bool {
-	known := d.items.count - len(d.candidates.items)
+	known := d.itemCount()
 	if known < crowdedItems || known < maxItems && dev.items < fairShare {
 		return true
 	}

@@ -37,7 +37,6 @@ type device struct {
 	// since is when the reader entered its state.
 	since    time.Duration
 	lastSign time.Duration
-	lastBeat time.Duration
 	// lull is the longest recent time between two signs of any kind.
 	lull time.Duration
 	// proven says that the sign of life which the profile promises has come.
@@ -58,8 +57,8 @@ type antenna struct {
 	name   string
 	number int
 	// resumed is when the antenna last began to be trusted again.
-	resumed   time.Duration
-	unplugged bool
+	resumed, lastRead time.Duration
+	unplugged         bool
 
 	lastTap   string
 	lastTapAt time.Duration
@@ -68,7 +67,7 @@ type antenna struct {
 func (a *antenna) works() bool { return a.device.state == StateUp && !a.unplugged }
 
 func (d *Detector) addDevice(r Reader) *device {
-	dev := &device{Reader: r, state: StateWaiting, since: d.now, lastSign: never, lastBeat: never, lastRepeat: never}
+	dev := &device{Reader: r, state: StateWaiting, since: d.now, lastSign: never, lastRepeat: never}
 	d.devices[r.Name] = dev
 	d.deviceList = append(d.deviceList, dev)
 	return dev
@@ -81,7 +80,7 @@ func (d *Detector) antenna(dev *device, number int) *antenna {
 	}
 	ant := dev.antennas[number-1]
 	if ant == nil {
-		ant = &antenna{device: dev, number: number, name: dev.Name + "/" + strconv.Itoa(number), resumed: d.now}
+		ant = &antenna{device: dev, number: number, name: dev.Name + "/" + strconv.Itoa(number), resumed: d.now, lastRead: never}
 		dev.antennas[number-1] = ant
 		d.mount(ant)
 	}
@@ -91,7 +90,8 @@ func (d *Detector) antenna(dev *device, number int) *antenna {
 // hear notes any proof that the reader works.
 func (d *Detector) hear(dev *device) {
 	if gap := d.now - dev.lastSign; gap > 0 && gap < time.Minute {
-		dev.lull = max(gap, dev.lull-gap/100)
+		// One outage lengthens it only by half, so that the next is still noticed soon.
+		dev.lull = max(min(gap, max(dev.lull, minDownSilence/2)*3/2), dev.lull-gap/100)
 	}
 	dev.lastSign = d.now
 	if dev.state != StateUp {
@@ -102,7 +102,7 @@ func (d *Detector) hear(dev *device) {
 
 func (d *Detector) hearBeat(dev *device) {
 	d.hear(dev)
-	dev.proven, dev.lastBeat = true, d.now
+	dev.proven = true
 }
 
 // lose notes that the reader cannot be heard.
@@ -192,9 +192,9 @@ func (d *Detector) checkBeat(dev *device) {
 // fallSilent is lose for a verdict of our own. The length of the silence is
 // still learned when it ends, so a reader that always rests this long stops flapping.
 func (d *Detector) fallSilent(dev *device, reason string) {
-	lastSign := dev.lastSign
+	lastSign, proven := dev.lastSign, dev.proven
 	d.lose(dev, reason)
-	dev.lastSign = lastSign
+	dev.lastSign, dev.proven = lastSign, proven && dev.Life == LifeWill
 }
 
 // reportsOnce reports whether the reader seems to name each tag a single time.

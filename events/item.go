@@ -27,8 +27,8 @@ type item struct {
 	// slot is the item's index in its shelf's list, or in the pool of candidates.
 	slot int32
 
+	timer timer
 	shelf *shelf
-	home  *antenna
 	// last is when its own shelf last read it, and darkThen is that shelf's dark time then.
 	last, darkThen time.Duration
 	rhythm         rhythm
@@ -36,8 +36,8 @@ type item struct {
 	// shiftedAt is when its signal left the resting level, and outshoneAt when another shelf began to hear it better.
 	shiftedAt, outshoneAt time.Duration
 
-	timer   timer
 	tag     string
+	home    *antenna
 	product ProductKey
 	// since is when the item entered its phase.
 	since time.Duration

@@ -5,6 +5,8 @@ import "time"
 const (
 	// forgetAfter is how long a sold or missing item is remembered.
 	forgetAfter = 30 * 24 * time.Hour
+	// forgetSoonAfter replaces it when room is needed for new stock.
+	forgetSoonAfter = time.Hour
 	// blindMissingWait is how much longer an item stays in hand while its shelf cannot see it return.
 	blindMissingWait = time.Hour
 	// recheck is how often an item that cannot be judged is looked at.
@@ -91,7 +93,11 @@ func (d *Detector) reviewInHand(it *item) {
 }
 
 func (d *Detector) reviewGone(it *item) {
-	if due := it.since + forgetAfter; d.now < due {
+	due := it.since + forgetAfter
+	if d.itemCount() >= crowdedItems*9/10 {
+		due = it.since + forgetSoonAfter
+	}
+	if d.now < due {
 		d.timers.set(it, due)
 		return
 	}

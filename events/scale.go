@@ -15,7 +15,9 @@ const (
 	// minLearnedGrams is the lightest item that a shelf learns by itself.
 	minLearnedGrams = 10
 	// leanTime is how long an odd load stays before it is a thing and not a hand.
-	leanTime = 10 * time.Second
+	leanTime = 5 * time.Second
+	// The small differences of refillUnits items can add up to an odd load, which is stock once it has lasted refillTime.
+	refillUnits, refillTime = 4, 30 * time.Second
 	// oddLoadTime is how long a load that is no number of items stays before it is part of the shelf.
 	oddLoadTime = 5 * time.Minute
 )
@@ -59,7 +61,8 @@ func (d *Detector) platform(ant *antenna) (*scale, *platform) {
 	if p := s.platformOf(ant); p != nil {
 		return s, p
 	}
-	s.platforms = append(s.platforms, &platform{antenna: ant})
+	// The load is now a different sum, so it needs a new baseline.
+	s.platforms, s.HasBase = append(s.platforms, &platform{antenna: ant}), false
 	return s, s.platforms[len(s.platforms)-1]
 }
 
@@ -125,114 +128,6 @@ func (d *Detector) advanceScale(sh *shelf) {
 		}
 	}
 	d.expireLifts(sh)
-}
-
-// takeLevel explains a steady load: as the baseline, drift, a new zero, items, or something else on the shelf.
-func (d *Detector) takeLevel(sh *shelf, grams float64) {
-	s := sh.scale
-	step := grams - s.Base
-	switch {
-	case !s.HasBase:
-		s.Base, s.HasBase = grams, true
-		d.recount(sh)
-	case math.Abs(step) <= s.slack():
-		s.rebase(grams)
-	case s.rebooted || s.unseen && math.Abs(grams) <= s.slack():
-		s.rebase(grams)
-		d.touchShelf(sh)
-	case s.odd != 0 && math.Abs(step-s.odd) <= s.slack():
-		if s.odd = step; d.now-s.oddAt >= oddLoadTime {
-			s.rebase(grams)
-		}
-	default:
-		d.takeStep(sh, step)
-	}
-}
-
-// slack is the largest change of load that is only drift.
-func (s *scale) slack() float64 {
-	if s.itemGrams > 0 && !s.Learned {
-		return wholeSlack * s.itemGrams
-	}
-	slack := float64(minLearnedGrams)
-	for _, p := range s.platforms {
-		slack = max(slack, 3*p.noise)
-	}
-	return max(slack, 0.05*s.itemGrams)
-}
-
-// rebase takes a new load to stand for the same items.
-func (s *scale) rebase(grams float64) {
-	s.Tare += grams - s.Base
-	s.Base, s.odd = grams, 0
-}
-
-func (d *Detector) takeStep(sh *shelf, step float64) {
-	s := sh.scale
-	s.lastStep = step - s.odd
-	if sh.ItemGrams == 0 && s.odd == 0 && !s.unseen {
-		d.learnItem(sh, step)
-	}
-	units, whole := s.units(step)
-	if more, ok := s.units(step - s.odd); !whole && ok && d.now-s.oddAt >= leanTime {
-		// Items came or went while something else lay on the shelf.
-		units, step = more, step-s.odd
-	} else if whole || step < 0 && units != 0 && !s.unseen {
-		// A hand can only add load, so an uneven loss is items too.
-		s.odd = 0
-	} else {
-		s.odd, s.oddAt = step, d.now
-		return
-	}
-	s.Base += step
-	if units < 0 {
-		d.takeUnits(sh, -units, -step)
-	} else {
-		d.returnUnits(sh, units)
-	}
-}
-
-// units is the number of items nearest to a step, and whether it explains the step.
-func (s *scale) units(step float64) (n int, whole bool) {
-	if last := len(s.lifts) - 1; last >= 0 && math.Abs(step-s.lifts[last].Grams) <= s.slack() {
-		return s.lifts[last].Quantity, true
-	}
-	if s.itemGrams == 0 || math.Abs(step/s.itemGrams) > maxUnits {
-		return 0, false
-	}
-	exact := step / s.itemGrams
-	near := math.Round(exact)
-	// Items differ a little, so a handful may be further off than one.
-	return int(near), near != 0 && math.Abs(exact-near) <= min(0.3, wholeSlack/2+0.03*math.Abs(near))
-}
-
-// learnItem takes the first loss for one item, and a later one that divides it for a better guess.
-func (d *Detector) learnItem(sh *shelf, step float64) {
-	s, loss := sh.scale, -step
-	if loss <= 0 {
-		return
-	}
-	if s.itemGrams == 0 {
-		s.itemGrams, s.Learned = loss, true
-		d.recount(sh)
-		return
-	}
-	// The earlier guess may have been a handful of up to five.
-	for parts := 1.0; parts <= 5; parts++ {
-		guess := s.itemGrams / parts
-		n := math.Round(loss / guess)
-		if guess < minLearnedGrams || n == 0 || math.Abs(loss/guess-n) > 0.12 || parts > 1 && n > 3 {
-			continue
-		}
-		s.itemGrams = guess + (loss/n-guess)/4
-		if parts > 1 {
-			for i := range s.lifts {
-				s.lifts[i].Quantity *= int(parts)
-			}
-			d.recount(sh)
-		}
-		return
-	}
 }
 
 // recount sets the quantity from the load alone.

@@ -144,3 +144,25 @@ func TestWeighedGoodsAreSoldOrGoMissing(t *testing.T) {
 	s.loads(500)
 	s.expect("picked_up 3", "sold 1", "missing 2", "sold 1", "put_back 1")
 }
+
+func TestALargeRefillNeedNotBeExact(t *testing.T) {
+	s := weighed(t, 250)
+	s.hold(time.Minute, 6100)
+	s.expect("put_back 20")
+}
+
+func TestAShelfThatStartsEmptyLearnsToo(t *testing.T) {
+	s := withReader(t, LifeNone)
+	s.loads(0)
+	s.hold(10*second, 1200)
+	s.loads(900)
+	s.expect("reader_up r", "picked_up 1")
+	require.Equal(t, 3, s.Shelves()[0].Items)
+}
+
+func TestALiftUnderABagStillCounts(t *testing.T) {
+	s := weighed(t, 250)
+	s.hold(10*second, 1370)
+	s.loads(1120, 750)
+	s.expect("picked_up 1")
+}

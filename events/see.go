@@ -11,6 +11,11 @@ const (
 
 // see takes one read from a reader that repeats its tags. It is the hot path.
 func (d *Detector) see(ant *antenna, r *Read) {
+	if ant.lastRead < ant.resumed {
+		// A reader may answer long before it reads, and only from now has a tag had its chance.
+		ant.resumed = d.now
+	}
+	ant.lastRead = d.now
 	ant.shelf.view.noteRead(d.now)
 	it := d.items.get(r.Tag)
 	if it == nil {
@@ -18,7 +23,7 @@ func (d *Detector) see(ant *antenna, r *Read) {
 		return
 	}
 	l := it.links.at(ant, d.now)
-	if l.reads > 0 && d.now > l.last {
+	if l.reads > 0 && d.now > l.last && l.last >= ant.resumed {
 		ant.device.unrepeated, ant.device.lastRepeat = 0, d.now
 	}
 	l.note(d.now, r)

@@ -78,6 +78,13 @@ func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) 
 	if e.broken != nil {
 		return d.waitForAntenna(it, e.broken)
 	}
+	if dev := e.quietest; it.last >= e.resumed && dev.lastRepeat < e.resumed {
+		// Since its return the reader has named no tag twice, so silence is all that it may ever send.
+		if d.now-it.last > repeatWait {
+			dev.unrepeated = min(dev.unrepeated+1, onceOnlyTags)
+		}
+		return recheck
+	}
 	if e.quietest.reportsOnce() {
 		return recheck
 	}
@@ -88,19 +95,7 @@ func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) 
 		d.handOver(it, l.antenna, d.now, true)
 		return 0
 	}
-	from, need, inferred := it.last, patience, true
-	silence := it.shelf.view.silence(it, d.now)
-	switch {
-	case it.rhythm.poor():
-		from, need = max(from, e.resumed), max(poorWait, 4*patience)
-		silence = d.now - from
-	case it.last < e.resumed || it.rhythm.gaps == 0:
-		from, need = max(from, e.resumed), d.unseenWait(it, e.resumed, patience)
-		silence = d.now - from
-	default:
-		need = d.allowForCrowd(it, silence, patience)
-		inferred = it.shelf.view.stalled
-	}
+	from, silence, need, inferred := d.measure(it, e.resumed, patience)
 	proven, alone := d.proveLife(e.quietest, d.now-(silence-need)-patience/4)
 	if silence < need || !proven && !alone {
 		return min(max(wheelTick, silence/32), recheck)
@@ -111,6 +106,20 @@ func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) 
 	}
 	d.pickUp(it, from, from+trust, inferred || !proven && !e.quietest.proven)
 	return 0
+}
+
+// measure gives the start and length of the silence that counts against an item, and the length that convicts it.
+func (d *Detector) measure(it *item, resumed, patience time.Duration) (from, silence, need time.Duration, inferred bool) {
+	from = max(it.last, resumed)
+	switch {
+	case it.rhythm.poor():
+		return from, d.now - from, max(poorWait, 4*patience), true
+	case it.last < resumed || it.rhythm.gaps == 0:
+		return from, d.now - from, d.unseenWait(it, resumed, patience), it.last < resumed
+	}
+	silence = it.shelf.view.silence(it, d.now)
+	need = d.allowForCrowd(it, silence, patience)
+	return from, silence, need, it.shelf.view.stalled
 }
 
 // waitForAntenna leaves an item alone while its shelf is unknown, unless it turns up on another.
@@ -130,7 +139,6 @@ func (d *Detector) waitForAntenna(it *item, ant *antenna) time.Duration {
 // unseenWait is the patience for an item that has not been read since downtime.
 func (d *Detector) unseenWait(it *item, resumed, patience time.Duration) time.Duration {
 	if it.shelf.view.lastRead < resumed && len(it.shelf.items) >= 3 {
-		it.shelf.view.stalled = it.shelf.view.lastRead != never
 		return max(emptyWait, 2*patience)
 	}
 	return max(minUnseenWait, patience+patience/3)

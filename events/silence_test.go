@@ -264,3 +264,30 @@ func TestAWeakTagIsPoorCoverage(t *testing.T) {
 	s.hide(6*time.Minute, weak)
 	s.expect("picked_up B1?")
 }
+
+func TestAReaderThatStopsRepeatingAfterARestart(t *testing.T) {
+	s, tags := stocked(t, LifeBeat, 5)
+	s.restart(0)
+	s.wait(step)
+	s.hide(5*time.Minute, tags...)
+	s.expect()
+	require.True(t, s.Readers()[0].ReportsOnce)
+}
+
+func TestAReaderThatAnswersLongBeforeItReads(t *testing.T) {
+	s, tags := stocked(t, LifeBeat, 5)
+	s.restart(0)
+	s.hide(20*second, tags...)
+	s.hide(3*second, tags[1:]...)
+	s.wait(time.Minute)
+	s.expect()
+}
+
+func TestABurstOfReadsAndThenSingleRoundsMakeItems(t *testing.T) {
+	s := withReader(t, LifeNone)
+	for round := range 26 {
+		s.say(Read{Kind: ReadSeen, Tag: "A1"})
+		s.wait([]time.Duration{20 * milli, 400 * milli}[round/20])
+	}
+	s.expect("reader_up r", "appeared A1")
+}
