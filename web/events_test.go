@@ -75,7 +75,7 @@ func listen(t *testing.T, site *httptest.Server, lastID string) listener {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), testrig.Patience)
 	t.Cleanup(cancel)
-	request, err := http.NewRequestWithContext(ctx, "GET", site.URL+"/api/v1/events/stream", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, site.URL+"/api/v1/events/stream", nil)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer staff")
 	request.Header.Set("Last-Event-ID", lastID)

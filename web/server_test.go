@@ -112,7 +112,7 @@ func TestEveryAnswerCarriesThePolicy(t *testing.T) {
 func TestAStrangersBodyIsBounded(t *testing.T) {
 	server, _ := newServer(t, false)
 	for _, declared := range []int64{strangerBodyBytes + 1, -1} {
-		request, reply := httptest.NewRequest("POST", "http://localhost/api/v1/session", strings.NewReader(strings.Repeat("x", strangerBodyBytes+1))), httptest.NewRecorder()
+		request, reply := httptest.NewRequest(http.MethodPost, "http://localhost/api/v1/session", strings.NewReader(strings.Repeat("x", strangerBodyBytes+1))), httptest.NewRecorder()
 		request.ContentLength = declared
 		server.ServeHTTP(reply, request)
 		require.Equal(t, http.StatusRequestEntityTooLarge, reply.Code)
@@ -121,7 +121,7 @@ func TestAStrangersBodyIsBounded(t *testing.T) {
 
 func TestOnlyADirectLoopbackRequestIsFromThisBox(t *testing.T) {
 	from := func(peer, host string, minor int, header http.Header) bool {
-		request := httptest.NewRequest("GET", "http://"+host+"/", nil)
+		request := httptest.NewRequest(http.MethodGet, "http://"+host+"/", nil)
 		request.RemoteAddr, request.ProtoMinor = peer, minor
 		maps.Copy(request.Header, header)
 		return FromThisBox(request)

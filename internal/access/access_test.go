@@ -39,10 +39,10 @@ func (b *box) open(archive *store.Store) {
 func (b *box) add(name string, role web.Role) (session string) {
 	_, err := b.AddAccount(b.t.Context(), Account{Grant{Name: name, Role: role}, password})
 	require.NoError(b.t, err)
-	return b.signIn(name, password)
+	return b.signIn(name)
 }
 
-func (b *box) signIn(name, password string) string {
+func (b *box) signIn(name string) string {
 	session, err := b.SignIn(b.t.Context(), Attempt{name, password, "phone"})
 	require.NoError(b.t, err)
 	return session
@@ -95,7 +95,7 @@ func TestSecretsOutliveARestartAndAreStoredOnlyAsHashes(t *testing.T) {
 	b.open(b.store)
 	require.Equal(t, "Owner", b.caller(session).Name)
 	require.Equal(t, web.RoleStaff, b.caller(token).Role)
-	b.signIn(" ＯＷＮＥＲ", password)
+	b.signIn(" ＯＷＮＥＲ")
 
 	stored, err := b.store.Setting(t.Context(), settingKey)
 	require.NoError(t, err)
@@ -140,7 +140,7 @@ func TestAccountChangesReachOpenSessions(t *testing.T) {
 	b, ctx := newBox(t), t.Context()
 	b.add("owner", web.RoleAdmin)
 	phone := b.add("clerk", web.RoleStaff)
-	desk := b.signIn("clerk", password)
+	desk := b.signIn("clerk")
 
 	refused(t, "wrong_current_password", b.ChangePassword(ctx, b.caller(phone), Attempt{Password: "guess"}, "something longer"))
 	long := strings.Repeat("長", 100)
@@ -172,9 +172,9 @@ func TestAccountChangesReachOpenSessions(t *testing.T) {
 
 func TestAPersonsOldestSessionMakesRoom(t *testing.T) {
 	b := newBox(t)
-	first, second := b.add("owner", web.RoleAdmin), b.signIn("owner", password)
+	first, second := b.add("owner", web.RoleAdmin), b.signIn("owner")
 	for range maxSessions - 1 {
-		b.signIn("owner", password)
+		b.signIn("owner")
 	}
 	require.Zero(t, b.caller(first))
 	require.NotZero(t, b.caller(second))
@@ -187,7 +187,7 @@ func TestPeopleCanSignInWhileNothingCanBeStored(t *testing.T) {
 	require.NoError(t, err)
 	defer func() { require.NoError(t, readOnly.Close()) }()
 	b.open(readOnly)
-	require.Equal(t, web.RoleAdmin, b.caller(b.signIn("owner", password)).Role)
+	require.Equal(t, web.RoleAdmin, b.caller(b.signIn("owner")).Role)
 	_, token, err := b.AddToken(t.Context(), Grant{Name: "till", Role: web.RoleStaff})
 	require.Error(t, err)
 	require.Zero(t, b.caller(token))

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/net/netutil"
@@ -30,7 +31,7 @@ func (a *App) openAccess(ctx context.Context) (err error) {
 		a.Log.Warn("SHELFD_TOKEN is short enough to guess", "mend", "use 16 or more random characters")
 	}
 	a.Ports = api.Ports{HTTP: a.file.Listen, HTTPS: a.file.Web.HTTPSListen}
-	a.Access, err = access.Open(ctx, a.Store, access.Options{Token: a.options.Token, Now: time.Now})
+	a.Access, err = access.Open(ctx, a.Store, access.Options{Token: strings.TrimSpace(a.options.Token), Now: time.Now})
 	return err
 }
 
