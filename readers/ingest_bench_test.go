@@ -3,6 +3,7 @@ package readers_test
 import (
 	"bytes"
 	"fmt"
+	"net"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
+	"shelfd/internal/testrig"
 	"shelfd/readers"
 	"shelfd/readers/broker"
 )
@@ -34,23 +36,44 @@ func BenchmarkDecodeR700(b *testing.B) {
 
 // BenchmarkBuiltInBroker is one message from the socket to the sink.
 func BenchmarkBuiltInBroker(b *testing.B) {
-	const burst = 1000
-	var taken atomic.Int64
-	manager := readers.NewManager(readers.Options{Sink: func(report events.Report) { taken.Add(int64(len(report.Reads))) }})
-	require.NoError(b, manager.Apply([]readers.Spec{networkSpec(b, "impinj-r700", "")}))
-	defer manager.Close()
+	manager, taken := countingManager(b, "")
 	running, err := broker.Listen(broker.Options{Address: "127.0.0.1:0", Admit: manager.Admit})
 	require.NoError(b, err)
 	defer running.Close()
-	client, packet := signInRaw(b, running.Addr(), "c", ""), mqttPacket(0x30, mqttText("readers/r/data"), r700Message())
-	packets := bytes.Repeat(packet, burst)
+	benchmarkIngest(b, running.Addr(), taken)
+}
+
+// BenchmarkStoreBroker is the same through Mosquitto, which sets the pace: read its allocations or its CPU profile.
+func BenchmarkStoreBroker(b *testing.B) {
+	server := testrig.StartMosquitto(b, "")
+	_, taken := countingManager(b, server.URL())
+	benchmarkIngest(b, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: server.Port}, taken)
+}
+
+func countingManager(b *testing.B, url string) (*readers.Manager, *atomic.Int64) {
+	var taken atomic.Int64
+	manager := readers.NewManager(readers.Options{Sink: func(report events.Report) { taken.Add(int64(len(report.Reads))) }})
+	require.NoError(b, manager.Apply([]readers.Spec{networkSpec(b, "impinj-r700", url)}))
+	b.Cleanup(manager.Close)
+	return manager, &taken
+}
+
+func benchmarkIngest(b *testing.B, address net.Addr, taken *atomic.Int64) {
+	const burst = 1000
+	client, packet := signInRaw(b, address, "c", ""), mqttPacket(0x30, mqttText("readers/r/data"), r700Message())
+	testrig.WaitFor(b, "a first read is taken", func() bool {
+		client.send(packet)
+		return taken.Load() > 0
+	})
+	require.NoError(b, client.SetDeadline(time.Time{}))
+	packets, total := bytes.Repeat(packet, burst), taken.Load()+int64(b.N)
 	b.ReportAllocs()
 	b.ResetTimer()
 	for left := b.N; left > 0; left -= burst {
 		_, err := client.Write(packets[:min(left, burst)*len(packet)])
 		require.NoError(b, err)
 	}
-	for taken.Load() < int64(b.N) {
-		time.Sleep(time.Millisecond)
+	for taken.Load() < total {
+		time.Sleep(10 * time.Millisecond)
 	}
 }

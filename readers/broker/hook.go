@@ -20,7 +20,7 @@ func (*hook) ID() string { return "readers" }
 
 func (*hook) Provides(event byte) bool {
 	switch event {
-	case mochi.OnConnectAuthenticate, mochi.OnACLCheck, mochi.OnPublish, mochi.OnPacketEncode:
+	case mochi.OnConnectAuthenticate, mochi.OnACLCheck, mochi.OnPacketRead, mochi.OnPacketEncode:
 		return true
 	}
 	return false
@@ -49,15 +49,19 @@ func (h *hook) OnConnectAuthenticate(client *mochi.Client, packet packets.Packet
 }
 
 // OnACLCheck lets a device subscribe, as many must to carry on, though nothing is ever sent.
-// Where it may publish is the Publisher's business.
+// No message reaches mochi, so it has no write to allow.
 func (*hook) OnACLCheck(client *mochi.Client, topic string, write bool) bool {
-	return write || len(topic) <= maxFilterBytes && client.State.Subscriptions.Len() < maxSubscriptions
+	return !write && len(topic) <= maxFilterBytes && client.State.Subscriptions.Len() < maxSubscriptions
 }
 
-// OnPublish must return this very error: after any other, mochi acknowledges at once.
-func (*hook) OnPublish(client *mochi.Client, packet packets.Packet) (packets.Packet, error) {
+// OnPacketRead takes each message, and leaves mochi a stand-in that it drops without
+// acknowledging. Rejecting the message in OnPublish would copy it to the heap for a debug line.
+func (*hook) OnPacketRead(client *mochi.Client, packet packets.Packet) (packets.Packet, error) {
+	if packet.FixedHeader.Type != packets.Publish || packet.PublishValidate(0) != packets.CodeSuccess {
+		return packet, nil
+	}
 	client.Net.Conn.(*conn).publish(&packet)
-	return packet, packets.ErrRejectPacket
+	return packets.Packet{FixedHeader: packets.FixedHeader{Type: packets.Publish}, TopicName: mochi.SysPrefix}, nil
 }
 
 // OnPacketEncode completes QoS 2, whose first half mochi never saw and would complain of.

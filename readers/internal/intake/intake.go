@@ -44,9 +44,11 @@ type Intake struct {
 	decoder  device.Decoder
 	batch    device.Batch
 	gathered int
-	stored   chan struct{}
-	timer    *time.Timer
-	closed   bool
+	// arrived is when the batch began, which is near enough for all of it.
+	arrived time.Time
+	stored  chan struct{}
+	timer   *time.Timer
+	closed  bool
 
 	clock                   Clock
 	clockWrong, weightWrong bool
@@ -69,6 +71,9 @@ func (in *Intake) Take(msg *Message) (stored <-chan struct{}, taken bool) {
 		return nil, false
 	}
 	in.Session.Received(msg.Topic, msg.Payload)
+	if in.gathered == 0 {
+		in.arrived = time.Now()
+	}
 	first := len(in.batch.Reads)
 	in.decoder.Decode(&in.batch, msg.Topic, msg.Payload)
 	in.judge(in.batch.Reads[first:], msg.Retained)
@@ -147,7 +152,7 @@ func (in *Intake) deliver(delivery events.Delivery) {
 func (in *Intake) judge(reads []events.Read, retained bool) {
 	stale := false
 	if stamp := in.batch.DeviceTime; !stamp.IsZero() && !retained {
-		stale = in.clock.Stale(time.Now(), stamp)
+		stale = in.clock.Stale(in.arrived, stamp)
 		if wrong := in.clock.Offset().Abs() > WrongClockBeyond; wrong != in.clockWrong {
 			in.clockWrong = wrong
 			ShowClock(in.Session, in.clock.Offset())
