@@ -23,6 +23,7 @@ func destinationCommand() *cobra.Command {
 	var rewind api.Rewind
 	rewindCommand := destinationAction("rewind", "Send again the events that are still kept", &rewind)
 	rewindCommand.Flags().Int64Var(&rewind.From, "from", 0, "the first `SEQ` to send again (default the oldest kept)")
+	command.PersistentFlags().Bool(jsonFlag, false, "print one JSON object a line")
 	command.AddCommand(
 		destinationListCommand(),
 		destinationAction("block", "Stop sending to a destination, and keep its events", &struct{}{}),
@@ -39,7 +40,7 @@ func destinationPath(name, action string) string {
 }
 
 func destinationListCommand() *cobra.Command {
-	return addJSONFlag(&cobra.Command{
+	return &cobra.Command{
 		Use: "list", Short: "Show each destination's state and backlog", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
@@ -50,11 +51,11 @@ func destinationListCommand() *cobra.Command {
 				return printDestinations(command, list.Destinations...)
 			})
 		},
-	})
+	}
 }
 
 func destinationAction[Body any](action, short string, body *Body) *cobra.Command {
-	return addJSONFlag(&cobra.Command{
+	return &cobra.Command{
 		Use: action + " NAME", Short: short, Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
@@ -65,7 +66,7 @@ func destinationAction[Body any](action, short string, body *Body) *cobra.Comman
 				return printDestinations(command, status)
 			})
 		},
-	})
+	}
 }
 
 func destinationTestCommand() *cobra.Command {
@@ -77,10 +78,14 @@ func destinationTestCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if wantsJSON(command) {
+					err = newLineEncoder(command.OutOrStdout()).Encode(result)
+				} else if result.OK {
+					_, err = fmt.Fprintln(command.OutOrStdout(), args[0], "works")
+				}
 				if !result.OK {
 					return fmt.Errorf("%s: %s\n%s", args[0], printable(result.Error.Message), result.Error.Mend)
 				}
-				_, err = fmt.Fprintln(command.OutOrStdout(), args[0], "works")
 				return err
 			})
 		},

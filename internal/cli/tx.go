@@ -20,6 +20,7 @@ const transactionsPath = "/api/v1/transactions"
 
 func txCommand() *cobra.Command {
 	command := &cobra.Command{Use: "tx", Short: "See and end the in-doubt transactions of commit groups"}
+	command.PersistentFlags().Bool(jsonFlag, false, "print one JSON object a line")
 	command.AddCommand(
 		txListCommand(),
 		txActionCommand(twophase.Commit, "Commit an in-doubt transaction"),
@@ -31,7 +32,7 @@ func txCommand() *cobra.Command {
 }
 
 func txListCommand() *cobra.Command {
-	return addJSONFlag(&cobra.Command{
+	return &cobra.Command{
 		Use: "list", Short: "Ask the SQL destinations for transactions in doubt", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
@@ -45,7 +46,7 @@ func txListCommand() *cobra.Command {
 				return printRows(command, survey.Transactions, []string{"ID", "DECISION", "RECOVERY", "BRANCHES"}, doubtCells)
 			})
 		},
-	})
+	}
 }
 
 func doubtCells(doubt twophase.InDoubt) []string {
@@ -62,7 +63,7 @@ func doubtCells(doubt twophase.InDoubt) []string {
 
 func txActionCommand(action twophase.Action, short string) *cobra.Command {
 	var resolution api.Resolution
-	command := addJSONFlag(&cobra.Command{
+	command := &cobra.Command{
 		Use: string(action) + " ID", Short: short, Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
@@ -76,7 +77,7 @@ func txActionCommand(action twophase.Action, short string) *cobra.Command {
 				return printActions(command, record)
 			})
 		},
-	})
+	}
 	if action != twophase.Forget {
 		command.Flags().BoolVar(&resolution.Force, "force", false, "act even against the logged decision")
 	}
@@ -84,7 +85,7 @@ func txActionCommand(action twophase.Action, short string) *cobra.Command {
 }
 
 func txHistoryCommand() *cobra.Command {
-	return addJSONFlag(&cobra.Command{
+	return &cobra.Command{
 		Use: "history", Short: "Show what was done to transactions by hand", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
@@ -95,7 +96,7 @@ func txHistoryCommand() *cobra.Command {
 				return printActions(command, history.Actions...)
 			})
 		},
-	})
+	}
 }
 
 func printActions(command *cobra.Command, records ...twophase.Record) error {

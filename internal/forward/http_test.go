@@ -182,6 +182,23 @@ func TestRetriesAreAtMostThirtySecondsApart(t *testing.T) {
 	require.Equal(t, began.Add(maxRetryGap), notBefore(soon, began.Add(time.Hour), began))
 }
 
+func TestRetryAfterIsObeyed(t *testing.T) {
+	hq, asked := newReceiver(t, "hq"), make(chan time.Time, 2)
+	hq.answerBy(func(w http.ResponseWriter, _ *http.Request, _ []delivered) int {
+		asked <- time.Now()
+		hq.answerBy(func(http.ResponseWriter, *http.Request, []delivered) int {
+			asked <- time.Now()
+			return http.StatusOK
+		})
+		w.Header().Set("Retry-After", "1")
+		return http.StatusTooManyRequests
+	})
+	startShop(t, hq.destination).add(1, events.Sold)
+	hq.requireWhole(t, 1)
+	first, second := <-asked, <-asked
+	require.GreaterOrEqual(t, second.Sub(first), time.Second)
+}
+
 func TestTimeLeftAllowsForNewEvents(t *testing.T) {
 	start := drainStart{time.Unix(0, 0), queue.Totals{Backlog: 1000}}
 	drain := start.progress(queue.Totals{Delivered: 300, Backlog: 900}, time.Unix(10, 0))

@@ -113,7 +113,7 @@ type delivered struct {
 	Delivery int `json:"delivery"`
 }
 
-// inbox keeps each event once, by the rule that the manual gives receivers.
+// inbox keeps each event once. It tells repeats by their numbers, so a number given twice shows as a loss.
 type inbox struct {
 	mutex   sync.Mutex
 	kept    []delivered

@@ -33,7 +33,7 @@ func (q *Queue) Accept(batch Batch) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	if batch.End != q.Sent {
-		q.progress, q.unsaved = q.progress.past(batch), true
+		q.progress, q.unsaved = q.past(batch), true
 		q.offered = later(q.offered, batch.End)
 	}
 }
@@ -50,7 +50,7 @@ func (p progress) past(batch Batch) progress {
 func (q *Queue) WriteAccepted(batch Batch) func(*store.Tx) error {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	next := q.progress.past(batch)
+	next := q.past(batch)
 	return func(tx *store.Tx) error { return q.write(tx, next) }
 }
 

@@ -54,7 +54,7 @@ func (q *Queue) Skip(ctx context.Context, id string, now time.Time) error {
 	at := Cursor{Seq: next.Seq, Delivery: next.Delivery}
 	if next.Kind == events.Gap {
 		q.offered = later(q.offered, at)
-		return q.save(ctx, q.progress.past(Batch{End: at}), nil)
+		return q.save(ctx, q.past(Batch{End: at}), nil)
 	}
 	gap, err := q.gap(next.Delivery, next.Seq, next.Seq, reasonSkipped, now)
 	if err != nil {

@@ -1,0 +1,51 @@
+package forward
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/internal/testrig"
+)
+
+func TestFiftyStoresFeedOnePostgres(t *testing.T) {
+	t.Parallel()
+	hq := database{testrig.StartPostgres(t), "hq"}
+	var shops []*shop
+	for n := range 50 {
+		s := openShop(t, t.TempDir(), fmt.Sprint("store-", n), config.Destination{Name: hq.name, URL: config.URL(hq.URL)})
+		s.timing = defaultTiming()
+		s.add(104, events.PickedUp)
+		s.add(4, events.Retracted)
+		shops = append(shops, s)
+	}
+	// They start together, so they race to create the tables, and the server crashes while they send.
+	for _, s := range shops {
+		s.start()
+	}
+	shops[0].await(hq.name, caughtUp)
+	for n, s := range shops {
+		s.add(25, events.Sold)
+		if n == len(shops)/2 {
+			hq.Restart()
+		}
+		for _, quantity := range []int{9, 2} {
+			s.append(events.Event{Kind: events.StockCount, Shelf: "phones", Counts: []events.Count{{Product: &events.Product{GTIN: testGTIN}, Quantity: quantity}}})
+		}
+	}
+	for _, s := range shops {
+		s.await(hq.name, caughtUp)
+	}
+
+	views, err := os.ReadFile(filepath.Join(testrig.Root(), "docs", "head-office.sql"))
+	require.NoError(t, err)
+	hq.Exec(string(views))
+	require.Equal(t, []string{"50"}, hq.column(t, `SELECT count(*) FROM shelfd_sites WHERE events = 135 AND gaps = 0`))
+	require.Equal(t, []string{"Phone 50 5000 1250 0.25"}, hq.column(t, `SELECT concat_ws(' ', name, sites, pick_ups, sold, conversion) FROM shelfd_products`))
+	require.Equal(t, []string{"100"}, hq.column(t, `SELECT sum(quantity) FROM shelfd_stock`))
+}
