@@ -80,7 +80,7 @@ function dayPoint(day, byMonth, byWeek) {
 
 function hours(part, title) {
   const points = part.rows.map((row) => ({ label: `${row.hour}:00–${row.hour + 1}:00`, tick: `${row.hour}:00`, values: [row.picked_up] }));
-  return charted(part, title, t('reports.hour'), [t('reports.picked_up')], points, { wide: 12, narrow: 6 });
+  return charted(part, title, t('reports.hour'), [t('reports.picked_up')], points, { wide: 6 });
 }
 
 function holdTimes(part, title) {
