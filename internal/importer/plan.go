@@ -64,9 +64,10 @@ func openPlan(ctx context.Context, dir string) (*plan, error) {
 
 // batch inserts keys many rows a statement.
 type batch struct {
-	db    *sql.DB
-	table string
-	args  []any
+	db     *sql.DB
+	table  string
+	insert *sql.Stmt
+	args   []any
 }
 
 const batchRows, batchColumns = 100, 6
@@ -85,12 +86,17 @@ func (b *batch) add(ctx context.Context, id int64, e store.Entry) error {
 	return b.flush(ctx)
 }
 
-func (b *batch) flush(ctx context.Context) error {
+func (b *batch) flush(ctx context.Context) (err error) {
 	if len(b.args) == 0 {
 		return nil
 	}
-	values := strings.Repeat(",(?,?,?,?,?,?)", len(b.args)/batchColumns)[1:]
-	_, err := b.db.ExecContext(ctx, "INSERT INTO "+b.table+" VALUES "+values, b.args...)
+	// Only the last batch is short. Closing the database closes both statements.
+	if rows := len(b.args) / batchColumns; b.insert == nil || rows < batchRows {
+		if b.insert, err = b.db.PrepareContext(ctx, "INSERT INTO "+b.table+" VALUES "+strings.Repeat(",(?,?,?,?,?,?)", rows)[1:]); err != nil {
+			return err
+		}
+	}
+	_, err = b.insert.ExecContext(ctx, b.args...)
 	b.args = b.args[:0]
 	return err
 }

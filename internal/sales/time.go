@@ -10,9 +10,11 @@ import (
 )
 
 var (
-	datePart  = regexp.MustCompile(`^(?:(\d{4})(\d\d)(\d\d)|(\d{1,4})([-/.年]) ?(\d{1,2})[-/.月] ?(\d{1,4}))`)
-	clockPart = regexp.MustCompile(`(?i)(\d{1,2})[:時](\d\d)(?:[:分](\d\d)(?:\.\d+)?)? ?([ap]m)? ?(z|[-+]\d\d:?\d\d)?`)
-	packed    = regexp.MustCompile(`^ ?(\d\d)(\d\d)(\d\d)?$`)
+	datePart   = regexp.MustCompile(`^(?:(\d{4})(\d\d)(\d\d)|(\d{1,4})([-/.年]) ?(\d{1,2})[-/.月] ?(\d{1,4}))`)
+	clockPart  = regexp.MustCompile(`(?i)(\d{1,2})[:時](\d\d)(?:[:分](\d\d)(?:\.\d+)?)? ?([ap]m)? ?(z|[-+]\d\d:?\d\d)?`)
+	serialDay  = regexp.MustCompile(`^([4-6]\d{4}(?:\.\d+)?)( .*)?$`)
+	namedMonth = regexp.MustCompile(`^(?:(\d\d?)[ -])?([A-Za-z]{3})[a-z]*[ -](?:(\d\d?),? )?(\d{4})`)
+	packed     = regexp.MustCompile(`^ ?(\d\d)(\d\d)(\d\d)?$`)
 )
 
 func number(digits string) int {
@@ -23,7 +25,7 @@ func number(digits string) int {
 // parseTime reads a till's date and time. A date alone means the end of that
 // day. It gives false for a date such as 01/02/2026, which is two days.
 func parseTime(text string, zone *time.Location) (time.Time, bool) {
-	text = norm.NFKC.String(text)
+	text = numericDate(norm.NFKC.String(text))
 	d := datePart.FindStringSubmatch(text)
 	if d == nil {
 		return time.Time{}, false
@@ -43,6 +45,21 @@ func parseTime(text string, zone *time.Location) (time.Time, bool) {
 		return time.Time{}, false
 	}
 	return t, true
+}
+
+// numericDate rewrites a spreadsheet's count of days, and a month's English name.
+func numericDate(text string) string {
+	if d := serialDay.FindStringSubmatch(text); d != nil {
+		days, _ := strconv.ParseFloat(d[1], 64)
+		t := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC).Add(time.Duration(days * float64(24*time.Hour))).Round(time.Second)
+		return strings.TrimSuffix(t.Format(time.DateTime), " 00:00:00") + d[2]
+	}
+	if d := namedMonth.FindStringSubmatch(text); d != nil {
+		if t, err := time.Parse("2 Jan 2006", d[1]+d[3]+" "+d[2]+" "+d[4]); err == nil {
+			return t.Format(time.DateOnly) + text[len(d[0]):]
+		}
+	}
+	return text
 }
 
 func parseClock(text string, zone *time.Location) (hour, minute, second int, _ *time.Location) {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -46,15 +47,20 @@ type Number struct {
 
 var (
 	numberInText  = regexp.MustCompile(`^([^\d.,]*|\pL+\. ?)([.,]?\d[\d.,' ’]*)(\D*)$`)
-	smallExponent = regexp.MustCompile(`^\d(?:[.,]\d{1,15})?[Ee][-+]?0?[0-5]$`)
+	smallExponent = regexp.MustCompile(`^-?\d(?:[.,]\d{1,15})?[Ee][-+]?0?[0-5]$`)
 	thousands     = regexp.MustCompile(`^[1-9]\d{0,2}(?:[.,' ’]\d{2,3})*[.,' ’]\d{3}$`)
 )
 
 // ParseNumber reads 1,280.50, 1.280,50, "1 280", $5, 98円, (2) and the like.
 func ParseNumber(cell string) (n Number, ok bool) {
+	// Most prices are plain, and need no pattern.
+	if whole, cents, _ := strings.Cut(cell, "."); Digits(whole) && len(whole) < 10 && len(cents) == 2 && Digits(cents) {
+		return Number{Whole: whole, Fraction: cents, Mark: '.'}, true
+	}
 	if smallExponent.MatchString(cell) {
 		value, _ := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64) // The pattern admits only numbers.
-		n.Whole, n.Fraction, _ = strings.Cut(strconv.FormatFloat(value, 'f', -1, 64), ".")
+		n.Whole, n.Fraction, _ = strings.Cut(strconv.FormatFloat(math.Abs(value), 'f', -1, 64), ".")
+		n.Negative = value < 0
 		return n, true
 	}
 	text, destroyed := Code(cell)
