@@ -89,7 +89,7 @@ func TestStaffPlanAShelfAndRefillIt(t *testing.T) {
 	b.See("Restocking: All shelves")
 	s.reader.Presence(phonesShelf, true, tagOf(1, 3))
 	s.reader.Presence(coversShelf, true, tagOf(2, 1))
-	b.See("belongs on Phones")
+	b.See("Belongs on Phones")
 	s.reader.Presence(coversShelf, false, tagOf(2, 1))
 	s.reader.Presence(phonesShelf, true, tagOf(2, 1))
 	b.See("All done")

@@ -103,26 +103,38 @@ func (f *Floor) Locate(ctx context.Context, key events.ProductKey) (Whereabouts,
 	var result Whereabouts
 	var current *view
 	var described error
+	keys := []events.ProductKey{key}
 	err := f.look(ctx, maxAgeWatched, func(m *model) {
-		current = m.view
-		if key == "" {
-			return
-		}
-		var found map[events.ProductKey]*product
-		if found, described = f.describe(ctx, []events.ProductKey{key}); described == nil {
-			result.Product = *found[key]
+		if current = m.view; key != "" {
+			result.Product, keys, described = f.withAliases(ctx, key)
 		}
 	})
 	if err = cmp.Or(err, described); err != nil {
 		return result, err
 	}
-	result.Places = append([]Place{}, current.places()[key]...)
-	result.Items, err = f.sightings(ctx, current, key)
+	result.Places = append([]Place{}, current.places()[result.Product.Key]...)
+	result.Items, err = f.sightings(ctx, current, keys)
 	return result, err
 }
 
-func (f *Floor) sightings(ctx context.Context, current *view, key events.ProductKey) ([]Sighting, error) {
-	items, err := store.All(ctx, f.archive, selectItems+`WHERE product = ? ORDER BY state = 'sold', since DESC LIMIT ?`, scanItem, string(key), maxItemsListed)
+// withAliases gives a product, and each key by which items know it. The caller holds the mutex.
+func (f *Floor) withAliases(ctx context.Context, key events.ProductKey) (product, []events.ProductKey, error) {
+	found, err := f.describe(ctx, []events.ProductKey{key})
+	if err != nil {
+		return product{}, nil, err
+	}
+	keys := slices.Collect(maps.Keys(found))
+	for alias, p := range f.model.products {
+		if p.Key == found[key].Key {
+			keys = append(keys, alias)
+		}
+	}
+	return *found[key], keys, nil
+}
+
+func (f *Floor) sightings(ctx context.Context, current *view, keys []events.ProductKey) ([]Sighting, error) {
+	items, err := store.All(ctx, f.archive, selectItems+`WHERE product IN (SELECT value FROM json_each(?)) ORDER BY state = 'sold', since DESC LIMIT ?`,
+		scanItem, jsonList(keys), maxItemsListed)
 	if err != nil {
 		return nil, err
 	}

@@ -100,6 +100,7 @@ func (m *model) lifts(audience Audience, now time.Time) []lift {
 	var lifts []lift
 	add := func(l lift, shownFor time.Duration) {
 		if audience.Watches(l.shelf) && !m.states[l.shelf].Restocking && now.Sub(l.since).Abs() < shownFor && m.product(l.product).Name != "" {
+			l.product = m.product(l.product).Key
 			lifts = append(lifts, l)
 		}
 	}

@@ -1,6 +1,7 @@
 package floor
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -46,7 +47,18 @@ func (f *Floor) SetPlan(ctx context.Context, shelf string, lines []PlanLine) err
 	if _, err := f.Shelf(ctx, shelf); err != nil {
 		return err
 	}
-	if err := checkPlan(lines); err != nil {
+	if len(lines) > maxPlanLines {
+		return Refusal(fmt.Sprintf("a plan has at most %d products; split the shelf", maxPlanLines))
+	}
+	keys := make([]events.ProductKey, len(lines))
+	for i, line := range lines {
+		keys[i] = line.Product
+	}
+	listed, err := f.archive.Products(ctx, keys)
+	if err != nil {
+		return err
+	}
+	if err := checkPlan(lines, listed); err != nil {
 		return err
 	}
 	return f.write(ctx, func(tx *store.Tx) error {
@@ -79,24 +91,22 @@ func (f *Floor) TakePlan(ctx context.Context, id string) error {
 	return f.SetPlan(ctx, id, lines)
 }
 
-func checkPlan(lines []PlanLine) error {
-	if len(lines) > maxPlanLines {
-		return Refusal(fmt.Sprintf("a plan has at most %d products; split the shelf", maxPlanLines))
-	}
+func checkPlan(lines []PlanLine, listed map[events.ProductKey]product) error {
 	seen := map[events.ProductKey]bool{}
 	for i, line := range lines {
 		var fault string
+		own := cmp.Or(listed[line.Product].OwnKey(), line.Product)
 		switch {
 		case !isKey(line.Product):
 			fault = `product is not a product's key; give a 14-digit GTIN, or "sku:" and a SKU`
-		case seen[line.Product]:
+		case seen[own]:
 			fault = "the product is in the plan twice; keep one line"
 		case line.Quantity < 0 || line.Quantity > maxPlanQuantity:
 			fault = fmt.Sprintf("quantity must be from 0 to %d", maxPlanQuantity)
 		case line.RefillBelow < 0 || line.RefillBelow > line.Quantity:
 			fault = "the refill level must not be more than the quantity; lower it, or leave it out"
 		default:
-			seen[line.Product] = true
+			seen[own] = true
 			continue
 		}
 		return Refusal(fmt.Sprintf("line %d: %s", i+1, fault))

@@ -39,6 +39,7 @@ func (m *model) label(key events.ProductKey) Label { return labelOf(m.product(ke
 // loadProducts looks up the products that the model names and does not yet hold.
 func (f *Floor) loadProducts(ctx context.Context, news []events.Event) error {
 	m := &f.model
+	wanted := m.wantedProducts()
 	for _, event := range news {
 		key := keyOf(event.Product)
 		if key == "" || event.Product.Name == "" {
@@ -47,11 +48,10 @@ func (f *Floor) loadProducts(ctx context.Context, news []events.Event) error {
 		f.journal.hear(*event.Product)
 		// A shopper is about to see the price, so it is read afresh.
 		if held := m.products[key]; held != nil && (held.Name == "" || event.Kind == events.PickedUp || event.Kind == events.Scanned) {
-			delete(m.products, key)
-			m.dirty[event.Shelf] = true
+			wanted, m.dirty[event.Shelf] = append(wanted, key), true
 		}
 	}
-	found, err := f.describe(ctx, m.wantedProducts())
+	found, err := f.describe(ctx, wanted)
 	maps.Copy(m.products, found)
 	return err
 }
@@ -81,7 +81,8 @@ func (m *model) wantedProducts() []events.ProductKey {
 	return slices.Collect(maps.Keys(wanted))
 }
 
-// describe gives a product for every key. The caller holds the mutex.
+// describe gives a product for every key. A product may be known by its GTIN and by its SKU,
+// so its Key is the one that it goes by on the floor. The caller holds the mutex.
 func (f *Floor) describe(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]*product, error) {
 	if len(keys) == 0 {
 		return nil, nil
@@ -93,14 +94,12 @@ func (f *Floor) describe(ctx context.Context, keys []events.ProductKey) (map[eve
 	found := make(map[events.ProductKey]*product, len(keys))
 	for _, key := range keys {
 		p, ok := listed[key]
-		if !ok {
-			p, ok = f.journal.heard[key]
-		}
-		if !ok {
+		if ok {
+			p.Key = p.OwnKey()
+		} else if p, ok = f.journal.heard[key]; !ok {
 			p = *key.Product()
 		}
-		p.Key = key
-		found[key] = &p
+		found[key], found[p.Key] = &p, &p
 	}
 	return found, nil
 }

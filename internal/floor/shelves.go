@@ -160,7 +160,7 @@ func (m *model) buildShelf(named ShelfName) *Shelf {
 func (m *model) tally(shelf *Shelf) map[events.ProductKey]*Stock {
 	lines := map[events.ProductKey]*Stock{}
 	line := func(key events.ProductKey) *Stock {
-		if lines[key] == nil {
+		if key = m.product(key).Key; lines[key] == nil {
 			lines[key] = &Stock{}
 		}
 		return lines[key]

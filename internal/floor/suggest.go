@@ -17,6 +17,8 @@ const (
 	attributePoints = 1
 	// maxAttributePoints keeps a long list of like attributes from outweighing the rest.
 	maxAttributePoints = 2
+	// repeatPoints are lost for each suggestion of the same category, so that a case gets a place among the phones.
+	repeatPoints = 2
 )
 
 type offer struct {
@@ -61,10 +63,16 @@ func (m *model) suggest(lifts []lift, chosen func(shelf string) bool) []Offer {
 			related = append(related, o)
 		}
 	}
-	slices.SortStableFunc(related, func(a, b offer) int { return cmp.Compare(b.points, a.points) })
 	suggested := []Offer{}
-	for _, o := range related[:min(len(related), maxSuggested)] {
-		suggested = append(suggested, o.public())
+	for len(related) > 0 && len(suggested) < maxSuggested {
+		best := slices.MaxFunc(related, func(a, b offer) int { return cmp.Compare(a.points, b.points) })
+		suggested = append(suggested, best.public())
+		related = slices.DeleteFunc(related, func(o offer) bool { return o == best })
+		for i, o := range related {
+			if o.product.Category == best.product.Category {
+				related[i].points -= repeatPoints
+			}
+		}
 	}
 	return suggested
 }

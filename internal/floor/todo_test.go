@@ -150,3 +150,19 @@ func TestAScaleIsCountedAndRefilled(t *testing.T) {
 	require.Equal(t, []string{"refill 3 charger at s1"}, s.tasks())
 	require.Equal(t, []string{"Charger"}, s.held())
 }
+
+func TestAProductIsTheSameByItsSKUAndItsGTIN(t *testing.T) {
+	const gtin, sku = "00614141123452", "sku:kettle"
+	s := newShop(t, 1)
+	_, err := s.archive.AddProducts(t.Context(), events.Product{GTIN: gtin, SKU: "kettle", Name: "Kettle"})
+	require.NoError(t, err)
+	s.stock(1, gtin, "A")
+	s.stock(1, sku, "B")
+	require.NoError(t, s.SetPlan(t.Context(), "s1", []PlanLine{{sku, Target{Quantity: 3}}}))
+	require.Equal(t, []string{"refill 1 kettle at s1"}, s.tasks())
+	require.ErrorContains(t, s.SetPlan(t.Context(), "s1", []PlanLine{{Product: sku}, {Product: gtin}}), "twice")
+
+	whereabouts, err := s.Locate(t.Context(), gtin)
+	require.NoError(t, err)
+	require.Len(t, whereabouts.Items, 2)
+}

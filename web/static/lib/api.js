@@ -42,13 +42,15 @@ export const post = (route, body, query) => request('POST', route, { body, query
 export const put = (route, body, query) => request('PUT', route, { body, query });
 export const del = (route, query) => request('DELETE', route, { query });
 
-/** Wraps a load so that only the newest call resolves: a slow old answer cannot overwrite a newer one. */
+/** Wraps a load so that every call gets the newest call's answer: a slow old one cannot overwrite it. */
 export function newest(load) {
-  let turn = 0;
-  return (...values) => {
-    const mine = ++turn;
-    return new Promise((resolve, reject) => {
-      load(...values).then((answer) => mine === turn && resolve(answer), (error) => mine === turn && reject(error));
-    });
+  let latest;
+  return async (...values) => {
+    latest = load(...values);
+    for (let awaited; awaited !== latest;) {
+      awaited = latest;
+      await Promise.allSettled([awaited]);
+    }
+    return latest;
   };
 }

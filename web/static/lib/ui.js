@@ -28,8 +28,9 @@ export function showTaskCounts(counts) {
  */
 export function button(label, { kind, icon: name, iconOnly, onclick, ...attributes } = {}) {
   const named = iconOnly ? { 'aria-label': label, title: label } : {};
-  const element = h(attributes.href ? 'a.button' : 'button.button', { class: kind, type: attributes.href ? null : 'button', ...named, ...attributes },
+  const element = h(attributes.href ? 'a.button' : 'button.button', { type: attributes.href ? null : 'button', ...named, ...attributes },
     name && icon(name), !iconOnly && label);
+  if (kind) element.classList.add(kind);
   element.classList.toggle('icon-only', Boolean(iconOnly));
   if (onclick) element.addEventListener('click', (event) => whileBusy(element, () => onclick(event)).catch(toastFault));
   return element;

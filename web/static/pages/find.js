@@ -30,8 +30,8 @@ export default function (root) {
   const find = newest((text) => get('/find', { q: text }));
 
   async function loadResults() {
+    shown = (await find(asked('q'))).found;
     const text = asked('q');
-    shown = (await find(text)).found;
     list.hidden = shown.length === 0;
     hint.hidden = !list.hidden;
     fill(hint, text ? empty({ icon: 'find', tone: 'neutral', title: t('nothing.title', { text }), text: t('nothing.text') })

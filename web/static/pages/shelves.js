@@ -6,7 +6,7 @@ import { searchBox } from '../lib/forms.js';
 import { t } from '../lib/i18n.js';
 import { picture, productName } from '../lib/product.js';
 import { isAdmin } from '../lib/store.js';
-import { button, card, empty, spinner } from '../lib/ui.js';
+import { button, card, empty, notice, spinner } from '../lib/ui.js';
 import { watchFloor } from './floor/feed.js';
 import { happening } from './floor/happening.js';
 import { restockingControl } from './floor/restocking.js';
@@ -16,11 +16,12 @@ import { shelfDetail } from './shelves/detail.js';
 const FILTER_FROM = 7;
 const MAX_IN_HAND = 12;
 const MAX_LATEST = 12;
+const MAX_NAMED = 5;
 
 export default function (root) {
   const restocking = restockingControl();
   const detail = shelfDetail();
-  const [totals, inHand, grid, latest] = [totalsPanel(), inHandPanel(), gridPanel(detail.open), latestPanel()];
+  const [unknown, totals, inHand, grid, latest] = [unknownPanel(), totalsPanel(), inHandPanel(), gridPanel(detail.open), latestPanel()];
   const board = h('.board', totals.element, inHand.element, grid.element, latest.element);
   const none = h('.card', empty({
     icon: 'shelves', title: t('none.title'), text: t(isAdmin ? 'none.admin' : 'none.staff'),
@@ -29,11 +30,11 @@ export default function (root) {
 
   fill(root, spinner());
   watchFloor((floor) => {
-    if (!board.isConnected) fill(root, restocking.element, board, none);
+    if (!board.isConnected) fill(root, restocking.element, unknown.element, board, none);
     board.hidden = floor.shelves.length === 0;
     none.hidden = !board.hidden;
     restocking.show(floor.shelves);
-    for (const panel of [totals, inHand, grid, latest, detail]) panel.show(floor);
+    for (const panel of [unknown, totals, inHand, grid, latest, detail]) panel.show(floor);
   });
 }
 
@@ -41,6 +42,21 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 // What was lifted from a shelf that has since gone dark may be back on it.
 const heldOn = (floor) => floor.shelves.filter((shelf) => shelf.known).flatMap((shelf) => shelf.in_hand.map((held) => ({ ...held, shelf: shelf.name, id: held.tag ?? shelf.id })));
+
+// Among many shelves, an unknown one could be far down the page.
+function unknownPanel() {
+  const element = h('div');
+  const showNames = keyedList(element, () => 'notice', (names) => notice('warn', t('blind', { count: names.length }),
+    names.slice(0, MAX_NAMED).join(', ') + (names.length > MAX_NAMED ? ', …' : ''), isAdmin && button(t('page.readers'), { href: '/readers' })));
+  return {
+    element,
+    show(floor) {
+      const names = floor.shelves.filter((shelf) => !shelf.known).map((shelf) => shelf.name);
+      element.hidden = names.length === 0;
+      showNames(element.hidden ? [] : [names]);
+    },
+  };
+}
 
 function totalsPanel() {
   const element = h('.totals');

@@ -1,7 +1,7 @@
 // What needs doing. Refills and misplaced items clear themselves when the shelf is put right.
 
 import { post } from '../lib/api.js';
-import { fill, h, icon, keyedList } from '../lib/dom.js';
+import { fill, h, keyedList } from '../lib/dom.js';
 import { number, timeAgo } from '../lib/format.js';
 import { confirm } from '../lib/forms.js';
 import { t } from '../lib/i18n.js';
@@ -85,7 +85,7 @@ async function clearAll(kind, count) {
 
 function productRow(task, details, aside) {
   return h('li', picture(task.product),
-    h('.grow', h('a.plain', { href: findAddress(task.product) }, productName(task.product)), h('p.muted', details)), aside);
+    h('.grow', h('a.plain', { href: findAddress(task.product) }, productName(task.product)), h('p.muted.where', details.map((detail) => h('span', detail)))), aside);
 }
 
 function amount(label, quantity) {
@@ -99,19 +99,19 @@ function dismissButton(label, task) {
 function refillRow(task) {
   const left = task.planned - task.quantity;
   return productRow(task,
-    [task.shelf.name, ' · ', left > 0 ? h('span.nowrap', t('refill.left', { left, planned: task.planned })) : badge(t('refill.out'), 'bad')],
+    [task.shelf.name, left > 0 ? t('refill.left', { left, planned: task.planned }) : badge(t('refill.out'), 'bad')],
     amount(t('refill.bring'), task.quantity));
 }
 
 function misplacedRow(task) {
   const homes = task.belongs?.slice(0, MAX_HOMES).map((shelf) => shelf.name).join(', ');
   return productRow(task,
-    [t('misplaced.on', { shelf: task.shelf.name }), ' ', homes ? h('span.home', icon('right'), t('misplaced.belongs', { shelf: homes })) : ['· ', t('misplaced.nowhere')]],
+    [t('misplaced.on', { shelf: task.shelf.name }), homes ? h('span.home', t('misplaced.belongs', { shelf: homes })) : t('misplaced.nowhere')],
     amount(t('misplaced.move'), task.quantity));
 }
 
 function missingRow(task) {
-  return productRow(task, [task.shelf.name, ' · ', timeAgo(task.since)], dismissButton(t('missing.dismiss'), task));
+  return productRow(task, [task.shelf.name, timeAgo(task.since)], dismissButton(t('missing.dismiss'), task));
 }
 
 function alertRow(task, floor) {

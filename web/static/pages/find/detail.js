@@ -7,7 +7,7 @@ import { t } from '../../lib/i18n.js';
 import { poll } from '../../lib/live.js';
 import { barcode, picture, price, productName } from '../../lib/product.js';
 import { badge, button, card, disc, facts, faultNotice, spinner } from '../../lib/ui.js';
-import { happening } from '../floor/happening.js';
+import { happening, shortTag } from '../floor/happening.js';
 
 const HISTORY_STEP = 15;
 const MAX_HISTORY = 1000;
@@ -71,13 +71,10 @@ function places({ places: all }) {
     place.known ? h('strong.amount', number(place.quantity)) : badge(t('shelf.unknown'), 'warn', 'unknown')))));
 }
 
-/** The end of a tag, where its serial number is. */
-const shortTag = (tag) => (tag.length > 10 ? `…${tag.slice(-8)}` : tag);
-
 function items({ items: every, all, tag }, change) {
   return card(t('items'),
     h('ul.list', (all ? every : every.slice(0, FIRST_ITEMS)).map((item) => h('li',
-      h('.grow', h('p', badge(t(`state.${item.state}`), TONES[item.state]), ' ', item.shelf.name),
+      h('.grow', h('p.row.whereabouts', badge(t(`state.${item.state}`), TONES[item.state]), item.shelf.name),
         h('p.muted.small', h('span.code', { title: item.tag }, shortTag(item.tag)), ` · ${t('last_seen')} `, timeAgo(item.last_seen))),
       button(t('history'), { kind: 'quiet', 'aria-pressed': item.tag === tag, onclick: () => showHistoryOf(item.tag, change) })))),
     !all && every.length > FIRST_ITEMS && button(t('show_more'), { kind: 'quiet', onclick: () => change({ allItems: true }) }));

@@ -24,6 +24,11 @@ export function findAddress(product) {
   return `/find?${new URLSearchParams({ product: product.key ?? '' })}`;
 }
 
+/** The end of a tag, where its serial number is. */
+export function shortTag(tag) {
+  return tag.length > 10 ? `…${tag.slice(-8)}` : tag;
+}
+
 /** The name of a standing query, as a heading. */
 export function alertName(query) {
   const words = query.replace(/[-_]+/g, ' ');
@@ -38,11 +43,11 @@ export function happening(event, shelfName, { about = true } = {}) {
     about && what,
     event.quantity > 1 && `× ${event.quantity}`,
     event.from ? `${shelfName(event.from)} → ${shelfName(event.shelf)}` : event.shelf && shelfName(event.shelf),
-    !about && event.held_ms && t('event.held', { time: duration(event.held_ms) }),
+    !about && event.held_ms >= 1000 && t('event.held', { time: duration(event.held_ms) }),
     event.restocking && t('event.by_staff'),
   ];
   return h('li', disc(...(LOOKS[event.kind] ?? ['info', 'neutral'])),
     h('.grow',
-      h('.row.spread.happening', h('strong.grow.truncate', about ? subject : what), h('span.muted.small', timeAgo(event.time))),
+      h('.row.spread', h('strong.grow.truncate', about ? subject : what), h('span.muted.small', timeAgo(event.time))),
       h('p.muted.small', details.filter(Boolean).join(' · '))));
 }

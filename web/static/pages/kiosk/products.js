@@ -52,7 +52,7 @@ export function comparison({ held }) {
   const lowest = cheapest(held);
   const heading = (product) => h('th', { scope: 'col' }, h('.contender', picture(product), h('div',
     h('h2.clamp', product.name), product.variant && h('p.muted.truncate', product.variant), bigPrice(product),
-    product === lowest && h('span.badge.good', t('compare.lowest')))));
+    product === lowest && h('span.badge', t('compare.lowest')))));
   return h('section.comparison', { class: `of-${held.length}${rows.length <= 2 ? ' brief' : ''}` }, h('table',
     h('thead', h('tr', h('td', h('h1', t('compare.title')), rows.some((row) => row.differs) && h('p.legend', t('compare.legend'))), held.map(heading))),
     h('tbody', rows.map(({ name, values, differs }) => h('tr', { class: differs && 'differs' },

@@ -32,11 +32,12 @@ export function shelfCard(shelf, open) {
 
 function tile(shelf, line) {
   const short = shelf.known && needsRefill(line);
+  const tone = short ? (line.quantity === 0 ? 'bad' : 'warn') : shelf.known && isStray(shelf, line) && 'info';
   const held = shelf.known && line.in_hand > 0;
   const count = shelf.known ? [number(line.quantity), short && `/${line.plan.quantity}`] : '?';
   return h('li.tile', { class: held && 'held', title: productName(line.product) },
     picture(line.product),
-    h('span.count', { class: short && (line.quantity === 0 ? 'short bad' : 'short warn') }, count),
+    h('span.count', { class: tone && `flagged ${tone}` }, count),
     held && h('span.hand', { role: 'img', 'aria-label': t('in_hand.count', { count: line.in_hand }) }, icon('hand')),
     h('span.name', productName(line.product)));
 }
