@@ -63,10 +63,13 @@ func (a *Appliance) Configure(more string) {
 // Start runs serve and waits until it is ready. Call it again after Stop or Kill.
 func (a *Appliance) Start() *Appliance {
 	a.t.Helper()
-	a.Process = Start(a.t, a.command("serve"))
+	a.Launch()
 	a.Await("serve is ready", func() bool { return strings.Contains(a.Log(), "shelfd is at") })
 	return a
 }
+
+// Launch runs serve and does not wait.
+func (a *Appliance) Launch() { a.Process = Start(a.t, a.command("serve")) }
 
 func (a *Appliance) command(args ...string) *exec.Cmd {
 	command := exec.Command(a.Binary, append(slices.Clone(args), "--config", a.Config)...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -23,6 +24,7 @@ const (
 
 // schedule is the Keeper's state for Safeguard, on the elapsed clock.
 type schedule struct {
+	guarding             sync.Mutex
 	planned              bool
 	verifyDue, backupDue time.Duration
 	// backedUp is the head at this run's last backup, or -1.
@@ -31,6 +33,8 @@ type schedule struct {
 
 // Safeguard checks the archive for damage and backs it up, each when it is due.
 func (k *Keeper) Safeguard(ctx context.Context, now events.Moment) error {
+	k.guarding.Lock()
+	defer k.guarding.Unlock()
 	if !k.planned {
 		k.plan(ctx, now)
 	}
@@ -58,7 +62,7 @@ func (k *Keeper) Safeguard(ctx context.Context, now events.Moment) error {
 // plan is the one place where the time of day counts: it spaces backups across restarts.
 func (k *Keeper) plan(ctx context.Context, now events.Moment) {
 	every := k.Backup.Every.Duration
-	k.schedule = schedule{planned: true, verifyDue: verifyAfter, backupDue: min(backupAfter, every), backedUp: -1}
+	k.planned, k.verifyDue, k.backupDue, k.backedUp = true, verifyAfter, min(backupAfter, every), -1
 	if usage, err := k.Store.Usage(ctx); err == nil && usage.FileBytes <= store.CheckedAtOpen {
 		k.verifyDue = verifyEvery
 	}
