@@ -96,8 +96,8 @@ func open(dir string, options Options, scripts []string) (s *Store, err error) {
 
 // OpenReadOnly opens an existing archive beside the process that writes it.
 // Head stays where it was at the opening.
-func OpenReadOnly(dir string) (*Store, error) {
-	s := &Store{dir: dir}
+func OpenReadOnly(dir, backupDir string) (*Store, error) {
+	s := &Store{dir: dir, backupDir: backupDir}
 	if file, err := os.Stat(s.Path()); err != nil {
 		return nil, err
 	} else if file.Size() == 0 {

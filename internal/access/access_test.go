@@ -183,7 +183,7 @@ func TestAPersonsOldestSessionMakesRoom(t *testing.T) {
 func TestPeopleCanSignInWhileNothingCanBeStored(t *testing.T) {
 	b := newBox(t)
 	b.add("owner", web.RoleAdmin)
-	readOnly, err := store.OpenReadOnly(b.store.Dir())
+	readOnly, err := store.OpenReadOnly(b.store.Dir(), "")
 	require.NoError(t, err)
 	defer func() { require.NoError(t, readOnly.Close()) }()
 	b.open(readOnly)

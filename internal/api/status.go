@@ -19,6 +19,9 @@ type Warning struct {
 	Mend    string `json:"mend"`
 }
 
+// CannotStore is the code of the warning that nothing is being recorded.
+const CannotStore = "cannot_store"
+
 type status struct {
 	Site     string    `json:"site"`
 	Name     string    `json:"name"`
@@ -69,7 +72,7 @@ func (s *Services) warnings() []Warning {
 		all = append(all, Warning{"archive_damaged", "Nothing is being recorded, because the archive is damaged.", damage.Error()})
 	} else if health := s.Pipeline.Health(); health.Fault != nil {
 		all = append(all, Warning{
-			"cannot_store", fmt.Sprintf("Nothing is being recorded: %v.", health.Fault),
+			CannotStore, fmt.Sprintf("Nothing is being recorded: %v.", health.Fault),
 			"Free some space on the box's disk, or run shelfd doctor. Recording resumes by itself.",
 		})
 	} else if health.Slowed {

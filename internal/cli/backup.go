@@ -20,7 +20,7 @@ func backupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			archive, err := store.OpenReadOnly(file.DataDir)
+			archive, err := store.OpenReadOnly(file.DataDir, file.Path(file.Backup.Dir))
 			if errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("%s holds no archive yet; name the appliance's config with --config", file.DataDir)
 			} else if err != nil {

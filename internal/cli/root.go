@@ -42,6 +42,7 @@ func rootCommand() *cobra.Command {
 		setupLinkCommand(),
 		kioskURLCommand(),
 		adminCommand(),
+		doctorCommand(),
 		backupCommand(),
 		restoreCommand(),
 		versionCommand(),

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/settings"
@@ -34,8 +35,12 @@ type Service struct {
 
 // New returns a service whose reads go to the pipeline.
 func New(catalog *Catalog, settings *settings.Settings, pipeline *pipeline.Pipeline, log *slog.Logger) *Service {
-	manager := readers.NewManager(readers.Options{Sink: pipeline.Submit, Site: settings.File().Site, PortsDir: filepath.Join(settings.File().DataDir, "ports"), Log: log})
+	manager := newManager(settings.File(), pipeline.Submit, log)
 	return &Service{Catalog: catalog, manager: manager, settings: settings, pipeline: pipeline, log: log}
+}
+
+func newManager(file config.Config, sink func(events.Report), log *slog.Logger) *readers.Manager {
+	return readers.NewManager(readers.Options{Sink: sink, Site: file.Site, PortsDir: filepath.Join(file.DataDir, "ports"), Log: log})
 }
 
 // Manager gives the running readers.
