@@ -58,11 +58,14 @@ func (s *Services) getReady(w http.ResponseWriter, r *http.Request) error {
 	return sayOK(w, r)
 }
 
-func (s *Services) getStatus(w http.ResponseWriter, _ *http.Request) error {
-	c := s.Settings.Current()
+func (s *Services) getStatus(w http.ResponseWriter, r *http.Request) error {
+	c, warnings := s.Settings.Current(), []Warning{}
+	if web.CallerOf(r).Role >= web.RoleStaff { // they name hosts and paths, which a shopper's screen has no use for
+		warnings = s.warnings()
+	}
 	return httpjson.Write(w, status{
 		Site: c.Site, Name: cmp.Or(c.Name, c.Site), Version: version.String(),
-		TimeZone: c.TimeZone, Currency: c.Currency, Demo: s.Demo, Warnings: s.warnings(),
+		TimeZone: c.TimeZone, Currency: c.Currency, Demo: s.Demo, Warnings: warnings,
 	})
 }
 

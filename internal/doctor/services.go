@@ -58,7 +58,7 @@ func (e *examination) judgeReader(status readers.Status, down bool) {
 
 func (e *examination) askServices(ctx context.Context, client *control.Client) {
 	for _, source := range ask[config.Lists](ctx, e, client, "sources", "/api/v1/settings").Sources {
-		e.trySource(ctx, client, source.Name)
+		e.trySource(ctx, client, source)
 	}
 	for _, destination := range ask[api.DestinationList](ctx, e, client, "destinations", "/api/v1/destinations").Destinations {
 		e.tryDestination(ctx, client, destination)
@@ -72,16 +72,18 @@ func (e *examination) askServices(ctx context.Context, client *control.Client) {
 	}
 }
 
-func (e *examination) trySource(ctx context.Context, client *control.Client, name string) {
-	check := "source " + name
-	trial, err := control.Send[enrich.Trial](ctx, client, http.MethodPost, "/api/v1/sources/"+url.PathEscape(name)+"/test", struct{}{})
+func (e *examination) trySource(ctx context.Context, client *control.Client, source config.Source) {
+	check := "source " + source.Name
+	trial, err := control.Send[enrich.Trial](ctx, client, http.MethodPost, "/api/v1/sources/test", struct {
+		Source config.Source `json:"source"`
+	}{config.Source{Name: source.Name}})
 	switch {
 	case err != nil:
 		e.fail(check, err)
 	case trial.Fault != nil:
 		e.report(Finding{check, Fault, trial.Fault.Message, trial.Fault.Mend})
 	default:
-		e.pass(check, "it answers in %d ms", trial.TookMS)
+		e.pass(check, "it answers")
 	}
 }
 

@@ -92,6 +92,9 @@ func (k *Keeper) pruneBySize(ctx context.Context) error {
 			break
 		}
 	}
+	if !fits && k.Hurry != nil {
+		k.Hurry()
+	}
 	k.note(func(s *Status) { s.Usage, s.Oversize = usage, !fits && usage.UsedBytes > limit })
 	return err
 }

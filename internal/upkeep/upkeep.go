@@ -22,6 +22,8 @@ type Options struct {
 	Archive config.Archive
 	Backup  config.Backup
 	Log     *slog.Logger
+	// Hurry, if not nil, is called when room is short, so that lazy followers let go of old events.
+	Hurry func()
 	Clock   func() events.Moment
 }
 
