@@ -12,7 +12,7 @@ import (
 )
 
 func (a *App) openUpkeep(context.Context) error {
-	a.Keeper = upkeep.New(upkeep.Options{Store: a.Store, Archive: a.file.Archive, Backup: a.file.Backup, Log: a.Log, Clock: a.options.Clock})
+	a.Keeper = upkeep.New(upkeep.Options{Store: a.Store, Archive: a.file.Archive, Backup: a.file.Backup, Log: a.Log, Clock: a.options.Clock, Hurry: a.Reports.Hurry})
 	a.addService("upkeep", a.Keeper.Run)
 	a.addService("watchdog", a.feedWatchdog)
 	gauge := func(name, help string, read func(upkeep.Status) int64) prometheus.Collector {

@@ -49,7 +49,7 @@ func (f *Floor) Run(ctx context.Context, log *slog.Logger) {
 	ticker := time.NewTicker(journalEvery)
 	defer ticker.Stop()
 	for {
-		if err := f.saveJournal(ctx, nil); err != nil && ctx.Err() == nil {
+		if err := f.CatchUp(ctx); err != nil && ctx.Err() == nil {
 			log.Warn("cannot store the open alerts; trying again in a minute", "error", err)
 		}
 		select {
@@ -59,6 +59,9 @@ func (f *Floor) Run(ctx context.Context, log *slog.Logger) {
 		}
 	}
 }
+
+// CatchUp reads the journal to the end of the log and stores it, which frees the log for retention.
+func (f *Floor) CatchUp(ctx context.Context) error { return f.saveJournal(ctx, nil) }
 
 func (f *Floor) openJournal(ctx context.Context) error {
 	seq, _, err := f.archive.Position(ctx, follower)

@@ -150,6 +150,8 @@ func (l *storeLife) act() {
 // doChores stands for the turns of upkeep that real time is too slow to bring.
 func (l *storeLife) doChores() {
 	require.NoError(l.t, l.Pipeline.Flush(l.t.Context()))
+	require.NoError(l.t, l.Reports.CatchUp(l.t.Context()))
+	require.NoError(l.t, l.Floor.CatchUp(l.t.Context()))
 	require.NoError(l.t, l.Keeper.Trim(l.t.Context(), l.Keeper.Clock()))
 	require.NoError(l.t, l.Keeper.Safeguard(l.t.Context(), l.Keeper.Clock()))
 }
