@@ -68,11 +68,11 @@ func (s *Services) testSource(w http.ResponseWriter, r *http.Request) error {
 	return httpjson.Write(w, verdict)
 }
 
-// sourceToTest completes a source from the saved one of its name, as saving it would.
+// sourceToTest completes a source from the saved one of its name. Its secrets go to no other address.
 func (s *Services) sourceToTest(source config.Source) (config.Source, error) {
 	if saved, found := settings.Find(s.Settings, config.SourceList, source.Name); found && source.URL == "" {
 		return saved, nil
-	} else if found {
+	} else if found && source.URL.String() == saved.URL.String() {
 		source = config.KeepSecrets(saved, source)
 	}
 	alone := config.Default()

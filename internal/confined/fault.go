@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -62,7 +63,14 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 	case sqlite3.SQLITE_TOOBIG:
 		return TooLarge("a value is larger than %d MiB", maxValueBytes>>20)
 	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_RANGE:
-		return Wrong("correct the statement, which is in SQLite's dialect", "%s", driverWords.ReplaceAllString(failure.Error(), ""))
+		return mistake(driverWords.ReplaceAllString(failure.Error(), ""))
 	}
 	return err
+}
+
+func mistake(message string) *Fault {
+	if strings.HasPrefix(message, "no such table") {
+		return Wrong("use events, products or, outside standing queries, source.table for a table that the source lists", "%s", message)
+	}
+	return Wrong("correct the statement, which is in SQLite's dialect", "%s", message)
 }
