@@ -16,7 +16,7 @@ const MaxMessageBytes = message.MaxBytes
 // The ways in which Post refuses a body for good. After any other error the device should send it again.
 var (
 	ErrCredential = inbound.ErrCredential
-	ErrTooLarge   = inbound.ErrTooLarge
+	ErrTooLarge   = message.ErrTooLarge
 )
 
 // Admit is the built-in broker's way to the readers: see broker.Options.

@@ -3,7 +3,6 @@ package broker
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"time"
 
@@ -113,7 +112,7 @@ func (c *conn) end(err error) {
 	}
 	problem := ""
 	if errors.Is(err, packets.ErrPacketTooLarge) {
-		problem = fmt.Sprintf("a message is over the limit of %d MiB: send smaller batches", message.MaxBytes>>20)
+		problem = message.ErrTooLarge.Error()
 	}
 	c.publisher.Leave(problem, replaced)
 }

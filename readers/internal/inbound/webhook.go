@@ -14,7 +14,6 @@ import (
 // The ways in which a post is refused.
 var (
 	ErrCredential = errors.New("no webhook reader has this name and password")
-	ErrTooLarge   = fmt.Errorf("a message is over the limit of %d MiB: send smaller batches", message.MaxBytes>>20)
 	errReplaced   = errors.New("the reader's settings changed just now: send it again")
 )
 
@@ -35,8 +34,8 @@ func (h *Hub) Post(ctx context.Context, name, password, from string, body io.Rea
 	route.Session.ClearWarning(codeSignIn)
 	payload, err := io.ReadAll(io.LimitReader(body, message.MaxBytes+1))
 	if len(payload) > message.MaxBytes {
-		route.Reject(ErrTooLarge.Error())
-		return ErrTooLarge
+		route.Reject(message.ErrTooLarge.Error())
+		return message.ErrTooLarge
 	} else if err != nil {
 		return fmt.Errorf("read the body: %w", err)
 	}

@@ -62,7 +62,7 @@ func (d *Decoder) Decode(out *device.Batch, topic string, data []byte) {
 	var err error
 	switch {
 	case len(data) > MaxBytes:
-		err = fmt.Errorf("a message of %d bytes is over the limit of %d MiB: send smaller batches", len(data), MaxBytes>>20)
+		err = ErrTooLarge
 	case len(body) == 0 && d.settings.Strict:
 		err = errEmpty
 	case len(body) == 0:

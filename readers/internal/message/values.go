@@ -23,6 +23,9 @@ const (
 	maxExcerpt  = 80
 )
 
+// ErrTooLarge is the cause given for a message past MaxBytes.
+var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB: send smaller batches", MaxBytes>>20)
+
 var (
 	errEmpty   = errors.New("the message is empty")
 	errTooDeep = fmt.Errorf("the message is nested more than %d deep", maxDepth)

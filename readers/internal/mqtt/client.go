@@ -2,6 +2,7 @@
 package mqtt
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -9,6 +10,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/url"
@@ -73,7 +75,7 @@ func (c *client) serve(ctx context.Context, session *device.Session) error {
 	defer in.Close()
 	before := session.Status()
 
-	link := paho.NewClient(c.options(ctx, session.Spec).
+	link := paho.NewClient(c.options(ctx, in).
 		// A resumed session delivers before Subscribe returns, so the handler is set first.
 		SetDefaultPublishHandler(c.handler(ctx, in)).
 		SetConnectionLostHandler(func(_ paho.Client, err error) { cancel(err) }))
@@ -96,7 +98,7 @@ func (c *client) serve(ctx context.Context, session *device.Session) error {
 	return c.lostFault(context.Cause(ctx))
 }
 
-func (c *client) options(ctx context.Context, spec device.Spec) *paho.ClientOptions {
+func (c *client) options(ctx context.Context, in *intake.Intake) *paho.ClientOptions {
 	return paho.NewClientOptions().AddBroker("tcp://" + c.target.Address).
 		SetClientID(c.id).SetUsername(c.target.Username).SetPassword(c.target.Password).
 		SetProtocolVersion(4).SetCleanSession(c.continuous).SetAutoAckDisabled(true).
@@ -104,13 +106,13 @@ func (c *client) options(ctx context.Context, spec device.Spec) *paho.ClientOpti
 		SetMaxIncomingPacketSize(maxPacket).SetStore(noStore{}).
 		// The default logger formats every debug line before it discards it.
 		SetLogger(slog.New(slog.DiscardHandler)).
-		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) { return c.open(ctx, spec) })
+		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) { return c.open(ctx, in) })
 }
 
-func (c *client) open(ctx context.Context, spec device.Spec) (conn net.Conn, err error) {
+func (c *client) open(ctx context.Context, in *intake.Intake) (conn net.Conn, err error) {
 	var config *tls.Config
 	if c.secure {
-		if config, err = dial.TLS(spec); err != nil {
+		if config, err = dial.TLS(in.Session.Spec); err != nil {
 			return nil, err
 		}
 	}
@@ -120,7 +122,17 @@ func (c *client) open(ctx context.Context, spec device.Spec) (conn net.Conn, err
 	context.AfterFunc(ctx, func() {
 		time.AfterFunc(goodbyeMillis*time.Millisecond, func() { _ = conn.Close() })
 	})
-	return newThriftyConn(conn, c.continuous && !c.secure), nil
+	return newThriftyConn(conn, c.reader(conn, in)), nil
+}
+
+// reader does not pace a broker that waits for acknowledgements, or TLS, which
+// returns one short record however much is waiting.
+func (c *client) reader(conn net.Conn, in *intake.Intake) io.Reader {
+	buffered := bufio.NewReaderSize(&pacedReader{conn: conn, paced: c.continuous && !c.secure}, readBuffer)
+	if !c.continuous {
+		return buffered // QoS 0 messages must not overtake the others
+	}
+	return &sieve{source: buffered, take: func(msg *intake.Message) { in.Take(msg) }, tooLarge: func() { in.Reject(message.ErrTooLarge.Error()) }}
 }
 
 func (c *client) handler(ctx context.Context, in *intake.Intake) paho.MessageHandler {

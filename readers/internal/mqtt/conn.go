@@ -1,7 +1,7 @@
 package mqtt
 
 import (
-	"bufio"
+	"io"
 	"net"
 	"sync"
 	"time"
@@ -19,17 +19,15 @@ const (
 // thriftyConn spares paho, which reads and writes a packet at a time, most of its system calls.
 type thriftyConn struct {
 	net.Conn
-	reader *bufio.Reader
+	reader io.Reader
 
 	mu      sync.Mutex
 	pending []byte
 	timer   *time.Timer
 }
 
-// newThriftyConn paces reads only if asked. A pause would hold up a broker that waits
-// for acknowledgements, and TLS returns one short record however much is waiting.
-func newThriftyConn(conn net.Conn, paced bool) *thriftyConn {
-	c := &thriftyConn{Conn: conn, reader: bufio.NewReaderSize(&pacedReader{conn: conn, paced: paced}, readBuffer)}
+func newThriftyConn(conn net.Conn, reader io.Reader) *thriftyConn {
+	c := &thriftyConn{Conn: conn, reader: reader}
 	c.timer = time.AfterFunc(time.Hour, c.flush)
 	c.timer.Stop()
 	return c
