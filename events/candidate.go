@@ -79,8 +79,9 @@ func (d *Detector) seeCandidate(it *item) {
 	if best == nil || !d.admit(best.antenna.device) {
 		return
 	}
-	if it.links.spanShelves() {
-		// The rhythm so far is that of all shelves together.
+	// The rhythm so far may be that of several shelves together, or hold the pause of a hand bringing the item in.
+	usual := (r.mean*float32(r.gaps) - r.longest) / float32(r.gaps-1)
+	if it.links.spanShelves() || r.gaps >= 14 && r.longest > max(2, 20*usual) {
 		it.rhythm = rhythm{}
 	}
 	d.appear(it, best.antenna)

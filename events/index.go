@@ -120,7 +120,7 @@ func (x *index) warm(reads []Read) {
 		sum += byte(it.phase) + byte(it.rhythm.gaps) + it.links.one.reads + byte(it.shiftedAt) + byte(len(it.tag))
 	}
 	for _, it := range found {
-		sum += it.tag[0]
+		sum += it.tag[0] + it.tag[len(it.tag)-1]
 	}
 	x.warmth = sum
 }

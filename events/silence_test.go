@@ -291,3 +291,13 @@ func TestABurstOfReadsAndThenSingleRoundsMakeItems(t *testing.T) {
 	}
 	s.expect("reader_up r", "appeared A1")
 }
+
+func TestThePauseOfAnArrivalIsNotLearned(t *testing.T) {
+	s, _ := stocked(t, LifeNone, 4)
+	s.say(Read{Kind: ReadSeen, Tag: "B1"})
+	s.wait(4 * second)
+	arrived := s.place("B1", 1, -55)
+	s.wait(10 * second)
+	s.hide(1100*milli, arrived)
+	s.expect("appeared B1", "picked_up B1")
+}

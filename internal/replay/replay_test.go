@@ -51,7 +51,9 @@ func TestFaultsNameTheLine(t *testing.T) {
 		_, err := read(header + "0,AB01,1,,\n" + row + "\n")
 		require.ErrorContains(t, err, want)
 	}
-	_, err := read("when,what\n1,2\n")
+	_, err := read("t_ms;tag\n1.250;AB01\n")
+	require.ErrorContains(t, err, "line 2: t_ms \"1.250\" could be thousands or a fraction")
+	_, err = read("when,what\n1,2\n")
 	require.ErrorContains(t, err, "line 1: there is no column t_ms")
 }
 

@@ -35,7 +35,7 @@ type Sighting struct {
 // layout gives each field's column, or -1.
 type layout struct {
 	time, tag, antenna, rssi int
-	commaSeparated           bool
+	separator                string
 	// tags holds each spelling's clean form, so that a tag is cleaned and stored once.
 	tags map[string]string
 }
@@ -105,7 +105,7 @@ func findLayout(t *table.Table) (layout, error) {
 	column := func(name string) int { return append(columns[name], -1)[0] }
 	return layout{
 		time: column("t_ms"), tag: column("tag"), antenna: column("antenna"), rssi: column("rssi_dbm"),
-		commaSeparated: t.Separator == ",", tags: map[string]string{},
+		separator: t.Separator, tags: map[string]string{},
 	}, nil
 }
 
@@ -134,8 +134,9 @@ func (l layout) sighting(row table.Row) (s Sighting, err error) {
 }
 
 func (l layout) parseTime(cell string) (time.Duration, error) {
-	if strings.Contains(cell, ",") {
-		if n, ok := table.ParseNumber(cell); ok && n.Doubt != 0 && !l.commaSeparated {
+	// Semicolons suggest a country where a point groups thousands.
+	if strings.Contains(cell, ",") || l.separator == ";" && strings.Contains(cell, ".") {
+		if n, ok := table.ParseNumber(cell); ok && n.Doubt != 0 && l.separator != "," {
 			return 0, fmt.Errorf("t_ms %q could be thousands or a fraction; save the column as whole numbers with no separator", cell)
 		} else if ok && n.Doubt != 0 {
 			cell = strings.ReplaceAll(cell, ",", "")
