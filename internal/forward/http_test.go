@@ -132,6 +132,19 @@ func TestAnOverflowWarnsFirstThenLeavesAGap(t *testing.T) {
 	require.Equal(t, []int64{10, 11, 911, 912, 1000}, []int64{kept[9].Seq, kept[10].First, kept[10].Last, kept[11].Seq, kept[99].Seq})
 }
 
+func TestWithNoUplinkTheVeryOldestGo(t *testing.T) {
+	hq := newReceiver(t, "hq")
+	hq.destination.MaxBacklog = 100
+	cut := hq.destination
+	cut.URL = config.URL("http://" + testrig.Address(testrig.FreePort(t)))
+	s := startShop(t, cut)
+	s.add(300, events.Sold)
+	s.await("hq", func(s Status) bool { return s.Dropped > 0 })
+	s.configure(hq.destination)
+	gap := hq.requireWhole(t, 100)[0]
+	require.Equal(t, []int64{1, 201}, []int64{gap.First, gap.Last})
+}
+
 func TestRemovingADestinationFreesTheLog(t *testing.T) {
 	hq := newReceiver(t, "hq")
 	s := startShop(t, hq.destination)

@@ -51,7 +51,9 @@ func (w *wireLink) deliver(ctx context.Context) (bool, error) {
 	if err := m.queue.Offer(ctx, m.batch); err != nil {
 		return false, err
 	}
-	m.err = w.sender.Send(ctx, m.batch.Messages)
+	if m.err = w.sender.Send(ctx, m.batch.Messages); m.err != nil && send.Explain(m.err).Unsent {
+		m.queue.Withdraw()
+	}
 	return m.err == nil, nil
 }
 

@@ -22,8 +22,15 @@ func (q *Queue) Offer(ctx context.Context, batch Batch) error {
 			return err
 		}
 	}
-	q.offered = later(q.offered, batch.End)
+	q.offeredBefore, q.offered = q.offered, later(q.offered, batch.End)
 	return nil
+}
+
+// Withdraw takes back the Offer just made, when the batch certainly did not leave.
+func (q *Queue) Withdraw() {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	q.offered = q.offeredBefore
 }
 
 func (q *Queue) leaseLength() int64 { return min(maxLease, q.options.MaxBacklog/4) }

@@ -69,6 +69,8 @@ type Queue struct {
 	unsaved bool
 	// offered is the furthest message that may have reached the destination.
 	offered Cursor
+	// offeredBefore is where offered stood before the last Offer.
+	offeredBefore Cursor
 	// counted is how far the backlog has been counted.
 	counted Cursor
 }

@@ -184,7 +184,7 @@ func TestNumbersNeverChangeWhateverHappens(t *testing.T) {
 			random, r, w := rand.New(rand.NewPCG(seed, 1)), newRig(t, Options{MaxBacklog: 40}), &witness{t: t}
 			var sales []int64
 			for range 300 {
-				switch step := random.IntN(16); step {
+				switch step := random.IntN(17); step {
 				case 0, 1, 2:
 					count := 1 + random.IntN(30)
 					for i := 0; i < count; i += 3 {
@@ -211,6 +211,9 @@ func TestNumbersNeverChangeWhateverHappens(t *testing.T) {
 						w.see(next)
 						require.NoError(t, r.Skip(t.Context(), next[0].ID, noon))
 					}
+				case 16:
+					r.offer(MaxBatch)
+					r.Withdraw()
 				default:
 					batch := r.offer(1 + random.IntN(5))
 					if w.see(batch.Messages); step > 9 {

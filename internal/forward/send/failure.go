@@ -27,6 +27,8 @@ type Failure struct {
 	Remedy Remedy `json:"-"`
 	// RetryAfter is how long the destination asked to be left alone.
 	RetryAfter time.Duration `json:"-"`
+	// Unsent says that the batch certainly did not leave.
+	Unsent bool `json:"-"`
 
 	Code    string `json:"code"`
 	Message string `json:"message"`

@@ -12,9 +12,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 )
@@ -59,15 +61,20 @@ func (h *HTTP) Connect(context.Context) error { return nil }
 
 // Send posts the batch and returns nil if it was accepted.
 func (h *HTTP) Send(ctx context.Context, batch []Message) error {
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := h.request(ctx, encodeBatch(batch))
 	if err != nil {
 		return err
 	}
 	answer, err := h.client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err // the wrapper quotes the URL, whose path or query may be a secret
-	} else if err != nil {
-		return err
+		err = failed.Err // the wrapper quotes the URL, whose path or query may be a secret
+	}
+	if err != nil {
+		failure := Explain(err)
+		failure.Unsent = !connected.Load()
+		return failure
 	}
 	defer answer.Body.Close()
 	text, _ := io.ReadAll(io.LimitReader(answer.Body, maxAnswerBytes)) // the status alone decides
