@@ -95,11 +95,11 @@ type lift struct {
 	since   time.Time
 }
 
-// lifts gives the latest few products in hand, oldest first. One with no name has nothing to show.
+// lifts gives the latest few products in hand, oldest first. A tag of no product has nothing to show.
 func (m *model) lifts(audience Audience, now time.Time) []lift {
 	var lifts []lift
 	add := func(l lift, shownFor time.Duration) {
-		if audience.Watches(l.shelf) && !m.states[l.shelf].Restocking && now.Sub(l.since).Abs() < shownFor && m.product(l.product).Name != "" {
+		if audience.Watches(l.shelf) && !m.states[l.shelf].Restocking && now.Sub(l.since).Abs() < shownFor && l.product != "" {
 			l.product = m.product(l.product).Key
 			lifts = append(lifts, l)
 		}
@@ -123,14 +123,18 @@ func (m *model) lifts(audience Audience, now time.Time) []lift {
 			add(lift{touch.product, touch.shelf, at}, tapShownFor)
 		}
 	}
-	return latestProducts(lifts)
+	// A barcode with no name is shown alone, because it has nothing to compare.
+	if named := slices.DeleteFunc(slices.Clone(lifts), func(l lift) bool { return m.product(l.product).Name == "" }); len(named) > 0 {
+		return latestProducts(named, maxCompared)
+	}
+	return latestProducts(lifts, 1)
 }
 
-func latestProducts(lifts []lift) []lift {
+func latestProducts(lifts []lift, most int) []lift {
 	slices.SortFunc(lifts, func(a, b lift) int { return cmp.Or(b.since.Compare(a.since), cmp.Compare(b.product, a.product)) })
 	var latest []lift
 	for _, l := range lifts {
-		if len(latest) < maxCompared && !slices.ContainsFunc(latest, func(other lift) bool { return other.product == l.product }) {
+		if len(latest) < most && !slices.ContainsFunc(latest, func(other lift) bool { return other.product == l.product }) {
 			latest = append(latest, l)
 		}
 	}

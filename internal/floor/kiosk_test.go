@@ -131,3 +131,15 @@ func TestShoppersSeeNoTradeDetails(t *testing.T) {
 	s.lift(1, "phone1")
 	require.Equal(t, map[string]string{"colour": "Blue"}, s.scene(everywhere).Held[0].Attributes)
 }
+
+func TestABarcodeWithNoNameIsShownOnlyAlone(t *testing.T) {
+	s := stockedShop(t)
+	s.stock(1, "", "blank")
+	s.stock(1, "00614141123452", "unlisted")
+	s.lift(1, "blank")
+	require.Empty(t, s.held())
+	s.lift(1, "unlisted")
+	require.Equal(t, "00614141123452", s.scene(everywhere).Held[0].GTIN)
+	s.lift(1, "tablet")
+	require.Equal(t, []string{"Slate"}, s.held())
+}

@@ -71,9 +71,9 @@ func TestAProductThatOnlyALookUpKnowsKeepsItsName(t *testing.T) {
 	const gtin = "00614141123452"
 	s := newShop(t, 1)
 	s.stock(1, gtin, "A")
-	require.Empty(t, s.shelf("s1").Stock[0].Product.Name)
+	require.Empty(t, s.firstShelf().Stock[0].Product.Name)
 	s.announce(events.Event{Kind: events.PutBack, Tag: "A", Shelf: "s1", Product: &events.Product{Key: gtin, GTIN: gtin, Name: "Remote kettle"}})
-	require.Equal(t, "Remote kettle", s.shelf("s1").Stock[0].Product.Name)
+	require.Equal(t, "Remote kettle", s.firstShelf().Stock[0].Product.Name)
 
 	require.NoError(t, s.saveJournal(t.Context(), nil))
 	s.commit(events.Changes{Events: make([]events.Event, maxCatchUp)})

@@ -125,8 +125,8 @@ func (s *shop) sell(tag string) {
 	s.pass(10 * time.Millisecond)
 }
 
-func (s *shop) shelf(id string) *Shelf {
-	shelf, err := s.Shelf(s.t.Context(), id)
+func (s *shop) firstShelf() *Shelf {
+	shelf, err := s.Shelf(s.t.Context(), "s1")
 	require.NoError(s.t, err)
 	return shelf
 }

@@ -84,7 +84,7 @@ func kinship(held, other *product, sameShelf bool) (points int) {
 		}
 	}
 	// Another variant of it, or "Case for …".
-	if strings.Contains(other.Name, held.Name) {
+	if held.Name != "" && strings.Contains(other.Name, held.Name) {
 		points += namedPoints
 	}
 	if held.Category != "" && held.Category == other.Category {

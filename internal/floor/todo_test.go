@@ -16,7 +16,7 @@ func TestARefillFollowsASaleAndClearsItself(t *testing.T) {
 	s.stock(1, phone, "A", "B")
 	s.lift(1, "A")
 	require.NoError(t, s.TakePlan(t.Context(), "s1"))
-	require.Equal(t, []PlanLine{{phone, Target{Quantity: 2}}}, s.shelf("s1").Plan())
+	require.Equal(t, []PlanLine{{phone, Target{Quantity: 2}}}, s.firstShelf().Plan())
 	require.Empty(t, s.tasks(), "an item in hand may come back")
 
 	s.sell("A")
@@ -62,8 +62,8 @@ func TestAShelfThatCannotBeSeenIsUnknownNotEmpty(t *testing.T) {
 
 	s.hear(events.Read{Kind: events.ReadLost})
 	s.pass(time.Minute)
-	require.False(t, s.shelf("s1").Known)
-	require.Equal(t, 1, s.shelf("s1").Quantity)
+	require.False(t, s.firstShelf().Known)
+	require.Equal(t, 1, s.firstShelf().Quantity)
 	require.Empty(t, s.tasks())
 	require.ErrorContains(t, s.TakePlan(t.Context(), "s1"), "mend the reader")
 }
@@ -134,7 +134,7 @@ func TestAWrongPlanLeavesTheOldOne(t *testing.T) {
 	}
 	require.ErrorIs(t, s.SetPlan(t.Context(), "nowhere", good), ErrNoShelf)
 	require.ErrorContains(t, s.TakePlan(t.Context(), "s1"), "no known product")
-	require.Equal(t, good, s.shelf("s1").Plan())
+	require.Equal(t, good, s.firstShelf().Plan())
 }
 
 func TestAScaleIsCountedAndRefilled(t *testing.T) {
@@ -142,7 +142,7 @@ func TestAScaleIsCountedAndRefilled(t *testing.T) {
 	s.stock(1, "", "keeps the shelf known")
 	require.NoError(t, s.SetPlan(t.Context(), "s1", []PlanLine{{charger, Target{Quantity: 10}}}))
 	s.commit(events.Changes{State: events.State{Scales: []events.Scale{{Shelf: "s1", Product: charger}}}})
-	require.True(t, s.shelf("s1").Uncalibrated)
+	require.True(t, s.firstShelf().Uncalibrated)
 	require.Empty(t, s.tasks(), "a scale that cannot count is not empty")
 
 	s.commit(events.Changes{State: events.State{Scales: []events.Scale{{Shelf: "s1", Product: charger, Quantity: 5, InHand: 2, ItemGrams: 80}}}})

@@ -4,7 +4,7 @@ import { post } from '../lib/api.js';
 import { fill, h, keyedList } from '../lib/dom.js';
 import { number, timeAgo } from '../lib/format.js';
 import { confirm } from '../lib/forms.js';
-import { t } from '../lib/i18n.js';
+import { has, t } from '../lib/i18n.js';
 import { picture, productName } from '../lib/product.js';
 import { badge, button, disc, empty, notice, spinner } from '../lib/ui.js';
 import { watchFloor } from './floor/feed.js';
@@ -119,6 +119,6 @@ function alertRow(task, floor) {
   const text = (name, value) => (name === 'shelf' ? floor.shelf(value)?.name ?? value : typeof value === 'number' ? number(value) : String(value));
   return h('li',
     h('.grow', h('p', h('strong', alertName(task.query)), ' ', h('span.muted.small', timeAgo(task.since))),
-      h('p.alert-row', columns.map(([name, value]) => h('span', h('span.muted', alertName(name)), ' ', text(name, value))))),
+      h('p.alert-row', columns.map(([name, value]) => h('span', h('span.muted', has(`column.${name}`) ? t(`column.${name}`) : alertName(name)), ' ', text(name, value))))),
     dismissButton(t('alert.acknowledge'), task));
 }

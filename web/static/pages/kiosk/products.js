@@ -20,12 +20,13 @@ export function single({ held: [product] }) {
   const details = Object.entries(product.attributes ?? {}).slice(0, MAX_DETAILS);
   return h('section.single', picture(product), h('.about',
     product.brand && h('p.brand-name', product.brand),
-    h('h1.clamp', product.name),
+    h('h1.clamp', product.name || t('nameless')),
+    !product.name && h('p.variant', productName(product)),
     product.variant && h('p.variant.clamp', product.variant),
     bigPrice(product),
     product.description && h('p.description.clamp', product.description),
     details.length > 0 && h('dl.details', details.map(([name, value]) => h('div', h('dt.truncate', detailName(name)), h('dd.clamp', value)))),
-    h('p.tip', icon('hand'), t('compare.tip'))));
+    product.name && h('p.tip', icon('hand'), t('compare.tip'))));
 }
 
 /** The rows of a comparison, with those that differ first. */
