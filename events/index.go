@@ -35,17 +35,17 @@ func (x *index) start(hash uint64) int { return int(hash & uint64(len(x.slots)-1
 func (x *index) after(i int) int { return (i + 1) & (len(x.slots) - 1) }
 
 // locate gives the tag's slot, or the empty one where it would go.
-func (x *index) locate(tag string) (i int, hash uint64) {
-	hash = maphash.String(x.seed, tag)
-	for i = x.start(hash); ; i = x.after(i) {
+func (x *index) locate(tag string) int {
+	hash := maphash.String(x.seed, tag)
+	for i := x.start(hash); ; i = x.after(i) {
 		if s := x.slots[i]; s.item == nil || s.hash == hash && s.item.tag == tag {
-			return i, hash
+			return i
 		}
 	}
 }
 
 func (x *index) get(tag string) *item {
-	i, _ := x.locate(tag)
+	i := x.locate(tag)
 	return x.slots[i].item
 }
 
@@ -73,7 +73,7 @@ func (x *index) place(s indexSlot) {
 
 // remove places the rest of the item's run again, so that the hole hides none of it.
 func (x *index) remove(it *item) {
-	i, _ := x.locate(it.tag)
+	i := x.locate(it.tag)
 	x.slots[i] = indexSlot{}
 	x.count--
 	for i = x.after(i); x.slots[i].item != nil; i = x.after(i) {
