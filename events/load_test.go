@@ -120,6 +120,18 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
+// BenchmarkStall is the cost of 10,000 tags falling silent together, until their reader is down.
+func BenchmarkStall(b *testing.B) {
+	for b.Loop() {
+		b.StopTimer()
+		s := newStockroom(10_000)
+		b.StartTimer()
+		for end := s.now + 6*second; s.now < end; s.now += wheelTick {
+			s.Advance(Moment{Elapsed: s.now})
+		}
+	}
+}
+
 func heapBytes() int64 {
 	var stats runtime.MemStats
 	runtime.GC()

@@ -98,7 +98,7 @@ func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) 
 	from, silence, need, inferred := d.measure(it, e.resumed, patience)
 	proven, alone := d.proveLife(e.quietest, d.now-(silence-need)-patience/4)
 	if silence < need || !proven && !alone {
-		return min(max(wheelTick, silence/32), recheck)
+		return it.shelf.holdFor(silence, need)
 	}
 	trust := it.rhythm.trustAfter()
 	if need > patience {
@@ -106,6 +106,16 @@ func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) 
 	}
 	d.pickUp(it, from, from+trust, inferred || !proven && !e.quietest.proven)
 	return 0
+}
+
+// holdFor is how long a held verdict waits before the next look. A stall, or a crowd
+// on a large shelf, holds many at once, so each is looked at less often.
+func (sh *shelf) holdFor(silence, need time.Duration) time.Duration {
+	wait := max(wheelTick, silence/32)
+	if sh.view.stalled || len(sh.items) > 2*witnesses {
+		wait = max(wait, min(need-silence, recheck/2))
+	}
+	return min(wait, recheck)
 }
 
 // measure gives the start and length of the silence that counts against an item, and the length that convicts it.
@@ -147,14 +157,19 @@ func (d *Detector) unseenWait(it *item, resumed, patience time.Duration) time.Du
 // allowForCrowd lengthens the wait for an item that did not fall silent alone.
 func (d *Detector) allowForCrowd(it *item, silence, patience time.Duration) time.Duration {
 	v := &it.shelf.view
+	stallLimit, limit := max(stallWait, 2*patience), max(crowdWait, patience+2*time.Second)
+	// When thousands fall silent together, what the first of them learned holds for the rest.
+	if v.stalled {
+		return stallLimit
+	}
+	if v.hiddenUntil == d.now && len(it.shelf.items) > 2*witnesses {
+		return limit
+	}
 	t := d.askWitnesses(it, silence)
 	if t.watched >= 2 && t.heard == 0 && t.surprise >= stallSurprise && d.now-v.lastRead > patience/2 {
 		v.stalled = true
+		return stallLimit
 	}
-	if v.stalled {
-		return max(stallWait, 2*patience)
-	}
-	limit := max(crowdWait, patience+2*time.Second)
 	if t.crowded() {
 		if it.last > v.hiddenUntil || d.now-v.hiddenUntil > recheck {
 			v.hiddenFrom = it.last
