@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"shelfd/events"
 	"shelfd/readers"
@@ -108,6 +109,25 @@ func TestBusyAndWrongPortsAreToldApart(t *testing.T) {
 	text, err := os.ReadFile(file)
 	require.NoError(t, err)
 	require.Equal(t, "mine", string(text))
+}
+
+func TestAPortThatATerminalProgramHoldsIsBusy(t *testing.T) {
+	t.Parallel()
+	device := plugIn(t, "m100")
+	terminal, err := unix.Open(pathOf(device.URL()), unix.O_RDWR|unix.O_NOCTTY, 0)
+	require.NoError(t, err)
+	defer unix.Close(terminal)
+	require.NoError(t, unix.IoctlSetInt(terminal, unix.TIOCEXCL, 0))
+	startSerial(t, serialSpec(t, "m100", device.URL())).fault("port_busy")
+	require.Empty(t, device.Received())
+}
+
+func TestAReaderThatAnswersAndNeverReadsIsNotAlive(t *testing.T) {
+	t.Parallel()
+	device := plugIn(t, "m100")
+	b := startSerial(t, userSpec(t, "extends = 'm100'\n[serial.commands]\nstart = '08'", device.URL()))
+	require.Contains(t, b.fault("not_reading").Mend, "power supply")
+	b.never(events.ReadAlive)
 }
 
 func TestReadersKeepTheirShelvesWhenPortNamesSwap(t *testing.T) {

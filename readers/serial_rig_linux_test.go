@@ -1,6 +1,7 @@
 package readers_test
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,13 +33,21 @@ type serialBench struct {
 	reads map[string][]events.Read
 }
 
-// together runs subtests all at once. They only wait on simulators, so t.Parallel's limit of one a core would waste minutes.
-func together(t *testing.T, names []string, test func(t *testing.T, name string)) {
-	var group sync.WaitGroup
-	for _, name := range names {
-		group.Go(func() { t.Run(name, func(t *testing.T) { test(t, name) }) })
+// TestMain lifts the limit of one parallel test a core: these only wait on simulators.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "32"); err != nil {
+		panic(err)
 	}
-	group.Wait()
+	m.Run()
+}
+
+func together(t *testing.T, names []string, test func(t *testing.T, name string)) {
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, name)
+		})
+	}
 }
 
 func serialProfiles(t *testing.T, dir string) *profiles.Set {
@@ -141,11 +150,12 @@ func (b *serialBench) never(kind events.ReadKind) {
 	require.False(b.t, slices.ContainsFunc(b.heard("r"), func(read events.Read) bool { return read.Kind == kind }))
 }
 
-func (b *serialBench) fault(code string) (fault *readers.Fault) {
+func (b *serialBench) fault(code string) readers.Fault {
 	b.t.Helper()
+	var fault *readers.Fault
 	b.until("the fault is "+code, func() bool { fault = b.status().Fault; return fault != nil && fault.Code == code })
 	require.NotEmpty(b.t, fault.Mend)
-	return fault
+	return *fault
 }
 
 func (b *serialBench) warning(code string) (warning readers.Fault) {

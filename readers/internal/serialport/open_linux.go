@@ -37,7 +37,9 @@ func take(path string) (*claim, error) {
 		return nil, err
 	}
 	c := &claim{path: path, target: target, side: side}
-	if unix.Flock(side, unix.LOCK_EX|unix.LOCK_NB) != nil {
+	// Terminal programs mark a port exclusive, which keeps out everyone but root.
+	exclusive, _ := unix.IoctlGetUint32(side, unix.TIOCGEXCL)
+	if exclusive != 0 || unix.Flock(side, unix.LOCK_EX|unix.LOCK_NB) != nil {
 		err = errLocked
 	} else {
 		c.before, err = unix.IoctlGetTermios(side, unix.TCGETS)
