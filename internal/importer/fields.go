@@ -25,6 +25,8 @@ const (
 
 // fields is in the order of choosing: "Description" is the name only if nothing
 // better is, and "Sale price" is the price only if there is no other.
+//
+//nolint:misspell // The names are in many languages.
 func fields() []table.Field {
 	return []table.Field{
 		{Name: fieldGTIN, Headers: catalog.GTINHeaders},

@@ -89,7 +89,7 @@ func (j *journal) read(row table.Row, report *Report) (e entry, ok bool) {
 	get := func(field string) string { return j.columns.Get(row, field) }
 	skip := func(note table.Note, value string) (entry, bool) {
 		report.Skipped.Add(note, row.Line, value)
-		return entry{}, false
+		return e, false
 	}
 	if j.Overflows(row) {
 		return skip(table.Overflow(), "")
