@@ -6,7 +6,7 @@ linters:
   enable: [errorlint, misspell, nolintlint, unconvert, unparam, usestdlibvars, wastedassign]
   settings:
     misspell:
-      locale: ""
+      ignore-rules: [mosquitto]
   exclusions:
     presets: [std-error-handling]
 formatters:
