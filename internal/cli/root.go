@@ -20,9 +20,13 @@ const (
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "shelfd",
-		Short:         "Turn RFID and sensor shelves into pick-up events",
-		Long:          "shelfd turns RFID and sensor shelves into pick-up events.\nTo see it at work with no hardware, run: shelfd demo",
+		Use:   "shelfd",
+		Short: "Turn RFID and sensor shelves into pick-up events",
+		Long:  "shelfd turns RFID and sensor shelves into pick-up events.\nTo see it at work with no hardware, run: shelfd demo",
+		RunE: func(root *cobra.Command, _ []string) error {
+			fmt.Fprintf(root.ErrOrStderr(), "%s\n\n%s\n", root.Long, root.UsageString())
+			return wrongCallf("name a command")
+		},
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -85,10 +89,8 @@ func markFailures(command *cobra.Command) {
 		markFailures(child)
 	}
 	run := command.RunE
-	if run == nil && command.HasParent() {
+	if run == nil {
 		run = needSubcommand
-	} else if run == nil {
-		return
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		err := run(command, args)

@@ -93,7 +93,7 @@ func read[T any](w http.ResponseWriter, r *http.Request, strict bool) (body T, e
 		decoder.DisallowUnknownFields()
 	}
 	if err = decoder.Decode(&body); err == nil {
-		if _, err = decoder.Token(); err == io.EOF {
+		if _, err = decoder.Token(); errors.Is(err, io.EOF) {
 			return body, nil
 		} else if err == nil {
 			err = errors.New("more follows the first value")

@@ -24,7 +24,7 @@ type Options struct {
 	Log     *slog.Logger
 	// Hurry, if not nil, is called when room is short, so that lazy followers let go of old events.
 	Hurry func()
-	Clock   func() events.Moment
+	Clock func() events.Moment
 }
 
 // Status is what a Keeper last found.
