@@ -44,13 +44,15 @@ func catalogRoute(method, path string, role web.Role, handle httpjson.Handler) w
 
 // catalogProblem gives a status and a code to the errors that a caller can mend.
 func catalogProblem(err error) error {
-	problem := func(status int, code, field string) error {
+	problem := func(status int, code, field string) *httpjson.Problem {
 		p := httpjson.Errorf(status, "%v", err)
 		p.Code, p.Field = code, field
 		return p
 	}
 	if fault, ok := errors.AsType[*table.Fault](err); ok {
-		return problem(http.StatusUnprocessableEntity, fault.Code, "")
+		p := problem(http.StatusUnprocessableEntity, fault.Code, "")
+		p.Choices = fault.Header
+		return p
 	}
 	if invalid, ok := errors.AsType[*catalog.Invalid](err); ok {
 		return problem(http.StatusBadRequest, "invalid", invalid.Field)

@@ -3,6 +3,7 @@ package api
 import (
 	"net/http"
 
+	"shelfd/events"
 	"shelfd/internal/catalog"
 	"shelfd/internal/httpjson"
 	"shelfd/store"
@@ -13,6 +14,8 @@ import (
 type TiePage struct {
 	Ties []store.Tie `json:"ties"`
 	Next string      `json:"next,omitempty"`
+	// Products has those of the tied products that the catalogue knows.
+	Products map[events.ProductKey]events.Product `json:"products,omitempty"`
 }
 
 // UnknownTags is the items that the catalogue cannot name.
@@ -41,6 +44,13 @@ func (s *Services) listTies(w http.ResponseWriter, r *http.Request) error {
 	}
 	if len(page.Ties) == limit {
 		page.Next = page.Ties[limit-1].Tag
+	}
+	var keys []events.ProductKey
+	for _, tie := range page.Ties {
+		keys = append(keys, tie.Product)
+	}
+	if page.Products, err = s.Store.Products(r.Context(), keys); err != nil {
+		return err
 	}
 	return httpjson.Write(w, page)
 }

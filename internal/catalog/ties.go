@@ -109,13 +109,14 @@ func (t Ties) check(ctx context.Context, products *Resolver, text string, produc
 
 // TieReport says what a file of ties did, or would do.
 type TieReport struct {
-	DryRun    bool         `json:"dry_run"`
-	File      table.Layout `json:"file"`
-	Added     int          `json:"added"`
-	Changed   int          `json:"changed"`
-	Unchanged int          `json:"unchanged"`
-	Skipped   table.Notes  `json:"skipped"`
-	Warnings  table.Notes  `json:"warnings"`
+	DryRun bool         `json:"dry_run"`
+	File   table.Layout `json:"file"`
+	table.Usage
+	Added     int         `json:"added"`
+	Changed   int         `json:"changed"`
+	Unchanged int         `json:"unchanged"`
+	Skipped   table.Notes `json:"skipped"`
+	Warnings  table.Notes `json:"warnings"`
 }
 
 func (r *TieReport) count(before, after events.ProductKey) {
@@ -137,7 +138,7 @@ func (t Ties) Import(ctx context.Context, file *io.SectionReader, request table.
 		return report, err
 	}
 	defer rows.Close()
-	report.File = rows.Layout
+	report.File, report.Usage = rows.Layout, rows.Usage(columns)
 	if !columns.Has("tag") {
 		return report, rows.NeedsColumns("the tag", "tag")
 	}

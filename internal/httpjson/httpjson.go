@@ -24,6 +24,8 @@ type Problem struct {
 	// Code lets a page translate the problem, and Field names the input at fault.
 	Code  string `json:"code,omitempty"`
 	Field string `json:"field,omitempty"`
+	// Choices lists what the caller may choose from to mend it.
+	Choices []string `json:"choices,omitempty"`
 }
 
 func (p *Problem) Error() string { return p.Detail }

@@ -18,9 +18,8 @@ const maxRows = 200_000
 type Report struct {
 	DryRun bool         `json:"dry_run"`
 	File   table.Layout `json:"file"`
-	// Columns gives the column that each field was read from. No other was read.
-	Columns map[string]string `json:"columns"`
-	Rows    int               `json:"rows"`
+	table.Usage
+	Rows int `json:"rows"`
 	// Sales and Refunds count the new receipts, and Repeated those that had been taken before.
 	Sales    int         `json:"sales"`
 	Refunds  int         `json:"refunds"`
@@ -40,10 +39,7 @@ func (in Intake) Import(ctx context.Context, file *io.SectionReader, request tab
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{DryRun: request.DryRun, File: rows.Layout, Columns: map[string]string{}, Skipped: table.Notes{}, Warnings: table.Notes{}}
-	for field, found := range columns {
-		report.Columns[field] = rows.Header[found[0]]
-	}
+	report := Report{DryRun: request.DryRun, File: rows.Layout, Usage: rows.Usage(columns), Skipped: table.Notes{}, Warnings: table.Notes{}}
 	sales, err := in.read(ctx, j, &report)
 	if err == nil {
 		sales, err = in.newOnes(ctx, sales, &report)

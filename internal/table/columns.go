@@ -197,5 +197,25 @@ func (t *Table) ColumnNames() string {
 // NeedsColumns is the fault of a table in which a field that cannot be done without was not found.
 func (t *Table) NeedsColumns(what, field string) *Fault {
 	mend := fmt.Sprintf(`Say which column it is, as in --map "%s=COLUMN".`, field)
-	return Faultf("needs_columns", mend, "No column was recognised as %s. The columns are %s", what, t.ColumnNames())
+	fault := Faultf("needs_columns", mend, "No column was recognised as %s. The columns are %s", what, t.ColumnNames())
+	fault.Header = t.Header
+	return fault
+}
+
+// Usage tells a person which columns a file has, and which were read.
+type Usage struct {
+	Header []string `json:"header"`
+	// Columns gives the column that each field was read from.
+	Columns map[string]string `json:"columns"`
+}
+
+// Usage names the columns that were found.
+func (t *Table) Usage(found Columns) Usage {
+	usage := Usage{t.Header, map[string]string{}}
+	for field, columns := range found {
+		if len(columns) > 0 {
+			usage.Columns[field] = t.Header[columns[0]]
+		}
+	}
+	return usage
 }

@@ -89,7 +89,11 @@ type Table struct {
 }
 
 // Fault is something wrong with the file, which its owner can mend.
-type Fault struct{ Code, Message, Mend string }
+type Fault struct {
+	Code, Message, Mend string
+	// Header names the columns, when one of them has to be chosen.
+	Header []string
+}
 
 func (f *Fault) Error() string { return f.Message + ". " + f.Mend }
 

@@ -116,7 +116,7 @@ paths:
         - {name: after, in: query, description: The page before's next, schema: {type: string}}
         - {$ref: "#/components/parameters/CatalogLimit"}
       responses:
-        "200": {description: "ties, each with tag and product; and next"}
+        "200": {description: "ties, each with tag and product; products, by key; and next"}
   /api/v1/ties/unknown:
     get:
       summary: The tags on shelves and in hands whose product is not known, the last lifted first
@@ -134,8 +134,8 @@ paths:
         - {$ref: "#/components/parameters/TableHeaderRow"}
       requestBody: {required: true, content: {application/octet-stream: {schema: {type: string, format: binary}}}}
       responses:
-        "200": {description: "added, changed, unchanged, skipped and warnings"}
-        "422": {description: The file cannot be read}
+        "200": {description: "header, columns (by field), added, changed, unchanged, skipped and warnings"}
+        "422": {description: "The file cannot be read; with the code needs_columns, choices lists its columns"}
   /api/v1/ties/{tag}:
     put:
       summary: Tie a tag to a product
@@ -188,8 +188,8 @@ paths:
         - {$ref: "#/components/parameters/TableHeaderRow"}
       requestBody: {required: true, content: {application/octet-stream: {schema: {type: string, format: binary}}}}
       responses:
-        "200": {description: "columns, rows, sales, refunds, repeated, skipped and warnings"}
-        "422": {description: The file cannot be read}
+        "200": {description: "header, columns (by field), rows, sales, refunds, repeated, skipped and warnings"}
+        "422": {description: "The file cannot be read; with the code needs_columns, choices lists its columns"}
 components:
   parameters:
     ProductID: {name: id, in: path, required: true, schema: {type: integer}}

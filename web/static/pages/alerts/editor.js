@@ -1,0 +1,65 @@
+// Writes an alert's rule, and tries it on past events.
+
+import { get, post } from '../../lib/api.js';
+import { fill, h } from '../../lib/dom.js';
+import { dateTime } from '../../lib/format.js';
+import { dialog, field, select } from '../../lib/forms.js';
+import { has, t } from '../../lib/i18n.js';
+import { button, faultNotice, notice, table } from '../../lib/ui.js';
+import { codeArea, nameField, saveEntry } from '../manage/entries.js';
+
+const STARTER = `ISTREAM(
+  SELECT shelf FROM events [RANGE 5 MINUTES]
+  WHERE kind = 'picked_up'
+  GROUP BY shelf HAVING count(*) >= 10
+)`;
+const TRIAL_SIZES = [10000, 100000, 1000000];
+const GUIDE = [
+  ['events [RANGE 10 MINUTES]', 'range'], ['events [ROWS 100]', 'rows'], ['ISTREAM(…)', 'istream'], ['DSTREAM(…)', 'dstream'], ['RSTREAM(…)', 'rstream'],
+  ['time, kind, shelf, tag, gtin, quantity, body', 'events'], ['picked_up, put_back, moved, missing, sold, returned, stock_count', 'kinds'],
+  ['JOIN products USING (gtin)', 'products'],
+];
+
+/** With no query it starts a new one. One that the config file declares can only be read and tried. */
+export function editAlert({ query, title = t('write'), declared, submit, onchange }) {
+  const rule = codeArea({ name: 'sql', rows: 9, required: true, readonly: Boolean(declared), value: query?.sql ?? STARTER });
+  async function onsubmit(values) {
+    await saveEntry('queries', { ...query, ...values }, { isNew: !query });
+    await onchange();
+  }
+  dialog({ title, submit, wide: true, onsubmit: declared ? undefined : onsubmit },
+    declared && notice('info', t('entry.declared.text')),
+    !query && nameField(undefined, 'busy-shelf'),
+    field(t('rule'), rule, !query && t('rule.hint')),
+    h('details', h('summary', t('guide')), h('dl.guide', GUIDE.map(([code, key]) => [h('dt', h('code', code)), h('dd.muted', t(`guide.${key}`))]))),
+    trial(rule));
+}
+
+function trial(rule) {
+  const result = h('.stack.tight', { role: 'status' });
+  const size = select(TRIAL_SIZES.map((count) => ({ value: count, label: t('try.size', { count }) })), { 'aria-label': t('try.span') });
+  async function onclick() {
+    fill(result);
+    try {
+      const [answer, { shelves }] = await Promise.all([post('/queries/try', { sql: rule.value, events: Number(size.value) }), get('/settings')]);
+      fill(result, findings(answer, new Map(shelves?.map(({ id, name }) => [id, name]))));
+    } catch (fault) {
+      fill(result, faultNotice(fault));
+    }
+    result.firstChild.scrollIntoView({ block: 'nearest' });
+  }
+  rule.addEventListener('input', () => fill(result));
+  return [h('.row', button(t('try'), { icon: 'play', onclick }), size), result];
+}
+
+function findings({ events, total, alerts }, shelfNames) {
+  if (events === 0) return notice('info', t('try.no_events'));
+  if (total === 0) return notice('info', t('try.none', { events }));
+  const names = [...new Set(alerts.flatMap(({ row }) => Object.keys(row)))];
+  const text = (name, value) => (name === 'shelf' && shelfNames.get(value)) || (typeof value === 'object' ? value && JSON.stringify(value) : value);
+  return [
+    notice('good', t('try.found', { count: total, events }), total > alerts.length && t('try.latest', { count: alerts.length })),
+    table([{ label: t('try.when'), cell: ({ time }) => dateTime(time) },
+      ...names.map((name) => ({ label: has(`column.${name}`) ? t(`column.${name}`) : name, cell: ({ row }) => text(name, row[name]) }))], [...alerts].reverse()),
+  ];
+}

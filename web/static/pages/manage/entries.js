@@ -1,0 +1,63 @@
+// What the pages that edit a list in the settings have in common.
+
+import { del, Fault, get, path, put } from '../../lib/api.js';
+import { h } from '../../lib/dom.js';
+import { confirm, field } from '../../lib/forms.js';
+import { has, t } from '../../lib/i18n.js';
+import { badge, button, notice, toast } from '../../lib/ui.js';
+
+/** Resolves to a list's entries as {settings, status, declared}. GET /list gives the statuses. */
+export async function loadEntries(list) {
+  const [all, statuses] = await Promise.all([get('/settings'), get(`/${list}`)]);
+  return (all[list] ?? []).map((settings) => ({
+    settings,
+    status: statuses[list]?.find((status) => status.name === settings.name),
+    declared: all.declared[list].includes(settings.name),
+  }));
+}
+
+export const putEntry = (list, entry) => put(path`/settings/${list}/${entry.name}`, entry);
+export const deleteEntry = (list, name) => del(path`/settings/${list}/${name}`);
+
+/** Saves an editor's entry. A new one must not take the place of another with its name. */
+export async function saveEntry(list, entry, { isNew }) {
+  if (isNew && (await get('/settings'))[list]?.some((other) => other.name === entry.name)) throw new Fault(409, { code: 'name_taken' });
+  await putEntry(list, entry);
+  toast(t('saved'));
+}
+
+export function nameField(saved, placeholder) {
+  const input = h('input', {
+    name: 'name', value: saved ?? '', placeholder, required: true, readonly: Boolean(saved), maxlength: 64, autocomplete: 'off', autocapitalize: 'off',
+    pattern: '[A-Za-z0-9][A-Za-z0-9._\\-]*', title: t('entry.name.hint'),
+    onchange: () => (input.value = input.value.trim().replace(/\s+/g, '-')),
+  });
+  return field(t('entry.name'), input, !saved && t('entry.name.hint'));
+}
+
+export function codeArea(attributes) {
+  return h('textarea.code', { rows: 3, spellcheck: 'false', autocapitalize: 'off', ...attributes });
+}
+
+export const declaredBadge = () => badge(t('entry.declared'), 'neutral', 'key');
+
+export function editButton(name, onclick) {
+  return button(t('entry.edit', { name }), { kind: 'quiet', icon: 'edit', iconOnly: true, onclick });
+}
+
+export function removeButton(name, text, remove) {
+  const title = t('entry.remove', { name });
+  const onclick = async () => (await confirm({ title, text, submit: t('remove') })) && remove();
+  return button(title, { kind: 'quiet', icon: 'trash', iconOnly: true, onclick });
+}
+
+/** A failure under a plain heading. The server's own account stays, since it names the host or the column. */
+export function failureNotice({ code, message, mend }, tone = 'bad', action) {
+  const key = `failure.${code}`;
+  const advice = has(`${key}.mend`) ? t(`${key}.mend`) : sentence(mend);
+  return notice(tone, has(key) ? t(key) : t('failure.other'), [advice, advice && '\n', h('span.small.muted', sentence(message))], action);
+}
+
+function sentence(text = '') {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

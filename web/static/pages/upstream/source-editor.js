@@ -1,0 +1,66 @@
+import { Fault, post } from '../../lib/api.js';
+import { h } from '../../lib/dom.js';
+import { dialog, field } from '../../lib/forms.js';
+import { t } from '../../lib/i18n.js';
+import { price, productName } from '../../lib/product.js';
+import { button, facts, notice } from '../../lib/ui.js';
+import { codeArea, failureNotice, nameField, saveEntry } from '../manage/entries.js';
+import { addressField, filledValues, inputsFor, isDatabase, linkOf, listOf, SECRET, showTest } from './parts.js';
+
+/** With nothing saved, it adds a source. */
+export function editSource(saved, onchange) {
+  const settings = saved ?? {};
+  const input = inputsFor(settings);
+  const code = (name, value, placeholder) => field(t(`setting.${name}`), codeArea({ name, value, placeholder }), t(`setting.${name}.hint`));
+  const database = h('fieldset.stack', code('lookup', settings.lookup ?? '', 'SELECT name, price FROM products WHERE ean = :gtin13'), input('tables', {}, t('setting.tables.hint')));
+  const web = h('fieldset.stack', input('token', SECRET, t('setting.token.hint')));
+  const answer = h('fieldset.stack', input('token_header', { placeholder: 'X-Api-Key' }, t('setting.token_header.hint')),
+    code('fields', Object.entries(settings.fields ?? {}).map((pair) => pair.join(' = ')).join('\n'), 'name = hits.0.label\nprice = hits.0.offer.amount'));
+  const test = sourceTest();
+  const isWeb = (address) => linkOf(address) === 'http';
+
+  function read(form) {
+    const values = filledValues(form, saved);
+    return { ...values, tables: listOf(values.tables), fields: pathsOf(values.fields) };
+  }
+  async function onsubmit(_, form) {
+    await saveEntry('sources', read(form), { isNew: !saved });
+    await onchange();
+  }
+  const onclick = ({ currentTarget: { form } }) => form.reportValidity() && test.run(() => read(form));
+
+  dialog({ title: saved ? t('entry.edit', saved) : t('sources.add'), onsubmit, actions: button(t('test'), { onclick }) },
+    nameField(saved?.name, 'erp'),
+    addressField(settings, ['http', 'postgres', 'mysql'], [[isDatabase, database], [isWeb, web], [isWeb, answer]], { http: 'https://shop.example/products/{gtin13}' }),
+    database, web,
+    h('details', h('summary', t('more_settings')), h('.stack',
+      input('lookup_timeout', { placeholder: '150ms' }, t('setting.lookup_timeout.hint')), input('cache_for', { placeholder: '15m' }), answer)),
+    test.element);
+}
+
+function pathsOf(text = '') {
+  return Object.fromEntries(text.split('\n').filter((line) => line.trim()).map((line) => {
+    const pair = line.match(/^\s*([^=]+?)\s*=\s*(.+?)\s*$/);
+    if (!pair) throw new Fault(422, { code: 'bad_field_line', line });
+    return pair.slice(1);
+  }));
+}
+
+/** Returns {element, run(source)}, where source() gives the settings to try. */
+export function sourceTest() {
+  const barcode = h('input', { inputmode: 'numeric', autocomplete: 'off' });
+  const slot = h('.stack', { role: 'status' });
+  return {
+    element: [field(t('test.barcode'), barcode, t('test.barcode.hint')), slot],
+    run: (source) => showTest(slot, async () => {
+      const asked = barcode.value.trim();
+      return sourceVerdict(await post('/sources/test', { source: source(), barcode: asked }), asked);
+    }),
+  };
+}
+
+function sourceVerdict({ ok, fault, product, tables, took_ms: ms = 0 }, asked) {
+  if (!ok) return failureNotice(fault);
+  const outcome = product ? [t('test.found', { name: productName(product), ms }), ' ', price(product)] : asked && t('test.not_found');
+  return [notice('good', t('test.works'), outcome), tables && facts(tables.map(({ name, columns }) => [name, h('code', columns.join(', '))]))];
+}
