@@ -35,8 +35,8 @@ export default async function (root) {
 }
 
 function exampleRow({ example, entry }, reload) {
-  const words = (key, otherwise) => (has(key) ? t(key) : otherwise);
-  const title = words(`alert_name.${example.name}`, example.title);
+  const title = alertName(example.name);
+  const description = has(`example.${example.name}`) ? t(`example.${example.name}`) : example.description;
   const adjusted = Boolean(entry) && entry.settings.sql.trim() !== example.sql.trim();
   const query = entry?.settings ?? { name: example.name, sql: example.sql };
 
@@ -56,7 +56,7 @@ function exampleRow({ example, entry }, reload) {
   return h('li',
     toggle(h('span.visually-hidden', title), { checked: Boolean(entry), disabled: entry?.declared, onchange: (event) => flip(event).catch(toastFault) }),
     h('.grow', h('p.row', h('strong', title), adjusted && badge(t('adjusted'), 'info'), entry && badges(entry)),
-      h('p.muted', adjusted ? t('adjusted.text') : words(`example.${example.name}`, example.description)), entry && tally(entry.status)),
+      h('p.muted', adjusted ? t('adjusted.text') : description), entry && tally(entry.status)),
     entry?.declared ? viewButton(title, open) : editButton(title, open),
     entry && trouble(entry, reload));
 }

@@ -15,9 +15,9 @@ export function notes({ warnings, skipped }) {
 
 function note({ code, message, mend, count, examples }, tone, rows) {
   const words = (key, otherwise) => (has(key) ? t(key) : otherwise);
-  const advice = words(`note.${code}.mend`, mend);
+  const advice = words(`fault.note.${code}.mend`, mend);
   return h('details.import-note', { class: tone },
-    h('summary', icon(tone === 'warn' ? 'warning' : 'info'), h('span.grow', words(`note.${code}`, message), ' ', h('span.muted.small', t(rows, { count }))), icon('down')),
+    h('summary', icon(tone === 'warn' ? 'warning' : 'info'), h('span.grow', words(`fault.note.${code}`, message), ' ', h('span.muted.small', t(rows, { count }))), icon('down')),
     advice && h('p', advice),
     h('ul.small', { tabindex: 0 }, (examples ?? []).map(({ line, value }) => h('li', h('span.muted', t('import.line', { line })), ' ', value))));
 }

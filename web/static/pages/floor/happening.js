@@ -31,6 +31,7 @@ export function shortTag(tag) {
 
 /** The name of a standing query, as a heading. */
 export function alertName(query) {
+  if (has(`alert_name.${query}`)) return t(`alert_name.${query}`);
   const words = query.replace(/[-_]+/g, ' ');
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
