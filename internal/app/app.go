@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -31,6 +32,15 @@ type Options struct {
 	Routes []web.Route
 	// Clock, if not nil, replaces the machine's for the shelves and for retention.
 	Clock func() events.Moment
+	Trial Trial
+}
+
+// Trial alters an appliance that is only there to be measured.
+type Trial struct {
+	// FlushDelay is added to each commit.
+	FlushDelay time.Duration
+	// Write, if not nil, takes the place of the pipeline's commits.
+	Write pipeline.Write
 }
 
 // App is an appliance. Open builds it and Serve starts it. Commands use one that
@@ -104,7 +114,7 @@ func (a *App) addService(name string, run func(context.Context) error) {
 }
 
 func (a *App) openStore(context.Context) (err error) {
-	if a.Store, err = store.Open(a.file.DataDir, store.Options{Site: a.file.Site, BackupDir: a.file.Path(a.file.Backup.Dir)}); err == nil {
+	if a.Store, err = store.Open(a.file.DataDir, store.Options{Site: a.file.Site, BackupDir: a.file.Path(a.file.Backup.Dir), FlushDelay: a.options.Trial.FlushDelay}); err == nil {
 		a.closers = append(a.closers, a.Store.Close)
 	}
 	return err

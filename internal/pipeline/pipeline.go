@@ -42,7 +42,12 @@ type Options struct {
 	// Preview, if not nil, is shown events before their commit. It must not block or keep the slice.
 	Preview func([]events.Event)
 	Clock   func() events.Moment
+	// Write, if not nil, takes the place of Store.Write, to measure what the archive costs.
+	Write Write
 }
+
+// Write commits work, as Store.Write does.
+type Write func(ctx context.Context, work func(*store.Tx) error) error
 
 // Pipeline is safe for concurrent use.
 type Pipeline struct {
@@ -68,6 +73,9 @@ func Open(ctx context.Context, options Options) (*Pipeline, error) {
 	saved, err := options.Store.State(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if options.Write == nil {
+		options.Write = options.Store.Write
 	}
 	p := &Pipeline{options: options, unsaved: map[string]bool{}}
 	if p.deliveries, err = loadDeliveries(ctx, options.Store); err != nil {

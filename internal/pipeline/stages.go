@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// maxUnstored bounds the events and state changes not yet on disk. Past it, input waits.
-	maxUnstored = 8192
+	// MaxUnstored bounds the events and state changes not yet on disk. Past it, input waits.
+	MaxUnstored = 8192
 	// maxUnanswered bounds the acknowledgements that wait for a commit.
 	maxUnanswered = 32768
 	// maxInStage bounds the batches between two stages. Past it, batches grow instead.
@@ -44,7 +44,7 @@ type queue struct {
 	closing, stopped   chan struct{}
 }
 
-func (q *queue) full() bool { return q.unstored >= maxUnstored || q.unanswered >= maxUnanswered }
+func (q *queue) full() bool { return q.unstored >= MaxUnstored || q.unanswered >= maxUnanswered }
 
 func (q *queue) gathering() *batch {
 	if q.gathered == nil {
@@ -164,7 +164,7 @@ func (p *Pipeline) commitUntilStored(group []*batch) bool {
 	for size > 0 {
 		p.noteCommitBegun()
 		began := time.Now()
-		err := p.options.Store.Write(context.Background(), func(tx *store.Tx) error { return save(tx, group) })
+		err := p.options.Write(context.Background(), func(tx *store.Tx) error { return save(tx, group) })
 		p.noteCommitEnded(err)
 		if err == nil {
 			p.metrics.committed(group, began)
