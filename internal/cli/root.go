@@ -47,6 +47,7 @@ func rootCommand() *cobra.Command {
 		kioskURLCommand(),
 		adminCommand(),
 		doctorCommand(),
+		benchCommand(),
 		backupCommand(),
 		restoreCommand(),
 		versionCommand(),

@@ -26,7 +26,7 @@ func newMetrics(p *Pipeline) *metrics {
 	}
 	return &metrics{
 		reads: prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "shelfd_reads_total", Help: "Decoded reads that have reached the detector."},
-			locked(func() int64 { return p.reads })),
+			func() float64 { return float64(p.Reads()) }),
 		unstored: prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "shelfd_unstored_changes", Help: "Events and state changes that wait for a commit."},
 			locked(func() int64 { return int64(p.unstored) })),
 		events:   prometheus.NewCounterVec(prometheus.CounterOpts{Name: "shelfd_events_total", Help: "Events that the detector made and the archive stored."}, []string{"kind"}),

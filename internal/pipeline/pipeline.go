@@ -112,6 +112,13 @@ func (p *Pipeline) Submit(report events.Report) {
 	p.collect(report.Done)
 }
 
+// Reads is how many reads have reached the detector.
+func (p *Pipeline) Reads() int64 {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.reads
+}
+
 func countReads(reads []events.Read) (count int64) {
 	for i := range reads {
 		switch reads[i].Kind {

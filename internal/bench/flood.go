@@ -1,0 +1,92 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"math"
+	"sync"
+	"time"
+
+	"shelfd/events"
+	"shelfd/store"
+)
+
+const (
+	floodTags = 2000
+	// floodLooks is how often memory is looked at in each half of a flood.
+	floodLooks = 5
+)
+
+func newFloodTable() *Table {
+	return &Table{
+		Name: "flood", Title: "The same shelves while one more reader reports pick-ups and put-backs as fast as it is let.",
+		Labels:  []string{"archive"},
+		Columns: []string{"events_per_s", "dashboard_warns", "before_mib", "first_half_mib", "second_half_mib", "invented_pick_ups"},
+	}
+}
+
+// flood drives the shop past its limit, while the other readers go on as before.
+func (s *shop) flood(ctx context.Context, length time.Duration, table *Table) error {
+	before, head, m := s.residentMiB(), s.Store.Head(), startMeter()
+	flooding, stop := context.WithCancel(ctx)
+	var readers sync.WaitGroup
+	readers.Go(func() { s.toggle(flooding) })
+	readers.Go(func() { s.floor.play(flooding, s.Pipeline, math.MaxInt64/4) })
+	var peaks [2]float64
+	for look := 0; look < 2*floodLooks && pause(ctx, length/(2*floodLooks)) == nil; look++ {
+		peaks[look/floodLooks] = max(peaks[look/floodLooks], s.residentMiB())
+	}
+	rate := m.perSecond(int(s.Store.Head() - head))
+	status, err := s.get(ctx, "/api/v1/status")
+	stop()
+	readers.Wait()
+
+	// A silence that the flood had caused would be judged only after it.
+	last := s.floor.round() + holdRounds
+	s.floor.race(ctx, s.Pipeline, func() bool { return s.floor.round() < last })
+	invented, countErr := s.inventedPickUps(ctx)
+	table.add([]string{durable}, rate, oneIf(bytes.Contains(status, []byte(`"input_slowed"`))), before, peaks[0], peaks[1], float64(invented))
+	return errors.Join(err, countErr)
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func (s *shop) residentMiB() float64 { return s.metric("process_resident_memory_bytes") / (1 << 20) }
+
+// toggle lifts and puts back tags of its own, which are reported on change.
+func (s *shop) toggle(ctx context.Context) {
+	reads := make([]events.Read, floodTags)
+	for n := range reads {
+		reads[n] = events.Read{Tag: tagOf(len(s.floor.tags) + n), Antenna: 1 + n/tagsOfReport}
+	}
+	kinds := [2]events.ReadKind{events.ReadPresent, events.ReadAbsent}
+	for n := 0; ctx.Err() == nil; n += tagsOfReport {
+		report := reads[n%floodTags:][:tagsOfReport]
+		for i := range report {
+			report[i].Kind = kinds[n/floodTags%2]
+		}
+		s.Pipeline.Submit(events.Report{Reader: "flood", Reads: report})
+	}
+}
+
+func (s *shop) inventedPickUps(ctx context.Context) (count int, err error) {
+	if err := s.Pipeline.Flush(ctx); err != nil {
+		return 0, err
+	}
+	tags, err := store.All(ctx, s.Store, `SELECT DISTINCT tag FROM events WHERE kind = ?`,
+		func(rows *sql.Rows, tag *string) error { return rows.Scan(tag) }, string(events.PickedUp))
+	resting := s.floor.neverLifted()
+	for _, tag := range tags {
+		if resting[tag] {
+			count++
+		}
+	}
+	return count, err
+}

@@ -1,0 +1,56 @@
+package bench
+
+import "time"
+
+// Plan holds the sizes of the measurements.
+type Plan struct {
+	// Shares are the archived shares of the input, in thousandths, with input at full speed.
+	Shares []int
+	// Rates are fixed inputs in reads a second, each tried at each of RateShares.
+	Rates, RateShares []int
+	// Burst is the length of one case at full speed, and Paced of one at a fixed rate.
+	Burst, Paced time.Duration
+
+	// Tags are on the shelves, which are watched for Watch and flooded for Flood.
+	Tags         int
+	Watch, Flood time.Duration
+
+	// Tuples are joined at each of Intervals.
+	Tuples    int
+	Intervals []time.Duration
+
+	// LinkTags and LinkReads size the cost of a read, and Events the histories. Each pair is few, then many.
+	LinkTags  [2]int
+	LinkReads int
+	Events    [2]int
+	Rest      time.Duration
+}
+
+// Quick is a plan for an installer who waits.
+func Quick() Plan {
+	plan := Full()
+	plan.Shares, plan.RateShares = []int{5, 10}, []int{5}
+	plan.Burst, plan.Paced = 200*time.Millisecond, 400*time.Millisecond
+	plan.Watch, plan.Flood = 3*time.Second, 4*time.Second
+	plan.Intervals = milliseconds(0, 5, 20)
+	plan.LinkReads, plan.Events, plan.Rest = 300_000, [2]int{10_000, 100_000}, 3*time.Second
+	return plan
+}
+
+// Full is the papers' whole sweep, and histories of up to ten million events.
+func Full() Plan {
+	return Plan{
+		Shares: []int{1, 2, 5, 10, 20, 40}, Rates: []int{10_000, 100_000}, RateShares: []int{5, 10},
+		Burst: 600 * time.Millisecond, Paced: 1500 * time.Millisecond,
+		Tags: 50_000, Watch: 10 * time.Second, Flood: 10 * time.Second,
+		Tuples: 100, Intervals: milliseconds(0, 2, 5, 10, 20, 35, 50),
+		LinkTags: [2]int{10_000, 100_000}, LinkReads: 2_000_000, Events: [2]int{1_000_000, 10_000_000}, Rest: 15 * time.Second,
+	}
+}
+
+func milliseconds(counts ...time.Duration) []time.Duration {
+	for i := range counts {
+		counts[i] *= time.Millisecond
+	}
+	return counts
+}

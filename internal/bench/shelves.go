@@ -1,0 +1,169 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"shelfd/internal/app"
+	"shelfd/internal/config"
+	"shelfd/internal/standing"
+)
+
+const (
+	noArchive = "none"
+	durable   = string(config.Durable)
+	// warmRounds of reads let the tags appear and the shoppers get into their stride.
+	warmRounds = 4 * holdRounds
+	// caughtUp is a backlog that only the latest events make up.
+	caughtUp = 500
+)
+
+// shop is the first paper's shelf system: an appliance with ten queries, a destination and browsers.
+type shop struct {
+	*appliance
+	floor    *floor
+	browsers *browsers
+}
+
+// watched is how a shop fared, first in real time and then at full speed.
+type watched struct {
+	readsPerSecond, cpuPercent, eventsPerSecond, behind, topSpeed float64
+	delays                                                        []float64
+}
+
+// Shelves measures the shelf system with and without its archive, and then past its limit.
+func (b *Bench) Shelves(ctx context.Context) error {
+	_, err := b.shelves(ctx, newFloodTable())
+	return err
+}
+
+// shelves leaves out the flood if there is no table for it.
+func (b *Bench) shelves(ctx context.Context, flood *Table) (*Table, error) {
+	table := &Table{
+		Name:   "shelves",
+		Title:  fmt.Sprintf("%s tags read once a second, with ten queries, a destination and %d browsers; then the same at top speed.", number(float64(b.Plan.Tags)), browserCount),
+		Labels: []string{"archive"},
+		Columns: []string{
+			"reads_per_s", "loss_%", "events_per_s", "cpu_%", "to_browser_p50_ms", "to_browser_p99_ms", "followers_behind", "top_reads_per_s", "top_loss_%",
+		},
+	}
+	tables := []*Table{table}
+	if flood != nil {
+		tables = append(tables, flood)
+	}
+	var without watched
+	measure := func(archive string, s *shop) error {
+		got, err := s.watch(ctx, b.Plan)
+		if archive == noArchive {
+			without = got
+		}
+		table.add([]string{archive}, got.readsPerSecond, lossPercent(got.readsPerSecond, without.readsPerSecond), got.eventsPerSecond, got.cpuPercent,
+			quantile(got.delays, 0.5), quantile(got.delays, 0.99), got.behind, got.topSpeed, lossPercent(got.topSpeed, without.topSpeed))
+		return err
+	}
+	return table, b.fill(ctx, func() error {
+		for _, archive := range []string{noArchive, durable} {
+			if err := b.withShop(ctx, newFloor(b.Plan.Tags), archive, func(s *shop) error { return measure(archive, s) }); err != nil {
+				return err
+			}
+		}
+		if flood == nil {
+			return nil
+		}
+		return b.withShop(ctx, newFloor(b.Plan.Tags), durable, func(s *shop) error { return s.flood(ctx, b.Plan.Flood, flood) })
+	}, tables...)
+}
+
+func (b *Bench) withShop(ctx context.Context, f *floor, archive string, work func(*shop) error) error {
+	destination, stop, err := startDestination()
+	if err != nil {
+		return err
+	}
+	return errors.Join(b.inFolder(func(dir string) error {
+		debug.FreeOSMemory() // of the case before
+		s := &shop{floor: f}
+		file, err := shopConfig(dir, s.floor, destination)
+		if err != nil {
+			return err
+		}
+		options := app.Options{Clock: s.floor.clock}
+		if archive == noArchive {
+			file.Archive.Mode, options.Trial.Write = config.Async, storeNothing
+		}
+		if s.appliance, err = b.openAppliance(ctx, file, options); err != nil {
+			return err
+		}
+		if err = s.open(ctx); err == nil {
+			err = errors.Join(work(s), ctx.Err())
+			s.browsers.stop()
+		}
+		return errors.Join(err, s.close())
+	}), stop())
+}
+
+func shopConfig(dir string, f *floor, destination string) (config.Config, error) {
+	file := scratchConfig(dir)
+	file.Shelves = f.shelves()
+	file.Destinations = []config.Destination{{Name: "head-office", URL: config.URL(destination)}}
+	examples, err := standing.Examples()
+	for _, example := range examples {
+		file.Queries = append(file.Queries, config.Query{Name: example.Name, SQL: example.SQL})
+	}
+	return file, err
+}
+
+// open brings the shop to the state of an ordinary busy hour.
+func (s *shop) open(ctx context.Context) (err error) {
+	if err := stockCatalogue(ctx, s.Store, len(s.floor.tags)); err != nil {
+		return err
+	}
+	if err := s.serve(ctx); err != nil {
+		return err
+	}
+	s.floor.race(ctx, s.Pipeline, func() bool { return s.floor.round() < warmRounds })
+	if s.browsers, err = openBrowsers(ctx, s.appliance); err != nil {
+		return err
+	}
+	if err = s.Pipeline.Flush(ctx); err == nil {
+		err = await(ctx, "the queries and the destination catch up", func() bool {
+			s.floor.play(ctx, s.Pipeline, 200*time.Millisecond)
+			return s.behind() < caughtUp
+		})
+	}
+	if err != nil {
+		s.browsers.stop()
+	}
+	return err
+}
+
+// behind is the longest backlog of a query or the destination, in events.
+func (s *shop) behind() float64 {
+	longest := s.metric("shelfd_destination_backlog_events")
+	for _, query := range s.Standing.Queries() {
+		longest = max(longest, float64(query.Backlog))
+	}
+	return longest
+}
+
+func (s *shop) watch(ctx context.Context, plan Plan) (got watched, err error) {
+	const made = "shelfd_events_total"
+	events := s.metric(made)
+	s.browsers.takeDelays()
+	m, read := startMeter(), s.floor.read
+	s.floor.play(ctx, s.Pipeline, plan.Watch)
+	got = watched{readsPerSecond: m.perSecond(s.floor.read - read), cpuPercent: m.cpuPercent(), delays: s.browsers.takeDelays()}
+	got.eventsPerSecond, got.behind = m.perSecond(int(s.metric(made)-events)), s.behind()
+	for _, query := range s.Standing.Queries() {
+		if query.State != standing.Running {
+			return got, fmt.Errorf("the query %s did not keep running: %v", query.Name, query.Fault)
+		}
+	}
+
+	m, read = startMeter(), s.floor.read
+	s.floor.race(ctx, s.Pipeline, func() bool { return m.elapsed() < 2*plan.Paced })
+	got.topSpeed = m.perSecond(s.floor.read - read)
+	return got, nil
+}
