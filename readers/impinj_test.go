@@ -45,6 +45,11 @@ func newR700(t *testing.T) *r700 {
 		return ""
 	})
 	handle("POST /api/v1/profiles/inventory/presets/{id}/start", func(request *http.Request) string { r.running = request.PathValue("id"); return "" })
+	handle("GET /api/v1/system/region", func(*http.Request) string { return `{"operatingRegion":"FCC Part 15.247","selectableRegions":[]}` })
+	handle("GET /api/v1/profiles/inventory/presets/shelfd", func(*http.Request) string { return r.preset })
+	handle("GET /api/v1/profiles/inventory/presets/theirs", func(*http.Request) string {
+		return `{"antennaConfigs":[{"antennaPort":1,"transmitPowerCdbm":3000},{"antennaPort":2,"transmitPowerCdbm":2700}]}`
+	})
 	handle("POST /api/v1/profiles/stop", func(*http.Request) string { r.running = ""; return "" })
 	mux.HandleFunc("GET /api/v1/data/stream", func(w http.ResponseWriter, request *http.Request) {
 		_, _ = io.WriteString(w, "\r\n"+`{"tagInventoryEvent":{"epcHex":"AA01","antennaPort":2}}`+"\r\n")

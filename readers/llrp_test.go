@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,7 +29,7 @@ func newLLRP(t *testing.T, options sim.LLRPOptions) (*sim.LLRP, readers.Spec) {
 	require.NoError(t, err)
 	t.Cleanup(reader.Close)
 	spec := networkSpec(t, "llrp", reader.URL())
-	spec.Profile.BeatEvery.Duration = 300 * time.Millisecond
+	spec.Region, spec.Profile.BeatEvery.Duration = "us", 300*time.Millisecond
 	return reader, spec
 }
 
@@ -131,21 +132,12 @@ func TestLLRPFlagsAClockIn2000AndKeepsItsReads(t *testing.T) {
 	require.Contains(t, rig.awaitCode("clock_wrong").Message, "2000-01-01")
 }
 
-func TestWiresharkUnderstandsAllThatWeSend(t *testing.T) {
-	t.Parallel()
+// wireshark returns tshark's reading of the messages, in lower case.
+func wireshark(t *testing.T, messages [][]byte) string {
 	tshark, text2pcap := testrig.Program(t, "tshark"), testrig.Program(t, "text2pcap")
 	var dump strings.Builder
-	for _, impinj := range []bool{false, true} {
-		reader, spec := newLLRP(t, sim.LLRPOptions{Impinj: impinj})
-		if impinj {
-			spec.Antennas = []int{1, 3}
-		}
-		rig := startNetwork(t, spec)
-		rig.await(events.ReadAlive, 2)
-		rig.Close()
-		for _, message := range reader.Received() {
-			fmt.Fprintf(&dump, "0000 % x\n", message)
-		}
+	for _, message := range messages {
+		fmt.Fprintf(&dump, "0000 % x\n", message)
 	}
 	text, capture := filepath.Join(t.TempDir(), "sent.txt"), filepath.Join(t.TempDir(), "sent.pcap")
 	require.NoError(t, os.WriteFile(text, []byte(dump.String()), 0o600))
@@ -153,13 +145,53 @@ func TestWiresharkUnderstandsAllThatWeSend(t *testing.T) {
 	decoded, err := exec.Command(tshark, "-n", "-r", capture, "-O", "llrp").Output()
 	require.NoError(t, err)
 	shown := strings.ToLower(string(decoded))
+	require.NotContains(t, shown, "expert info")
+	require.NotContains(t, shown, "malformed")
+	return shown
+}
+
+func TestWiresharkUnderstandsAllThatWeSend(t *testing.T) {
+	t.Parallel()
+	var sent [][]byte
+	for _, options := range []sim.LLRPOptions{{}, {Impinj: true}, {Refuse: map[int]string{llrp.GetCapabilities: "no"}}} {
+		reader, spec := newLLRP(t, options)
+		if options.Impinj {
+			spec.Antennas = []int{1, 3}
+		} else if options.Refuse != nil {
+			spec.PowerDBm = 20
+		}
+		rig := startNetwork(t, spec)
+		rig.await(events.ReadAlive, 2)
+		rig.Close()
+		sent = append(sent, reader.Received()...)
+	}
+	shown := wireshark(t, sent)
 	for _, want := range []string{
-		"get reader capabilities", "set reader config", "delete rospec", "enable events and reports", "add rospec", "enable rospec",
-		"start rospec", "keepalive ack", "close connection", "enable extensions", "dual target", "antenna id: 3",
+		"get reader capabilities", "get reader config", "set reader config", "delete rospec", "enable events and reports", "add rospec",
+		"enable rospec", "start rospec", "keepalive ack", "close connection", "enable extensions", "dual target", "antenna id: 3",
 	} {
 		require.Contains(t, shown, want)
 	}
-	for _, unwanted := range []string{"expert info", "malformed", "rf transmitter"} {
-		require.NotContains(t, shown, unwanted)
+	require.NotContains(t, shown, "rf transmitter", "none is sent without both a chosen power and the reader's tables")
+}
+
+// The simulator's answers are decoded too, so that it and the client cannot share a mistake.
+func TestWiresharkAgreesOnCapabilitiesAndPower(t *testing.T) {
+	t.Parallel()
+	var messages [][]byte
+	for region, options := range map[string]sim.LLRPOptions{"us": {}, "eu": {European: true}} {
+		reader, spec := newLLRP(t, options)
+		spec.Region, spec.PowerDBm = region, 20
+		rig := startNetwork(t, spec)
+		rig.await(events.ReadAlive, 1)
+		rig.Close()
+		messages = slices.Concat(messages, reader.Received(), reader.Answers())
+	}
+	shown := wireshark(t, messages)
+	for _, want := range []string{
+		"us fcc part 15", "etsi 302 208", "country code: 840", "transmit power value: 3000", "hopping: yes", "frequency: 902750",
+		"frequency: 865700", "requested configuration: antenna configuration", "rf transmitter", "hop table id: 2", "channel index: 4", "transmit power value: 21\n",
+	} {
+		require.Contains(t, shown, want)
 	}
 }

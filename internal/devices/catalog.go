@@ -107,7 +107,7 @@ func specOf(known *profiles.Set, settings config.Config, r config.Reader) (reade
 	if err != nil {
 		return readers.Spec{}, err
 	}
-	if r.Region == "" && profile.Link == profiles.LinkSerial {
+	if r.Region == "" && (readers.Spec{URL: string(r.URL), ControlURL: string(r.ControlURL)}).Controlled() {
 		r.Region = settings.Region
 	}
 	path := func(name string) string {

@@ -20,6 +20,14 @@ type LLRPOptions struct {
 	Impinj bool
 	// Refuse maps a request's message type to the reason for which it is turned down.
 	Refuse map[int]string
+	// Ignore lists the message types that get no answer.
+	Ignore []int
+	// European gives it ETSI's four fixed channels. Otherwise it hops, under FCC rules.
+	European bool
+	// NamesNoRegion leaves its country and standard unspecified.
+	NamesNoRegion bool
+	// KeepsPower makes it accept a new power level and stay on the old.
+	KeepsPower bool
 }
 
 // LLRP is a reader on a loopback port. Like a real one, it serves one client at a time.
@@ -33,9 +41,11 @@ type LLRP struct {
 	client   net.Conn
 	frozen   bool
 	received [][]byte
+	answers  [][]byte
 	// What the client has set up. An inventory outlives its client.
 	extended, added, enabled, reading bool
 	keepalive                         time.Duration
+	transmitters                      [llrpPorts]LLRPTransmitter
 }
 
 // NewLLRP starts a reader with no tags.
@@ -45,6 +55,7 @@ func NewLLRP(options LLRPOptions) (*LLRP, error) {
 		return nil, err
 	}
 	r := &LLRP{options: options, listener: listener, tags: map[string]int{}}
+	r.resetRadio()
 	r.running.Go(r.accept)
 	return r, nil
 }
@@ -74,6 +85,7 @@ func (r *LLRP) SetCable(antenna int, connected bool) {
 func (r *LLRP) Reboot() {
 	r.locked(func() {
 		r.added, r.enabled, r.reading = false, false, false
+		r.resetRadio()
 		if r.client != nil {
 			_ = r.client.Close()
 		}
@@ -89,6 +101,12 @@ func (r *LLRP) Reading() (reading bool) {
 // Received returns the messages that clients have sent, up to the first thousand.
 func (r *LLRP) Received() (messages [][]byte) {
 	r.locked(func() { messages = slices.Clone(r.received) })
+	return messages
+}
+
+// Answers returns the reader's responses, up to the first thousand.
+func (r *LLRP) Answers() (messages [][]byte) {
+	r.locked(func() { messages = slices.Clone(r.answers) })
 	return messages
 }
 

@@ -14,7 +14,7 @@ func (r *LLRP) answer(request llrp.Message) {
 	if len(r.received) < 1000 {
 		r.received = append(r.received, request.Bytes())
 	}
-	if request.Type == llrp.KeepaliveAck || request.Type == llrp.EnableReports {
+	if request.Type == llrp.KeepaliveAck || request.Type == llrp.EnableReports || slices.Contains(r.options.Ignore, request.Type) {
 		return
 	}
 	refusal := r.options.Refuse[request.Type]
@@ -29,12 +29,17 @@ func (r *LLRP) answer(request llrp.Message) {
 	response := llrp.Message{Type: request.Type + 10, ID: request.ID, Body: status}
 	switch request.Type {
 	case llrp.GetCapabilities:
-		response.Body = append(status, r.capabilities()...)
+		response.Body = slices.Concat(status, r.capabilities(), r.regulatory())
+	case llrp.GetReaderConfig:
+		response.Body = slices.Concat(status, r.antennaConfigs())
 	case llrp.CustomMessage:
 		response.Type, response.Body = llrp.CustomMessage, slices.Concat(llrp.U32(llrp.Impinj), []byte{22}, status)
 	case llrp.CloseConnection:
 		response.Type = llrp.CloseResponse
 		defer r.client.Close()
+	}
+	if len(r.answers) < 1000 {
+		r.answers = append(r.answers, response.Bytes())
 	}
 	r.send(r.client, response)
 }
@@ -52,6 +57,7 @@ func (r *LLRP) obey(request llrp.Message) (refusal string) {
 		r.extended = refusal == ""
 	case llrp.SetReaderConfig:
 		_ = llrp.EachParameter(request.Body[min(1, len(request.Body)):], func(kind int, value []byte) {
+			unless(kind != llrp.AntennaConfig || r.configureAntenna(value), "a transmitter setting is not valid")
 			if kind == llrp.KeepaliveSpec && len(value) == 5 {
 				r.keepalive = time.Duration(binary.BigEndian.Uint32(value[1:])) * time.Millisecond
 			}
@@ -73,10 +79,10 @@ func (r *LLRP) obey(request llrp.Message) (refusal string) {
 }
 
 func (r *LLRP) capabilities() []byte {
-	const ports, model, version = 4, 2001002, "7.6.1"
+	const model, version = 2001002, "7.6.1"
 	maker := uint32(10642)
 	if r.options.Impinj {
 		maker = llrp.Impinj
 	}
-	return llrp.Parameter(llrp.DeviceCapabilities, llrp.U16(ports), llrp.U16(0), llrp.U32(maker), llrp.U32(model), llrp.U16(len(version)), []byte(version))
+	return llrp.Parameter(llrp.DeviceCapabilities, llrp.U16(llrpPorts), llrp.U16(0), llrp.U32(maker), llrp.U32(model), llrp.U16(len(version)), []byte(version))
 }

@@ -43,7 +43,9 @@ func NewSession(spec Spec, sink func(events.Report), log *slog.Logger) *Session 
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	return &Session{Spec: spec, Log: log.With("reader", spec.Name), sink: sink, status: Status{Name: spec.Name, Profile: spec.Profile.Name}}
+	s := &Session{Spec: spec, Log: log.With("reader", spec.Name), sink: sink, status: Status{Name: spec.Name, Profile: spec.Profile.Name}}
+	s.warnIfUncontrolled()
+	return s
 }
 
 // Beside starts work that outlasts connections, the first time that it is called.

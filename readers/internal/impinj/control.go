@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"strings"
 	"time"
@@ -17,7 +18,10 @@ import (
 )
 
 const (
-	presetPath   = "/profiles/inventory/presets/shelfd"
+	presetsPath  = "/profiles/inventory/presets/"
+	stopPath     = "/profiles/stop"
+	ourPreset    = "shelfd"
+	running      = "running"
 	defaultPower = 2400
 	// autoSetMode is the reader's own choice of radio mode for places with other readers.
 	autoSetMode = 100
@@ -53,17 +57,20 @@ func New(spec device.Spec, address string) (*Control, error) {
 type api struct {
 	*Control
 	client *http.Client
+	// checked is set once region and power have been read for checkedPreset. Foreign means that it is not ours.
+	checked, foreign bool
+	checkedPreset    string
 }
 
-func (c *Control) open() (api, error) {
+func (c *Control) open() (*api, error) {
 	config, err := dial.TLS(c.spec)
 	transport := &http.Transport{TLSClientConfig: config, TLSHandshakeTimeout: dial.Timeout, ResponseHeaderTimeout: dial.Timeout}
 	// The password goes to this reader and nowhere else.
 	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return api{c, &http.Client{Transport: transport, CheckRedirect: noRedirect}}, err
+	return &api{Control: c, client: &http.Client{Transport: transport, CheckRedirect: noRedirect}}, err
 }
 
-func (a api) request(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+func (a *api) request(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, a.base+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -81,7 +88,7 @@ func (a api) request(ctx context.Context, method, path string, body []byte) (*ht
 	return nil, a.refusal(response, path)
 }
 
-func (a api) refusal(response *http.Response, path string) error {
+func (a *api) refusal(response *http.Response, path string) error {
 	if response.StatusCode == http.StatusUnauthorized {
 		return &device.Fault{Code: "credentials", Message: fmt.Sprintf("The reader at %s refused the user name or password.", a.target.Address), Mend: "Give those of its web page in its address here."}
 	}
@@ -94,7 +101,7 @@ func (a api) refusal(response *http.Response, path string) error {
 	}
 }
 
-func (a api) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+func (a *api) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, dial.Timeout)
 	defer cancel()
 	response, err := a.request(ctx, method, path, body)
@@ -114,23 +121,18 @@ type status struct {
 }
 
 // keepReading starts an idle reader. One that runs someone's own preset is left to it.
-func (a api) keepReading(ctx context.Context, session *device.Session) error {
+func (a *api) keepReading(ctx context.Context, session *device.Session) error {
 	now, err := a.status(ctx)
 	if err != nil {
 		return err
 	}
-	session.Identify(strings.TrimSpace(fmt.Sprintf("Impinj R700 %.40s", now.SerialNumber)))
-	if now.Status == "running" {
+	if now.Status == running && a.checked && now.ActivePreset.ID == a.checkedPreset {
 		return nil
 	}
-	if _, err := a.call(ctx, http.MethodPut, presetPath, a.preset()); err != nil {
-		return err
-	}
-	_, err = a.call(ctx, http.MethodPost, presetPath+"/start", nil)
-	return err
+	return a.bringUp(ctx, session, now)
 }
 
-func (a api) status(ctx context.Context) (now status, err error) {
+func (a *api) status(ctx context.Context) (now status, err error) {
 	answer, err := a.call(ctx, http.MethodGet, "/status", nil)
 	if err == nil && json.Unmarshal(answer, &now) != nil {
 		err = &device.Fault{Code: device.CodeRefused, Message: fmt.Sprintf("What answers at %s is not an R700.", a.target.Address), Mend: "Check the address."}
@@ -139,33 +141,36 @@ func (a api) status(ctx context.Context) (now status, err error) {
 }
 
 // stop turns the radio off if the running preset is ours.
-func (a api) stop() {
+func (a *api) stop() {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTime)
 	defer cancel()
-	if now, err := a.status(ctx); err == nil && now.ActivePreset.ID == "shelfd" {
-		_, _ = a.call(ctx, http.MethodPost, "/profiles/stop", nil)
+	if now, err := a.status(ctx); err == nil && now.ActivePreset.ID == ourPreset {
+		_, _ = a.call(ctx, http.MethodPost, stopPath, nil)
 	}
 }
 
-func (a api) preset() []byte {
-	type antenna struct {
-		Port       int    `json:"antennaPort"`
-		Power      int    `json:"transmitPowerCdbm"`
-		Session    int    `json:"inventorySession"`
-		SearchMode string `json:"inventorySearchMode"`
-		Population int    `json:"estimatedTagPopulation"`
-		Mode       int    `json:"rfMode"`
-	}
-	var preset struct {
-		Antennas []antenna `json:"antennaConfigs"`
-	}
+type preset struct {
+	Antennas []antenna `json:"antennaConfigs"`
+}
+
+type antenna struct {
+	Port       int    `json:"antennaPort"`
+	Power      int    `json:"transmitPowerCdbm"`
+	Session    int    `json:"inventorySession"`
+	SearchMode string `json:"inventorySearchMode"`
+	Population int    `json:"estimatedTagPopulation"`
+	Mode       int    `json:"rfMode"`
+}
+
+func (a *api) preset() []byte {
+	var ours preset
 	ports := a.spec.Antennas
 	if len(ports) == 0 {
 		ports = []int{1, 2, 3, 4}
 	}
 	for _, port := range ports {
-		preset.Antennas = append(preset.Antennas, antenna{port, cmp.Or(int(a.spec.PowerDBm*100), defaultPower), 2, "dual-target", 32, autoSetMode})
+		ours.Antennas = append(ours.Antennas, antenna{port, cmp.Or(int(math.Round(a.spec.PowerDBm*100)), defaultPower), 2, "dual-target", 32, autoSetMode})
 	}
-	body, _ := json.Marshal(preset) // numbers and strings always encode
+	body, _ := json.Marshal(ours) // numbers and strings always encode
 	return body
 }

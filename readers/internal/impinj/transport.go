@@ -21,13 +21,14 @@ const (
 )
 
 // Supervise keeps a reader reading whose reads come another way, until ctx ends.
-// Its trouble is only a warning, and its success proves nothing about that other way.
+// Its success proves nothing about that other way.
 func (c *Control) Supervise(ctx context.Context, session *device.Session) {
 	for {
 		reader, err := c.open()
 		for err == nil {
 			if err = reader.keepReading(ctx, session); err == nil {
 				session.ClearWarning(codeNotStarted)
+				session.ClearWarning(device.CodeRegionRefused)
 				device.Sleep(ctx, superviseEvery)
 			}
 		}
@@ -38,11 +39,24 @@ func (c *Control) Supervise(ctx context.Context, session *device.Session) {
 		if ctx.Err() != nil {
 			return
 		}
-		fault := device.AsFault(err)
-		session.Warn(device.Fault{Code: codeNotStarted, Message: "shelfd cannot start the reader. " + fault.Message, Mend: fault.Mend})
+		reader.showTrouble(session, device.AsFault(err))
 		if !device.Sleep(ctx, superviseEvery) {
 			return
 		}
+	}
+}
+
+// showTrouble makes a fault only of a reader that we keep from reading. In any other case reads may still come.
+func (a *api) showTrouble(session *device.Session, fault *device.Fault) {
+	session.ClearWarning(codeNotStarted)
+	session.ClearWarning(device.CodeRegionRefused)
+	switch {
+	case fault.Code != device.CodeRegionRefused:
+		session.Warn(device.Fault{Code: codeNotStarted, Message: "shelfd cannot start the reader. " + fault.Message, Mend: fault.Mend})
+	case a.foreign:
+		session.Warn(*fault)
+	default:
+		session.Fail(fault)
 	}
 }
 

@@ -2,7 +2,6 @@ package llrp
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"net"
@@ -64,7 +63,9 @@ func (c *client) run() error {
 }
 
 func (c *client) setUp() error {
-	impinj, err := c.identify()
+	body, err := c.enquire(getCapabilities())
+	about := parseCapabilities(body)
+	impinj := about.impinj
 	if err == nil && impinj {
 		impinj, err = c.try(enableImpinj())
 	}
@@ -74,6 +75,9 @@ func (c *client) setUp() error {
 	if err == nil {
 		// Some readers refuse to delete when there is nothing to.
 		_, err = c.try(deleteAll())
+	}
+	if err == nil {
+		err = c.tune(&about)
 	}
 	if err == nil {
 		// What an earlier client left the reader holding comes now, and is dropped as stale.
@@ -92,27 +96,6 @@ func (c *client) setUp() error {
 		err = c.ask(start())
 	}
 	return err
-}
-
-func (c *client) identify() (impinj bool, err error) {
-	answered, err := c.try(generalCapabilities())
-	if !answered {
-		return false, err
-	}
-	_ = eachOf(c.response.Body, DeviceCapabilities, func(about []byte) error {
-		if len(about) < 12 {
-			return nil
-		}
-		number := binary.BigEndian.Uint32(about[4:])
-		maker, known := map[uint32]string{Impinj: "Impinj", 161: "Zebra", 10642: "Zebra", 17996: "Alien", 1963: "Intermec"}[number]
-		if !known {
-			maker = fmt.Sprint("Maker ", number)
-		}
-		c.session.Identify(fmt.Sprintf("%s, model %d, firmware %s, %d antenna ports", maker, binary.BigEndian.Uint32(about[8:]), text(about[12:]), u16(about)))
-		impinj = number == Impinj
-		return nil
-	})
-	return impinj, nil
 }
 
 // try is ask for a request that we can do without.

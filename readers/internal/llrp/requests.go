@@ -23,8 +23,23 @@ type request struct {
 	purpose string
 }
 
-func generalCapabilities() request {
-	return request{Message{Type: GetCapabilities, Body: []byte{1}}, "say what it is"}
+func getCapabilities() request {
+	const all = 0
+	return request{Message{Type: GetCapabilities, Body: []byte{all}}, "say what it is"}
+}
+
+func getAntennas() request {
+	const everyPort, antennaConfigs = 0, 3
+	body := slices.Concat(U16(everyPort), []byte{antennaConfigs}, U16(everyPort), U16(everyPort))
+	return request{Message{Type: GetReaderConfig, Body: body}, "tell its power"}
+}
+
+func setTransmitters(transmitters []transmitter) request {
+	body := []byte{0} // no factory reset
+	for _, t := range transmitters {
+		body = append(body, Parameter(AntennaConfig, U16(t.antenna), Parameter(Transmitter, U16(t.hopTable), U16(t.channel), U16(t.power)))...)
+	}
+	return request{Message{Type: SetReaderConfig, Body: body}, "set its power"}
 }
 
 func enableImpinj() request {
@@ -55,7 +70,7 @@ func start() request {
 }
 
 // addInventory reads without end and reports each read. Gen2 session 0 makes a
-// resting tag answer again and again. Power and channels stay the reader's own.
+// resting tag answer again and again. Power and channels stay as configured.
 func addInventory(antennas []int, impinj bool) request {
 	if len(antennas) == 0 {
 		antennas = []int{0} // all
@@ -75,7 +90,7 @@ func addInventory(antennas []int, impinj bool) request {
 	body := Parameter(roSpec, U32(ourROSpec), []byte{0, 0},
 		Parameter(roBoundary, Parameter(roStartTrigger, []byte{0}), Parameter(roStopTrigger, never)),
 		Parameter(aiSpec, ports, Parameter(aiStopTrigger, never),
-			Parameter(inventorySpec, U16(1), []byte{gen2}, Parameter(antennaConfig, U16(0), command))),
+			Parameter(inventorySpec, U16(1), []byte{gen2}, Parameter(AntennaConfig, U16(0), command))),
 		Parameter(reportSpec, []byte{everyNTags}, U16(1), Parameter(reportContent, U16(antennaRSSIAndTimes)), moreContent),
 	)
 	return request{Message{Type: AddROSpec, Body: body}, "take the inventory settings"}

@@ -10,6 +10,7 @@ import (
 // Message types.
 const (
 	GetCapabilities   = 1
+	GetReaderConfig   = 2
 	SetReaderConfig   = 3
 	CloseResponse     = 4
 	CloseConnection   = 14
@@ -35,6 +36,12 @@ const (
 	EPC96              = 13
 	UTCTimestamp       = 128
 	DeviceCapabilities = 137
+	Regulatory         = 143
+	UHFBand            = 144
+	PowerLevel         = 145
+	FrequencyInfo      = 146
+	HopTable           = 147
+	FixedChannels      = 148
 	roSpec             = 177
 	roBoundary         = 178
 	roStartTrigger     = 179
@@ -43,7 +50,8 @@ const (
 	aiStopTrigger      = 184
 	inventorySpec      = 186
 	KeepaliveSpec      = 220
-	antennaConfig      = 222
+	AntennaConfig      = 222
+	Transmitter        = 224
 	reportSpec         = 237
 	reportContent      = 238
 	TagReport          = 240

@@ -15,9 +15,9 @@ import (
 // The codes of a conversation's faults and warnings.
 const (
 	CodeWrongBaud     = "wrong_baud"
-	CodeRegionRefused = "region_refused"
+	CodeRegionRefused = device.CodeRegionRefused
 	CodeNotReading    = "not_reading"
-	CodePower         = "power_not_set"
+	CodePower         = device.CodePower
 	CodeUnstablePort  = "unstable_port_name"
 )
 

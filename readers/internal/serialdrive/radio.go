@@ -66,9 +66,7 @@ func (d *driver) tuneRegion(radio serialproto.Radio, ask serialproto.Ask) (name 
 	}
 	if wanted == "" {
 		name = d.regionName(radio, code)
-		d.session.Warn(device.Fault{Code: device.CodeRegionUnset,
-			Message: fmt.Sprintf("No radio region is chosen, so the reader keeps its own (%s), which may not be lawful here.", name),
-			Mend:    "Choose the region where the reader is used: " + regionNames(d.settings) + "."})
+		d.session.Warn(device.RegionUnset(name, regionNames(d.settings)))
 		return name, nil
 	}
 	choices := d.settings.Regions[wanted]
