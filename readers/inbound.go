@@ -23,6 +23,12 @@ var (
 // Close the broker before the manager, or the last messages are taken as no reader's.
 func (m *Manager) Admit(login broker.Login) broker.Publisher { return m.inbound.Admit(login) }
 
+// RefusedSignIn is a device that the built-in broker turned away, with the mend.
+type RefusedSignIn = inbound.RefusedSignIn
+
+// RefusedSignIns lists the devices turned away in the last hour, newest first.
+func (m *Manager) RefusedSignIns() []RefusedSignIn { return m.inbound.Refused.List() }
+
 // Post takes a body that a webhook reader sent from an address, and returns once its effects are on disk.
 func (m *Manager) Post(ctx context.Context, name, password, from string, body io.Reader) error {
 	return m.inbound.Post(ctx, name, password, from, body)

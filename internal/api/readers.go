@@ -49,8 +49,9 @@ func (s *Services) getLiveReads(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Services) getUnclaimedTopics(w http.ResponseWriter, _ *http.Request) error {
 	return httpjson.Write(w, struct {
-		Topics []readers.Unclaimed `json:"topics"`
-	}{s.Devices.Unclaimed()})
+		Topics  []readers.Unclaimed     `json:"topics"`
+		Refused []readers.RefusedSignIn `json:"refused_sign_ins"`
+	}{s.Devices.Unclaimed(), s.Devices.Manager().RefusedSignIns()})
 }
 
 type profileView struct {

@@ -37,7 +37,7 @@ type Message = intake.Message
 
 // Login is who a connection says that it is.
 type Login struct {
-	Username, Password, Address string
+	ClientID, Username, Password, Address string
 	// Trusted is set when the broker listens on loopback alone, where no password is needed.
 	Trusted bool
 	// HangUp ends the connection.

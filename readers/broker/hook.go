@@ -29,7 +29,7 @@ func (*hook) Provides(event byte) bool {
 func (h *hook) OnConnectAuthenticate(client *mochi.Client, packet packets.Packet) bool {
 	c := client.Net.Conn.(*conn)
 	login := Login{
-		Username: string(packet.Connect.Username), Password: string(packet.Connect.Password),
+		ClientID: packet.Connect.ClientIdentifier, Username: string(packet.Connect.Username), Password: string(packet.Connect.Password),
 		Address: client.Net.Remote, Trusted: h.broker.Addr().IP.IsLoopback(), HangUp: c.hangUp,
 	}
 	if c.publisher = h.broker.options.Admit(login); c.publisher == nil {

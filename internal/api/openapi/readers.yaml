@@ -119,6 +119,21 @@ paths:
                         filter: {type: string, description: The new reader's topic}
                         status_topic: {type: string}
                         adoptable: {type: boolean}
+                  refused_sign_ins:
+                    type: array
+                    description: Devices that the broker turned away in the last hour, newest first
+                    items:
+                      type: object
+                      properties:
+                        client_id: {type: string}
+                        address: {type: string}
+                        username: {type: string}
+                        time: {type: string, format: date-time}
+                        attempts: {type: integer}
+                        reader: {type: string, description: The reader whose user name it gave}
+                        code: {type: string, enum: [unknown_device, credentials]}
+                        message: {type: string}
+                        mend: {type: string}
 components:
   schemas:
     ReaderFault:

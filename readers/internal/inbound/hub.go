@@ -23,6 +23,7 @@ const (
 type Hub struct {
 	table     atomic.Pointer[table]
 	Unclaimed Unclaimed
+	Refused   Refused
 
 	mu         sync.Mutex
 	publishers map[*publisher]struct{}
@@ -99,7 +100,9 @@ func (r *route) opensTo(digest [sha256.Size]byte) bool {
 	return subtle.ConstantTimeCompare(r.digest, digest[:]) == 1
 }
 
-func (r *route) warnOfSignIn(from string) {
+func (r *route) warnOfSignIn(from string) { r.Session.Warn(r.signInFault(from)) }
+
+func (r *route) signInFault(from string) device.Fault {
 	warning := device.Fault{
 		Code:    codeSignIn,
 		Message: fmt.Sprintf("A device at %s tried to sign in as this reader with a wrong password.", from),
@@ -109,5 +112,5 @@ func (r *route) warnOfSignIn(from string) {
 		warning.Message = fmt.Sprintf("A device at %s tried to sign in as this reader, which has no password.", from)
 		warning.Mend = "Give the reader a password, and enter it on the device."
 	}
-	r.Session.Warn(warning)
+	return warning
 }

@@ -42,17 +42,21 @@ func (h *Hub) Admit(login broker.Login) broker.Publisher {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	admitted := p.trusted
+	var named *route
 	for _, route := range h.routes() {
 		if p.owns(route) {
 			admitted = true
 			route.Session.ClearWarning(codeSignIn)
 		} else if !p.trusted && route.username == p.username && route.filters != nil {
 			route.warnOfSignIn(login.Address)
+			named = route
 		}
 	}
 	if !admitted {
+		h.Refused.note(login, named)
 		return nil
 	}
+	h.Refused.forget(login)
 	if h.publishers == nil {
 		h.publishers = map[*publisher]struct{}{}
 	}
