@@ -118,6 +118,14 @@ func Fault(what, address string, err error) *device.Fault {
 		return &device.Fault{Code: "unknown_host", Message: fmt.Sprintf("The name of the %s at %s is not known on this network.", what, address), Mend: "Check its spelling, or use the IP address."}
 	}
 	if cause, ok := errors.AsType[*net.OpError](err); ok {
+		// The standard library has no type for an alert from the other side.
+		if cause.Op == "remote error" && strings.Contains(cause.Err.Error(), "certificate") {
+			return &device.Fault{
+				Code:    "certificate_refused",
+				Message: fmt.Sprintf("The %s at %s wants a client certificate that it trusts (%v).", what, address, cause.Err),
+				Mend:    "Give this reader a cert_file and key_file from the authority that it trusts.",
+			}
+		}
 		err = cause.Err
 	}
 	return &device.Fault{
