@@ -19,6 +19,8 @@ type Message struct {
 	Strict bool `toml:"strict"`
 	// WebhookBeatEvery is how often the device posts over HTTP when it has nothing to say.
 	WebhookBeatEvery Duration `toml:"webhook_beat_every"`
+	// Stamps are the paths of times or counters by which a record that is posted again is known. A rule's Time is one too.
+	Stamps []string `toml:"stamps"`
 	// Control names the interface through which the device is started: "impinj" or none.
 	Control string `toml:"control"`
 	// JSON rules are all tried on each record, so that one record may hold several sensors.
@@ -63,7 +65,7 @@ type JSONRule struct {
 	// Untared is a second weight, in grams, that keeps its value when the device zeroes itself.
 	Untared string `toml:"untared"`
 	Stable  string `toml:"stable"`
-	// Time is the device's own clock, used only to notice a replayed backlog.
+	// Time is the device's own clock, used only to notice a replayed backlog or a retried post.
 	Time string `toml:"time"`
 	// Text is the device's own words, added to Detail.
 	Text string `toml:"text"`

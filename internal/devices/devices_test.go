@@ -105,6 +105,9 @@ func TestAnLLRPReaderMakesAPickUpAndItsLossMakesNone(t *testing.T) {
 	require.Equal(t, "down", readersOf(shop)[0].State)
 	reader.Freeze(false)
 	shop.Await("it is up again", func() bool { return readersOf(shop)[0].State == "up" })
+	// A tag that is not heard after the outage may have left during it, which is no pick-up.
+	before := readersOf(shop)[0].Reads
+	shop.Await("the tag is heard again", func() bool { return readersOf(shop)[0].Reads >= before+10 })
 	require.Empty(t, shop.Events(events.PickedUp))
 	reader.Take(tag)
 	require.Equal(t, tag, shop.Expect(events.PickedUp, 1)[0].Tag)
@@ -151,4 +154,31 @@ func TestDecodePrintsLinesAndCountsWhatItSkips(t *testing.T) {
 	require.Contains(t, stderr, "not JSON")
 	_, _, status = shop.Try("decode", path, "--profile", "nothing")
 	require.Equal(t, 2, status)
+}
+
+func TestAPostRetriedAcrossACrashMakesOneScan(t *testing.T) {
+	t.Parallel()
+	shop := testrig.Serve(t, "[[reader]]\nname = \"r\"\nprofile = \"generic-json\"\nreports = \"once\"\nwebhook = true\npassword = \"word\"")
+	tap := func(second int) {
+		body := fmt.Sprintf(`{"tag":%q,"time":"2026-01-05T10:00:%02dZ"}`, tag, second)
+		shop.Await("the post is taken", func() bool { return post(t, shop.URL("/api/v1/readers/r/webhook?token=word"), body) == http.StatusOK })
+	}
+	tap(1)
+	shop.Kill()
+	shop.Start()
+	tap(1)
+	require.Len(t, shop.Events(events.Scanned), 1)
+	tap(30)
+	require.Len(t, shop.Events(events.Scanned), 2)
+}
+
+func TestTheStoresRegionIsCheckedOnReadersThatCanTellTheirs(t *testing.T) {
+	t.Parallel()
+	reader, err := sim.NewLLRP(sim.LLRPOptions{})
+	require.NoError(t, err)
+	defer reader.Close()
+	shop := testrig.Serve(t, fmt.Sprintf("region = \"eu\"\n[[reader]]\nname = \"a\"\nprofile = \"llrp\"\nurl = %q\n[[reader]]\nname = \"b\"\nprofile = \"tasmota\"", reader.URL()))
+	shop.Await("the region is refused", func() bool { fault := readersOf(shop)[0].Fault; return fault != nil && fault.Code == "region_refused" })
+	require.Empty(t, readersOf(shop)[1].Warnings)
+	require.Contains(t, shop.Must(http.MethodGet, "/api/v1/topics", ""), `"refused_sign_ins":[]`)
 }

@@ -39,11 +39,10 @@ func (h *Hub) Post(ctx context.Context, name, password, from string, body io.Rea
 	} else if err != nil {
 		return fmt.Errorf("read the body: %w", err)
 	}
-	stored, taken := route.Take(&intake.Message{Payload: payload, Confirm: true})
+	stored, taken := route.Take(&intake.Message{Payload: payload, Confirm: true, Posted: true})
 	if !taken {
 		return errReplaced
 	}
-	route.Flush()
 	select {
 	case <-stored:
 		return nil

@@ -33,6 +33,8 @@ type Message struct {
 	Retained bool
 	// Confirm asks to be told when the message's effects are on disk.
 	Confirm bool
+	// Posted marks an HTTP body, which has no id and may be a retry.
+	Posted bool
 }
 
 // Intake decodes one reader's messages and reports them in order. It is safe for concurrent use.
@@ -41,7 +43,8 @@ type Intake struct {
 	continuous bool
 
 	mu       sync.Mutex
-	decoder  device.Decoder
+	decoder  *message.Decoder
+	retries  Retries
 	batch    device.Batch
 	gathered int
 	// arrived is when the batch began, which is near enough for all of it.
@@ -75,6 +78,7 @@ func (in *Intake) Take(msg *Message) (stored <-chan struct{}, taken bool) {
 		in.arrived = time.Now()
 	}
 	first := len(in.batch.Reads)
+	in.decoder.Marking = msg.Posted
 	in.decoder.Decode(&in.batch, msg.Topic, msg.Payload)
 	in.judge(in.batch.Reads[first:], msg.Retained)
 	if msg.Confirm {
@@ -84,6 +88,8 @@ func (in *Intake) Take(msg *Message) (stored <-chan struct{}, taken bool) {
 		stored = in.stored
 	}
 	switch in.gathered++; {
+	case msg.Posted:
+		in.deliver(in.dropRetried(msg.Payload))
 	case !in.continuous:
 		in.deliver(delivery(msg))
 	case in.gathered >= gatherMessages || len(in.batch.Reads) >= gatherMessages:

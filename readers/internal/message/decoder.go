@@ -33,6 +33,10 @@ type Decoder struct {
 	tares    map[int]float64
 	// Fit counts the values that rules have used, so that profiles can be ranked on one message.
 	Fit int
+	// Marks lists the last message's stamped records, if Marking is set.
+	Marks      []Mark
+	Marking    bool
+	stampSlots []slot
 }
 
 type stamp struct {
@@ -49,6 +53,7 @@ func New(profile *profiles.Profile) *Decoder {
 	for _, rule := range profile.Message.Text {
 		d.text = append(d.text, compileText(rule))
 	}
+	d.stampSlots = stampSlots(profile.Message, &d.paths)
 	return d
 }
 
@@ -58,7 +63,7 @@ func (d *Decoder) End(*device.Batch) {}
 // Decode takes one whole message. An empty one, which clears a retained topic, says nothing.
 func (d *Decoder) Decode(out *device.Batch, topic string, data []byte) {
 	body := bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")))
-	d.stamps = d.stamps[:0]
+	d.stamps, d.Marks = d.stamps[:0], d.Marks[:0]
 	var err error
 	switch {
 	case len(data) > MaxBytes:
@@ -133,7 +138,7 @@ func (d *Decoder) record(out *device.Batch, record []byte) {
 		out.Skip(len(record))
 		return
 	}
-	taken := false
+	taken, first := false, len(out.Reads)
 	for i := range d.json {
 		rule := &d.json[i]
 		if !rule.takes(d.paths.values) {
@@ -146,6 +151,8 @@ func (d *Decoder) record(out *device.Batch, record []byte) {
 		}
 	}
 	switch {
+	case taken && d.Marking:
+		d.mark(record, first, len(out.Reads))
 	case taken:
 	case d.settings.Strict:
 		out.Reject(fmt.Sprintf("a record lacks %s: %s", d.json[0].needs(), excerpt(record)))
