@@ -30,7 +30,7 @@ type Options struct {
 	// Demo turns sign-in off, and Routes adds to the routes.
 	Demo   bool
 	Routes []web.Route
-	// Clock, if not nil, replaces the machine's for the shelves and for retention.
+	// Clock, if not nil, replaces the machine's for the shelves, standing queries and retention.
 	Clock func() events.Moment
 	Trial Trial
 }

@@ -12,7 +12,7 @@ import (
 // openSQL comes before the settings, because it checks the queries in them.
 func (a *App) openSQL(context.Context) (err error) {
 	archive := confined.New(a.Store.Path())
-	a.Standing = standing.New(a.Store, archive, a.Log)
+	a.Standing = standing.New(a.Store, archive, a.options.Clock, a.Log)
 	a.checks = append(a.checks, a.Standing.Check)
 	a.Federated, err = federation.New(archive, func() []config.Source { return a.Settings.Current().Sources })
 	return err

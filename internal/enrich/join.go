@@ -131,28 +131,6 @@ func (j *Joiner) ask(sources []*source, arrived time.Time, keys []events.Product
 	return found
 }
 
-// Products gives what the catalogue and the cache know of keys. It asks no source, so it is quick.
-func (j *Joiner) Products(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]events.Product, error) {
-	found, err := j.archive.Products(ctx, keys)
-	if err != nil {
-		return nil, err
-	}
-	for _, s := range j.setup.Load().sources {
-		cached, err := j.cache.get(ctx, s.digest, lacking(keys, found))
-		if err != nil {
-			return nil, err
-		}
-		remote := products{}
-		for key, each := range cached {
-			if each.product != nil {
-				remote[key] = *each.product
-			}
-		}
-		j.add(found, remote)
-	}
-	return found, nil
-}
-
 // add prices remote products in the store's currency, unless they name their own.
 func (j *Joiner) add(found, remote products) {
 	for key, product := range remote {

@@ -173,9 +173,6 @@ func TestTheCacheOutlivesARestartAndItsSource(t *testing.T) {
 
 	j := newJoiner(t, archive, remote.source)
 	require.Equal(t, []string{"Item 1", ""}, j.names(1, 404))
-	known, err := j.Products(t.Context(), []events.ProductKey{events.ProductKey(gtin(1)), events.ProductKey(gtin(404)), "sku:x"})
-	require.NoError(t, err)
-	require.Len(t, known, 1)
 	require.EqualValues(t, 2, remote.calls.Load())
 
 	remote.broken.Store(true)

@@ -37,11 +37,6 @@ const (
 	Other     Class = "failed"
 )
 
-// Passing reports whether the failure may end without anyone's help.
-func (c Class) Passing() bool {
-	return c == Unreachable || c == TimedOut || c == Conflict || c == Exhausted
-}
-
 // Mend says what a person can do about the failure.
 func (c Class) Mend() string {
 	switch c {

@@ -38,15 +38,8 @@ type Engine struct {
 }
 
 // New makes an Engine with no queries. archive must be confined access to the same store.
-func New(s *store.Store, archive *confined.Archive, log *slog.Logger) *Engine {
-	start := time.Now()
-	return &Engine{
-		store: s, archive: archive, log: log, patience: defaultPatience, turn: make(chan struct{}, 1),
-		clock: func() events.Moment {
-			now := time.Now()
-			return events.Moment{Elapsed: now.Sub(start), Wall: now.Round(0)}
-		},
-	}
+func New(s *store.Store, archive *confined.Archive, clock func() events.Moment, log *slog.Logger) *Engine {
+	return &Engine{store: s, archive: archive, clock: clock, log: log, patience: defaultPatience, turn: make(chan struct{}, 1)}
 }
 
 // Apply changes the queries. One that is new or changed starts now, with empty windows.

@@ -10,6 +10,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/confined"
+	"shelfd/internal/pipeline"
 	"shelfd/internal/testrig"
 	"shelfd/store"
 )
@@ -28,7 +29,7 @@ type rig struct {
 
 func newEngine(t testing.TB) (*store.Store, *Engine) {
 	archive := testrig.OpenStore(t)
-	engine := New(archive, confined.New(archive.Path()), slog.New(slog.DiscardHandler))
+	engine := New(archive, confined.New(archive.Path()), pipeline.MachineClock(), slog.New(slog.DiscardHandler))
 	engine.patience = testrig.Patience
 	return archive, engine
 }
