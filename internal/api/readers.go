@@ -173,3 +173,14 @@ func (s *Services) takeWebhook(w http.ResponseWriter, r *http.Request) error {
 	}
 	return nil // 200, because some firmware takes no other status for success
 }
+
+// BrokerWarnings tells of a built-in broker that cannot listen.
+func (s *Services) BrokerWarnings() []Warning {
+	if !s.Devices.BrokerPortTaken() {
+		return nil
+	}
+	return []Warning{{
+		"broker_port_taken", "Another program has the MQTT port, so shelfd's own broker is off.",
+		`Stop that program, or set listen under [broker] in the config file to another port, or to "" if no reader needs it.`,
+	}}
+}

@@ -4,11 +4,13 @@ package devices
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"log/slog"
 	"net"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"shelfd/events"
 	"shelfd/internal/config"
@@ -18,14 +20,17 @@ import (
 	"shelfd/readers/broker"
 )
 
+const portRetry = 2 * time.Second
+
 // Service is the appliance's readers. Nothing is opened before Run.
 type Service struct {
 	*Catalog
-	manager  *readers.Manager
-	settings *settings.Settings
-	pipeline *pipeline.Pipeline
-	log      *slog.Logger
-	brokerAt atomic.Pointer[net.TCPAddr]
+	manager   *readers.Manager
+	settings  *settings.Settings
+	pipeline  *pipeline.Pipeline
+	log       *slog.Logger
+	portTaken atomic.Bool
+	brokerAt  atomic.Pointer[net.TCPAddr]
 
 	applying sync.Mutex
 	stopped  bool
@@ -55,7 +60,7 @@ func (s *Service) Run(ctx context.Context) error {
 	defer s.stop()
 	// The broker opens after the readers and closes before them, so that it never takes their messages as no one's.
 	if file := s.settings.File(); file.Broker.Listen != "" {
-		running, err := s.listen(file)
+		running, err := s.awaitPort(ctx, file)
 		if err != nil {
 			return file.Locate(err)
 		}
@@ -68,6 +73,30 @@ func (s *Service) Run(ctx context.Context) error {
 	<-ctx.Done()
 	return nil
 }
+
+// awaitPort opens the broker. Another broker often has the usual port, and a
+// box that never asked for ours should still serve its other readers.
+func (s *Service) awaitPort(ctx context.Context, file config.Config) (*broker.Broker, error) {
+	defer s.portTaken.Store(false)
+	for {
+		running, err := s.listen(file)
+		var problem *config.Problem
+		if !errors.As(err, &problem) || problem.Key != "listen" || file.Declares("broker.listen") {
+			return running, err
+		}
+		if !s.portTaken.Swap(true) {
+			s.log.Warn("the built-in broker is off until its port is free", "cause", err)
+		}
+		select {
+		case <-time.After(portRetry):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// BrokerPortTaken reports whether the built-in broker waits for another program to free its port.
+func (s *Service) BrokerPortTaken() bool { return s.portTaken.Load() }
 
 func (s *Service) listen(file config.Config) (*broker.Broker, error) {
 	options := broker.Options{Address: file.Broker.Listen, Admit: s.manager.Admit, Log: s.log}
