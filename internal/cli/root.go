@@ -33,6 +33,7 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().String(configFlag, "", "the config `FILE` (default $SHELFD_CONFIG, or "+systemConfig+" if it exists)")
 	root.AddCommand(
 		serveCommand(),
+		demoCommand(),
 		queryCommand(),
 		decodeCommand(),
 		probeCommand(),

@@ -1,0 +1,47 @@
+package demo
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"shelfd/internal/config"
+	"shelfd/internal/demo/shop"
+	"shelfd/internal/standing"
+)
+
+const (
+	anyLoopbackPort = "127.0.0.1:0"
+	// missingAfter is far shorter than a real store's, so that a visitor sees a loss.
+	missingAfter = 90 * time.Second
+	headOffice   = "head-office"
+	untidyShelf  = "untidy-shelf"
+)
+
+// configure describes the appliance. No config file is read, and no serial port is looked for.
+func configure(s *shop.Shop, dir, listen string, readers []config.Reader, office config.URL) (config.Config, error) {
+	c := config.Default()
+	c.Site, c.Name, c.Currency = "demo", "Harbour Mobile", shop.Currency
+	c.DataDir, c.Listen, c.Broker.Listen = filepath.Join(dir, "data"), listen, anyLoopbackPort
+	c.SerialPorts, c.Readers = nil, readers
+	c.Detector.MissingAfter.Duration = missingAfter
+	c.Destinations = []config.Destination{{Name: headOffice, URL: office, Start: config.StartNow}}
+	for _, shelf := range s.Shelves {
+		entry := config.Shelf{ID: shelf.ID, Name: shelf.Name, Antennas: []string{fmt.Sprintf("%s/%d", shelf.Reader, shelf.Antenna)}}
+		if shelf.Weighed() {
+			entry.ItemGrams, entry.Product = shelf.ItemGrams, string(shelf.Products[0].Key())
+		}
+		c.Shelves = append(c.Shelves, entry)
+	}
+	examples, err := standing.Examples()
+	if err != nil {
+		return c, err
+	}
+	for _, example := range examples {
+		if slices.Contains([]string{"sweep", "losses", untidyShelf, "flaky-reader"}, example.Name) {
+			c.Queries = append(c.Queries, config.Query{Name: example.Name, SQL: example.SQL})
+		}
+	}
+	return c, c.Check()
+}

@@ -1,0 +1,88 @@
+package shop
+
+import (
+	"slices"
+	"sync"
+)
+
+// Item is one unit of a product. On a weighed shelf nothing reads its tag.
+type Item struct {
+	Tag     string
+	Product *Product
+}
+
+// Shop knows where every item is. It is safe for concurrent use.
+type Shop struct {
+	Shelves []*Shelf
+
+	mutex  sync.Mutex
+	stock  map[*Shelf][]Item
+	serial int
+	// pocketed is the latest item that somebody walked off with.
+	pocketed Item
+}
+
+// New makes the shop, with bare shelves.
+func New() (*Shop, error) {
+	shelves, err := loadShelves()
+	return &Shop{Shelves: shelves, stock: map[*Shelf][]Item{}}, err
+}
+
+// On lists the items on a shelf.
+func (s *Shop) On(shelf *Shelf) []Item {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return slices.Clone(s.stock[shelf])
+}
+
+// Grams is the load on a weighed shelf.
+func (s *Shop) Grams(shelf *Shelf) float64 { return float64(len(s.On(shelf))) * shelf.ItemGrams }
+
+// Take lifts an item of a product from a shelf, if one is there.
+func (s *Shop) Take(shelf *Shelf, product *Product) (Item, bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	i := slices.IndexFunc(s.stock[shelf], func(item Item) bool { return item.Product == product })
+	if i < 0 {
+		return Item{}, false
+	}
+	item := s.stock[shelf][i]
+	s.stock[shelf] = slices.Delete(s.stock[shelf], i, i+1)
+	return item, true
+}
+
+// Put sets an item down on a shelf.
+func (s *Shop) Put(shelf *Shelf, item Item) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.stock[shelf] = append(s.stock[shelf], item)
+}
+
+// ReturnPocketed puts back the latest item that somebody walked off with.
+func (s *Shop) ReturnPocketed() {
+	if item := s.pocket(Item{}); item.Product != nil {
+		s.Put(item.Product.home, item)
+	}
+}
+
+// WriteOff makes sure that nothing pocketed so far comes back.
+func (s *Shop) WriteOff() { s.pocket(Item{}) }
+
+func (s *Shop) pocket(item Item) (earlier Item) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	earlier, s.pocketed = s.pocketed, item
+	return earlier
+}
+
+func (s *Shop) unpack(product *Product) Item {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.serial++
+	return Item{product.tag(s.serial), product}
+}
+
+// count is how many of a product are on its own shelf.
+func (s *Shop) count(product *Product) int {
+	return len(slices.DeleteFunc(s.On(product.home), func(item Item) bool { return item.Product != product }))
+}
