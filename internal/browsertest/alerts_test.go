@@ -46,3 +46,19 @@ sql = "ISTREAM(SELECT shelf FROM events [ROWS 10] WHERE kind = 'missing')"
 	b.SeeNo("Any pick up")
 	require.Len(t, testrig.GetJSON[struct{ Queries []struct{} }](s.Appliance, "/api/v1/queries").Queries, 1)
 }
+
+func TestAManagerResumesAStoppedAlert(t *testing.T) {
+	// A tag is not JSON, so the rule fails at the first item.
+	s := openShopFloor(t, twoShelves+`
+[[query]]
+name = "fragile"
+sql = "ISTREAM(SELECT json(tag) FROM events [RANGE 1 SECOND] WHERE kind = 'appeared')"
+`)
+	b := s.browser
+	b.Open(s.URL("/alerts"))
+	b.See("Watching")
+	s.reader.Presence(phonesShelf, true, tagOf(1, 1))
+	b.See("Stopped", "Malformed JSON")
+	b.Click("Resume")
+	b.See("Watching")
+}

@@ -54,6 +54,10 @@ func TestAManagerCorrectsAColumnAndImports(t *testing.T) {
 	b.Fill("Name, SKU or barcode", "jam")
 	b.See("$3.75")
 	b.SeeNo("Cup")
+	b.Click("Jam")
+	b.Click("Remove")
+	b.Click("Remove")
+	b.See("Nothing matches", "61 products")
 }
 
 func TestAManagerNamesAnUnknownTagAndImportsItsSale(t *testing.T) {

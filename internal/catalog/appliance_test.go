@@ -140,3 +140,17 @@ func TestEPCCommand(t *testing.T) {
 		"gtin":"80614141123458","serial":"6789"}`, lines[0])
 	require.Contains(t, lines[1], `"error":"not a GS1 EPC`)
 }
+
+func TestAFileOfTiesReportsItsColumns(t *testing.T) {
+	const route, ties = "/api/v1/ties/import", "Sticker,SKU\nE2801160,TEA\n"
+	shop := testrig.Serve(t, "")
+	shop.Run("catalog", "import", file(t, products))
+	status, reply := shop.Request(http.MethodPost, route, ties)
+	require.Equal(t, http.StatusUnprocessableEntity, status)
+	require.Contains(t, reply, `"choices":["Sticker","SKU"]`)
+
+	reply = shop.Must(http.MethodPost, route+"?map=tag=Sticker&map=gtin=", ties)
+	require.Contains(t, reply, `"header":["Sticker","SKU"],"columns":{"sku":"SKU","tag":"Sticker"}`)
+	page := testrig.GetJSON[api.TiePage](shop, "/api/v1/ties")
+	require.Equal(t, "Tea", page.Products[page.Ties[0].Product].Name)
+}

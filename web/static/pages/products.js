@@ -9,7 +9,8 @@ import { catalogueView } from './products/catalogue.js';
 import { editProduct } from './products/editor.js';
 import { tiedView, unknownView } from './products/tags.js';
 
-const REFRESH_MS = 3000;
+const UNKNOWN_MS = 1500;
+const LISTS_MS = 10000;
 
 export default async function (root) {
   const unknownCount = h('span.badge.warn', { hidden: true });
@@ -40,5 +41,6 @@ export default async function (root) {
   await reload();
   pageActions(importButton(salesFile), button(t('product.add'), { icon: 'plus', onclick: () => editProduct({}, reload) }), importButton(productFile, 'primary'));
   fill(root, tabs(Object.keys(views).map((value) => ({ value, label: [t(`tab.${value}`), value === 'unknown' && unknownCount] })), chosen, choose), panel);
-  poll(reload, REFRESH_MS);
+  poll(views.unknown.reload, UNKNOWN_MS);
+  poll(() => views[chosen].reload(), LISTS_MS);
 }

@@ -32,6 +32,8 @@ async function section(list, { icon, draw, edit, everyMs }) {
 
   async function reload() {
     entries = await load();
+    // A card that is redrawn under a pressed finger would lose the click.
+    if (cards.querySelector('button:active:not([aria-busy])')) return;
     show(entries);
     cards.hidden = adder.hidden = entries.length === 0;
     none.hidden = entries.length > 0;

@@ -46,7 +46,7 @@ function trial(rule) {
     } catch (fault) {
       fill(result, faultNotice(fault));
     }
-    result.firstChild.scrollIntoView({ block: 'nearest' });
+    result.scrollIntoView({ block: 'nearest' });
   }
   rule.addEventListener('input', () => fill(result));
   return [h('.row', button(t('try'), { icon: 'play', onclick }), size), result];

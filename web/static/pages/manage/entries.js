@@ -54,7 +54,7 @@ export function removeButton(name, text, remove) {
 /** A failure under a plain heading. The server's own account stays, since it names the host or the column. */
 export function failureNotice({ code, message, mend }, tone = 'bad', action) {
   const key = `failure.${code}`;
-  const advice = has(`fault.advice.${code}`) ? t(`fault.advice.${code}`) : sentence(mend);
+  const advice = has(`fault.advice.${code}`) ? t(`fault.advice.${code}`) : sentence(mend).replace(/[^.]$/, '$&.');
   return notice(tone, has(key) ? t(key) : t('failure.other'), [advice, advice && '\n', h('span.small.muted', sentence(message))], action);
 }
 

@@ -13,7 +13,7 @@ export function catalogueView({ importButton }) {
   let words = '';
   const pages = pager(reload);
   const [list, idle, trouble, total] = [h('ul.product-list'), h('div'), h('div'), h('span.muted')];
-  const head = h('.row', h('.grow', searchBox(t('search'), search)), total);
+  const head = h('.row.product-search', h('.grow', searchBox(t('search'), search)), total);
   const showProducts = keyedList(list, (product) => product.id, (product) => h('li', productRow(product, () => editProduct(product, reload))));
   const showIdle = keyedList(idle, String, (text) => (text
     ? empty({ icon: 'find', tone: 'neutral', title: t('no_match', { text }), text: t('no_match.text') })

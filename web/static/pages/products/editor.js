@@ -15,6 +15,8 @@ export function editProduct(product, onchange) {
   let { id } = product;
   const photo = pictureEditor(product);
   const details = detailsEditor(product.attributes);
+  // Left empty, it goes on following the store's.
+  const ownCurrency = product.currency === store.currency ? '' : product.currency;
   const text = (name, attributes) => field(t(`field.${name}`), h('input', { name, value: product[name] ?? '', autocomplete: 'off', ...attributes }));
 
   async function onsubmit({ inactive, ...values }) {
@@ -39,7 +41,7 @@ export function editProduct(product, onchange) {
       text('gtin', { value: barcode(product.gtin), inputmode: 'numeric' }), text('sku'),
       text('price', { inputmode: 'decimal' }), text('sale_price', { inputmode: 'decimal' }),
       text('brand'), text('category'),
-      text('variant', { placeholder: t('product.variant.example') }), text('currency', { placeholder: store.currency, maxlength: 3 })),
+      text('variant', { placeholder: t('product.variant.example') }), text('currency', { value: ownCurrency, placeholder: store.currency, maxlength: 3 })),
     field(t('field.description'), h('textarea', { name: 'description', rows: 2, value: product.description ?? '' })),
     h('details', h('summary', t('product.more')), h('.stack', details.element,
       field(t('field.picture'), h('input', { name: 'picture_url', type: 'url', value: product.picture_url ?? '' }), t('product.picture_url.hint')))),

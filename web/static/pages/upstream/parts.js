@@ -11,9 +11,9 @@ const MASK = 'xxxxx';
 const LINKS = { https: 'http', mqtts: 'mqtt', postgresql: 'postgres', mariadb: 'mysql' };
 const EXAMPLES = {
   http: 'https://hq.example/events',
-  mqtt: 'mqtts://user:password@broker.example',
-  postgres: 'postgres://user:password@db.example/shop',
-  mysql: 'mysql://user:password@db.example/shop',
+  mqtt: 'mqtts://user:pass@host',
+  postgres: 'postgres://user:pass@host/db',
+  mysql: 'mysql://user:pass@host/db',
 };
 
 export const schemeOf = (address) => address.trim().match(/^(\w+):\/\//)?.[1].toLowerCase() ?? '';
@@ -37,9 +37,10 @@ export const SECRET = { type: 'password', autocomplete: 'new-password' };
 
 /** The address, with an example of each kind. `parts` pairs a test of the address with the fields that apply when it holds. */
 export function addressField(settings, links, parts, examples = {}) {
-  const control = inputsFor(settings)('url', { required: true, inputmode: 'url', oninput: (event) => follow(event.target.value) },
-    links.map((link) => h('span.example', t(`link.${link}`), ' ', h('code', examples[link] ?? EXAMPLES[link]))));
+  const samples = links.map((link) => h('span.example', h('span', t(`link.${link}`)), h('code', examples[link] ?? EXAMPLES[link])));
+  const control = inputsFor(settings)('url', { required: true, inputmode: 'url', oninput: (event) => follow(event.target.value) }, samples);
   function follow(address) {
+    links.forEach((link, i) => (samples[i].hidden = links.includes(linkOf(address)) && link !== linkOf(address)));
     for (const [applies, fieldset] of parts) fieldset.hidden = fieldset.disabled = !applies(address);
   }
   follow(settings.url ?? '');
@@ -57,6 +58,8 @@ export function filledValues(form, saved) {
 
 /** Shows a test's progress in slot, and then what it returns. */
 export async function showTest(slot, test) {
+  // A verdict holds only for the settings that were tried.
+  slot.closest('form').addEventListener('input', () => fill(slot), { once: true });
   fill(slot, spinner()).scrollIntoView({ block: 'nearest' });
   fill(slot, await test().catch((fault) => faultNotice(fault))).scrollIntoView({ block: 'nearest' });
 }
