@@ -40,6 +40,7 @@ func pageTable() []page {
 		{"access", "/access", RoleStaff, shell, "install"},
 		{"signin", "/signin", RolePublic, bare, ""},
 		{"setup", "/setup", RolePublic, bare, ""},
+		{"firstrun", "/setup/{step}", RoleAdmin, bare, ""},
 		{"pair", "/pair", RolePublic, bare, ""},
 		{"kiosk", "/kiosk", RoleDisplay, screen, ""},
 	}

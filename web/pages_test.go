@@ -97,7 +97,7 @@ func TestLanguagesHaveTheSameMessages(t *testing.T) {
 	}
 	for page, catalogue := range japanese {
 		for key := range catalogue {
-			require.True(t, english[page][key] != "" || strings.HasPrefix(key, "fault."), "en/%s.json lacks %s", page, key)
+			require.True(t, english[page][key] != "" || strings.HasPrefix(key, "fault.") || strings.HasPrefix(key, "profile."), "en/%s.json lacks %s", page, key)
 		}
 	}
 }

@@ -25,7 +25,7 @@ export default function (root) {
   const board = h('.board', totals.element, inHand.element, grid.element, latest.element);
   const none = h('.card', empty({
     icon: 'shelves', title: t('none.title'), text: t(isAdmin ? 'none.admin' : 'none.staff'),
-    action: isAdmin && button(t('none.action'), { kind: 'primary', href: '/readers' }),
+    action: isAdmin && button(t('none.action'), { kind: 'primary', href: '/setup/resume' }),
   }));
 
   fill(root, spinner());
@@ -47,7 +47,7 @@ const heldOn = (floor) => floor.shelves.filter((shelf) => shelf.known).flatMap((
 function unknownPanel() {
   const element = h('div');
   const showNames = keyedList(element, () => 'notice', (names) => notice('warn', t('blind', { count: names.length }),
-    names.slice(0, MAX_NAMED).join(', ') + (names.length > MAX_NAMED ? ', …' : ''), isAdmin && button(t('page.readers'), { href: '/readers' })));
+    names.slice(0, MAX_NAMED).join(', ') + (names.length > MAX_NAMED ? ', …' : ''), isAdmin && button(t('page.readers'), { href: '/setup/resume' })));
   return {
     element,
     show(floor) {

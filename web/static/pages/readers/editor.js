@@ -1,0 +1,118 @@
+// The form that adds or changes a reader. It asks only for what the device's link needs.
+
+import { post } from '../../lib/api.js';
+import { fill, h } from '../../lib/dom.js';
+import { dialog, field, select } from '../../lib/forms.js';
+import { t } from '../../lib/i18n.js';
+import { toast } from '../../lib/ui.js';
+import { regionChoices } from '../system/store.js';
+import { showHookUp } from './hookup.js';
+import { plainInput } from './parts.js';
+import { profileOf, profileTitle, safeName, saveReader } from './rig.js';
+
+const R700 = 'impinj-r700';
+const SCHEMES = { serial: 'serial', llrp: 'llrp', mqtt: 'mqtt', stream: 'https' };
+const EXAMPLES = { serial: '/dev/ttyUSB0', llrp: '192.168.1.50', mqtt: 'mqtt://192.168.1.10:1883', stream: '192.168.1.50' };
+
+/** The keys that each link asks for: those that most need, then the rest. */
+const KEYS = {
+  serial: [['url'], ['region', 'power_dbm', 'antennas', 'baud', 'reports']],
+  llrp: [['url'], ['antennas', 'reports']],
+  stream: [['url', 'username', 'password'], ['power_dbm', 'antennas', 'fingerprint', 'reports']],
+  mqtt: [['url', 'topic', 'username', 'password'], ['status_topic', 'control_url', 'fingerprint', 'reports']],
+  broker: [['topic'], ['status_topic', 'control_url', 'reports']],
+  webhook: [[], ['control_url', 'reports']],
+};
+
+/** A profile's links, the usual one first. */
+function linksOf({ name, link }) {
+  if (link !== 'message') return [link];
+  if (name === 'speedway-connect') return ['webhook'];
+  return name === R700 ? ['broker', 'stream', 'mqtt', 'webhook'] : ['broker', 'mqtt', 'webhook'];
+}
+
+function applies(key, profile) {
+  if (key === 'control_url') return profile?.name === R700;
+  return profile?.reports !== 'weight' || !['region', 'power_dbm', 'antennas', 'reports'].includes(key);
+}
+
+function control(key, value, link) {
+  switch (key) {
+    case 'url': return plainInput(key, value?.replace(/^serial:\/\//, ''), { required: true, placeholder: EXAMPLES[link] });
+    case 'password': return plainInput(key, value, { type: 'password', autocomplete: 'new-password' });
+    case 'power_dbm': return plainInput(key, value, { type: 'number', min: 0, max: 36, step: 'any' });
+    case 'baud': return plainInput(key, value, { type: 'number', min: 1 });
+    case 'antennas': return plainInput(key, value?.join(', '), { pattern: '[0-9, ]*', placeholder: '1, 2' });
+    case 'region': return select([{ value: '', label: t('key.region.store') }, ...regionChoices(value)], { name: key, value: value ?? '' });
+    case 'reports': return select(['', 'continuous', 'once'].map((each) => ({ value: each, label: t(`key.reports.${each || 'default'}`) })), { name: key, value: value ?? '' });
+    default: return plainInput(key, value);
+  }
+}
+
+function linkFields(link, profile, reader) {
+  const hinted = ['topic', 'antennas', 'power_dbm', 'control_url', 'status_topic'];
+  const draw = (key) => field(t(key === 'url' ? `key.url.${link}` : `key.${key}`), control(key, reader[key], link), hinted.includes(key) && t(`key.${key}.hint`));
+  const [usual, more] = KEYS[link].map((keys) => keys.filter((key) => applies(key, profile)).map(draw));
+  return [usual, more.length > 0 && h('details.more', h('summary', t('reader.more')), h('.stack', more))];
+}
+
+function parse(key, text, link) {
+  if (key === 'password') return text;
+  const value = text.trim();
+  if (value === '') return undefined;
+  if (key === 'url') return value.includes('://') ? value : `${SCHEMES[link]}://${value}`;
+  if (key === 'antennas') return value.match(/\d+/g)?.map(Number);
+  return key === 'power_dbm' || key === 'baud' ? Number(value) : value;
+}
+
+const readForm = (values, link) => Object.fromEntries(Object.entries(values).map(([key, text]) => [key, parse(key, text, link)]));
+
+function profileSelect(rig, reader, link) {
+  const fits = (profile) => !link || profile.name === reader.profile || linksOf(profile).includes(link);
+  const group = (label, serial) => {
+    const profiles = rig.profiles.filter((profile) => fits(profile) && (profile.link === 'serial') === serial);
+    return profiles.length > 0 && h('optgroup', { label }, profiles.map(({ name }) => h('option', { value: name }, profileTitle(rig, name))));
+  };
+  return h('select', { name: 'profile', required: true, value: reader.profile ?? '' },
+    h('option', { value: '' }, t('reader.model.choose')), group(t('reader.model.network'), false), group(t('reader.model.serial'), true));
+}
+
+/** `known` and `fixedLink` are what is known of a found device. */
+export async function addReader(rig, known = {}, fixedLink) {
+  await rig.reloadProfiles();
+  const model = profileSelect(rig, known, fixedLink);
+  const [how, rest] = [h('.stack'), h('.stack')];
+  let link;
+
+  function showLink(chosen) {
+    link = chosen;
+    how.querySelector('p')?.replaceChildren(t(`link.${link}.hint`));
+    fill(rest, link && linkFields(link, profileOf(rig, model.value), known)).hidden = !link;
+  }
+  function showModel() {
+    const links = fixedLink ? [fixedLink] : model.value ? linksOf(profileOf(rig, model.value)) : [];
+    const choice = select(links.map((value) => ({ value, label: t(`link.${value}`) })), { onchange: () => showLink(choice.value) });
+    fill(how, field(t('reader.link'), choice, ' ')).hidden = links.length < 2;
+    showLink(links[0]);
+  }
+  async function onsubmit(values) {
+    const reader = { ...readForm(values, link), name: safeName(values.name), webhook: link === 'webhook' };
+    const hookUp = await post('/readers', reader);
+    // The password is given only now, so nothing that can fail comes before showing it.
+    if (link === 'serial') toast(t('reader.added', reader));
+    else showHookUp(rig, hookUp, reader.profile);
+    rig.reload().catch(() => {});
+  }
+  model.addEventListener('change', showModel);
+  showModel();
+  dialog({ title: t('reader.add'), submit: t('add'), onsubmit },
+    field(t('reader.model'), model), field(t('name'), plainInput('name', known.name, { required: true, maxlength: 64 }), t('reader.name.hint')), how, rest);
+}
+
+export function editReader(rig, reader, link) {
+  async function onsubmit(values) {
+    await saveReader(rig, { ...reader, ...readForm(values, link) });
+    toast(t('saved'));
+  }
+  dialog({ title: reader.name, onsubmit }, field(t('reader.model'), profileSelect(rig, reader, link)), linkFields(link, profileOf(rig, reader.profile), reader));
+}

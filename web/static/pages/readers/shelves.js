@@ -1,0 +1,117 @@
+// The shelves: their names, their antennas, and what a scale holds.
+
+import { del, get, newest, path } from '../../lib/api.js';
+import { debounce, fill, h, keyedList } from '../../lib/dom.js';
+import { checkbox, confirm, dialog, field, select } from '../../lib/forms.js';
+import { t } from '../../lib/i18n.js';
+import { barcode, productName } from '../../lib/product.js';
+import { button, disc, toast } from '../../lib/ui.js';
+import { declaredBadge, grams, iconButton, plainInput } from './parts.js';
+import { antennaLabel, freeShelfID, isDeclared, isScale, portsOf, saveShelf, shelfAt, shelfName } from './rig.js';
+
+const SUGGESTIONS = 20;
+
+/** Returns {element, stop}. */
+export function shelfList(rig) {
+  const element = h('ul.list.shelf-list');
+  const show = keyedList(element, ({ shelf }) => shelf.id, (view) => shelfRow(rig, view));
+  const stop = rig.watch(() => show(rig.settings.shelves.map((shelf) => ({ shelf, antennas: (shelf.antennas ?? []).map((each) => antennaLabel(rig, each)) }))));
+  return { element, stop };
+}
+
+function shelfRow(rig, { shelf, antennas }) {
+  const name = shelfName(shelf);
+  const load = [shelf.product, shelf.item_grams && t('shelf.each', { weight: grams(shelf.item_grams) })].filter(Boolean).join(' · ');
+  return h('li', disc('shelves', antennas.length > 0 ? 'accent' : 'neutral'),
+    h('.grow', h('strong', name), h('p.muted.small', antennas.join(', ') || t('shelf.no_antenna')), load && h('p.muted.small', load)),
+    isDeclared(rig, 'shelves', shelf.id) ? declaredBadge() : h('.row.tools',
+      iconButton(t('edit_named', { name }), 'edit', () => editShelf(rig, shelf)), iconButton(t('remove_named', { name }), 'trash', () => removeShelf(rig, shelf))));
+}
+
+async function removeShelf(rig, shelf) {
+  const name = shelfName(shelf);
+  if (!(await confirm({ title: t('remove_named', { name }), text: t('shelf.remove.text'), submit: t('remove') }))) return;
+  await del(path`/settings/shelves/${shelf.id}`);
+  await rig.reload();
+  toast(t('removed', { name }));
+}
+
+function nameField(value = '') {
+  return field(t('shelf.name'), h('input', { name: 'name', value, required: true, pattern: '.*\\S.*', maxlength: 60, autocomplete: 'off', placeholder: t('shelf.name.example') }));
+}
+
+/** Adds a shelf when given none. */
+export function editShelf(rig, shelf = {}) {
+  const antennas = antennaChoices(rig, shelf);
+  const scale = scaleFields(shelf);
+  const follow = () => { scale.hidden = !(shelf.item_grams || shelf.product || antennas.chosen().some((antenna) => isScale(rig, antenna))); };
+  async function onsubmit(values) {
+    const name = values.name.trim();
+    await saveShelf(rig, { id: shelf.id ?? freeShelfID(rig, name), name, antennas: antennas.chosen(), ...scaleValues(values) });
+    toast(t('saved'));
+  }
+  antennas.element.addEventListener('change', follow);
+  follow();
+  dialog({ title: shelf.id ? shelfName(shelf) : t('shelf.add'), onsubmit }, nameField(shelf.id && shelfName(shelf)), antennas.element, scale);
+}
+
+function antennaChoices(rig, shelf) {
+  const own = shelf.antennas ?? [];
+  const known = new Set([...own, ...rig.readers.flatMap((reader) => portsOf(rig, reader).map((port) => `${reader.name}/${port}`))]);
+  function choice(antenna, checked) {
+    const other = !own.includes(antenna) && shelfAt(rig, antenna);
+    const disabled = Boolean(other) && isDeclared(rig, 'shelves', other.id);
+    return checkbox([antennaLabel(rig, antenna), other && h('span.muted', ' ', t('shelf.now_on', { name: shelfName(other) }))], { value: antenna, checked, disabled });
+  }
+  const list = h('.antenna-choices', [...known].map((antenna) => choice(antenna, own.includes(antenna) || (!shelf.id && known.size === 1 && !shelfAt(rig, antenna)))));
+  // An antenna with no tag near it has not spoken yet, so it can be named by its number.
+  const reader = select(rig.readers.map(({ name }) => ({ value: name, label: name })));
+  const port = h('input', { type: 'number', min: 1, max: 256 });
+  const element = h('fieldset', h('legend', t('shelf.antennas')), list, rig.readers.length === 0
+    ? h('p.muted.small', t('shelf.no_readers'))
+    : h('details.more', h('summary', t('shelf.other_antenna')), h('.pair', field(t('shelf.reader'), reader), field(t('shelf.port'), port))));
+  const ticked = () => [...list.querySelectorAll(':checked')].map((box) => box.value);
+  return { element, chosen: () => [...new Set([...ticked(), ...(port.value ? [`${reader.value}/${Number(port.value)}`] : [])])] };
+}
+
+function scaleFields(shelf) {
+  const suggestions = h('datalist', { id: 'scale-products' });
+  const search = newest((q) => get('/products', { q, limit: SUGGESTIONS }));
+  async function suggest() {
+    const { products } = await search(product.value).catch(() => ({}));
+    fill(suggestions, (products ?? []).map((each) => h('option', { value: barcode(each.gtin) || each.key }, productName(each))));
+  }
+  const product = plainInput('product', shelf.product, { list: suggestions.id, maxlength: 200, oninput: debounce(suggest), onfocus: suggest });
+  return h('.stack', field(t('shelf.product'), product, t('shelf.product.hint')), suggestions,
+    field(t('shelf.grams'), plainInput('item_grams', shelf.item_grams, { type: 'number', min: 0.1, max: 1e6, step: 'any' }), t('shelf.grams.hint')));
+}
+
+const scaleValues = (values) => ({ product: values.product?.trim(), item_grams: Number(values.item_grams) || undefined });
+
+/** The choice of a new or an existing shelf for one antenna. Returns {fields, save(values)}. */
+export function shelfChoice(rig, antenna) {
+  const current = shelfAt(rig, antenna);
+  const shelves = rig.settings.shelves.filter((shelf) => !isDeclared(rig, 'shelves', shelf.id));
+  const fresh = h('fieldset.stack', nameField(), isScale(rig, antenna) && scaleFields({}));
+  const which = select([{ value: '', label: t('shelf.new') }, ...shelves.map((shelf) => ({ value: shelf.id, label: shelfName(shelf) }))], { value: current?.id ?? '' });
+  const follow = () => { fresh.hidden = fresh.disabled = which.value !== ''; };
+  async function save(values) {
+    const name = values.name?.trim();
+    const shelf = rig.settings.shelves.find(({ id }) => id === which.value) ?? { id: freeShelfID(rig, name ?? ''), name, ...scaleValues(values) };
+    await saveShelf(rig, { ...shelf, antennas: [...new Set([...(shelf.antennas ?? []), antenna])] });
+    toast(t('shelf.mapped', { antenna: antennaLabel(rig, antenna), name: shelfName(shelf) }));
+  }
+  which.addEventListener('change', follow);
+  follow();
+  return { fields: [shelves.length > 0 && field(t('shelf.which'), which), fresh], save };
+}
+
+export function chooseShelf(rig, antenna) {
+  const { fields, save } = shelfChoice(rig, antenna);
+  const current = shelfAt(rig, antenna);
+  async function takeOff() {
+    await saveShelf(rig, { ...current, antennas: current.antennas.filter((each) => each !== antenna) });
+    element.close();
+  }
+  const element = dialog({ title: antennaLabel(rig, antenna), onsubmit: save, actions: current && button(t('shelf.take_off'), { kind: 'quiet', onclick: takeOff }) }, fields);
+}
