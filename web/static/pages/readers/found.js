@@ -18,16 +18,16 @@ export function foundDevices(rig, oncount) {
   const show = keyedList(element, (found) => found.id, (found) => foundRow(rig, found, actions));
   // By port: 'probing', or the fault of the last probe.
   const probes = new Map();
-  let [ports, topics] = [[], []];
+  let [ports, topics, refused] = [[], [], []];
 
   function draw() {
-    const all = [...ports.filter((port) => !port.reader).map((port) => portView(port, probes.get(port.path))), ...topicViews(topics)];
+    const all = [...ports.filter((port) => !port.reader).map((port) => portView(port, probes.get(port.path))), ...topicViews(topics), ...strangerViews(refused)];
     show(all);
     oncount(all.length);
   }
   async function reload() {
-    [{ ports }, { topics }] = await Promise.all([get('/ports'), get('/topics')]);
-    [ports, topics] = [ports ?? [], topics ?? []];
+    [{ ports }, { topics, refused_sign_ins: refused }] = await Promise.all([get('/ports'), get('/topics')]);
+    [ports, topics, refused] = [ports ?? [], topics ?? [], refused ?? []];
     draw();
   }
   async function probe(port) {
@@ -59,6 +59,12 @@ function topicViews(topics) {
     if (!views.get(id)?.reader.profile) views.set(id, { id, link: 'broker', detail: id, adoptable, reader: { name, profile, topic: id, status_topic: status } });
   }
   return [...views.values()].slice(0, MAX_TOPICS);
+}
+
+// A device that tried to sign in as an existing reader is a fault on that reader's card instead.
+function strangerViews(refused) {
+  const addresses = new Set(refused.filter(({ code }) => code === 'unknown_device').map(({ address }) => address));
+  return [...addresses].slice(0, MAX_TOPICS).map((address) => ({ id: address, link: 'broker', detail: t('found.stranger', { address }), reader: {} }));
 }
 
 function foundRow(rig, { id, link, detail, probe, adoptable, reader }, actions) {
