@@ -40,29 +40,49 @@ func (r Record) Event() (events.Event, error) {
 	return event, nil
 }
 
+const (
+	insertLog = `INSERT INTO log VALUES `
+	logRow    = `(?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, 0), ?)`
+	// Rows go in eights where they can, because a statement costs about as much as a row.
+	insertEight = insertLog + logRow + "," + logRow + "," + logRow + "," + logRow + "," + logRow + "," + logRow + "," + logRow + "," + logRow
+	logColumns  = 10
+)
+
 // Append adds events to the log, and sets each one's ID, Site and Seq.
-func (tx *Tx) Append(batch []events.Event) error {
-	s := tx.writer.store
-	for i := range batch {
-		event := &batch[i]
-		event.Seq, event.Site = tx.head+1, s.site
-		event.ID = s.epoch + "-" + strconv.FormatInt(event.Seq, 10)
-		body, err := json.Marshal(event)
-		if err != nil {
-			return fmt.Errorf("encode a %s event: %w", event.Kind, err)
+func (tx *Tx) Append(batch []events.Event) (err error) {
+	values := make([]any, 0, 8*logColumns)
+	for len(batch) > 0 {
+		insert, rows := insertLog+logRow, 1
+		if len(batch) >= 8 {
+			insert, rows = insertEight, 8
 		}
-		var gtin string
-		if event.Product != nil {
-			gtin = event.Product.GTIN
+		values = values[:0]
+		for i := range rows {
+			if values, err = tx.appendRow(values, &batch[i], tx.head+1+int64(i)); err != nil {
+				return err
+			}
 		}
-		_, err = tx.Exec(`INSERT INTO log VALUES (?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, 0), ?)`,
-			event.Seq, event.ID, event.Site, event.Time.String(), string(event.Kind), event.Shelf, event.Tag, gtin, int64(event.Quantity), string(body))
-		if err != nil {
+		if _, err := tx.Exec(insert, values...); err != nil {
 			return err
 		}
-		tx.head++
+		tx.head, batch = tx.head+int64(rows), batch[rows:]
 	}
 	return nil
+}
+
+// appendRow stamps an event, and appends the values of its row.
+func (tx *Tx) appendRow(values []any, event *events.Event, seq int64) ([]any, error) {
+	s := tx.writer.store
+	event.Seq, event.Site, event.ID = seq, s.site, s.epoch+"-"+strconv.FormatInt(seq, 10)
+	body, err := json.Marshal(event)
+	if err != nil {
+		return nil, fmt.Errorf("encode a %s event: %w", event.Kind, err)
+	}
+	var gtin string
+	if event.Product != nil {
+		gtin = event.Product.GTIN
+	}
+	return append(values, seq, event.ID, event.Site, event.Time.String(), string(event.Kind), event.Shelf, event.Tag, gtin, int64(event.Quantity), string(body)), nil
 }
 
 const selectRecords = `SELECT seq, id, site, time, kind, ifnull(shelf, ''), ifnull(tag, ''), ifnull(gtin, ''), ifnull(quantity, 0), body FROM log `
