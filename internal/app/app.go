@@ -8,9 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-
 	"shelfd/events"
 	"shelfd/internal/api"
 	"shelfd/internal/config"
@@ -71,8 +68,7 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 	}
 	a := &App{file: file, options: options}
 	a.checks = append(a.checks, forward.Check)
-	a.Log, a.Demo, a.Metrics = options.Log, options.Demo, prometheus.NewRegistry()
-	a.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	a.Log, a.Demo, a.Metrics = options.Log, options.Demo, newRegistry()
 	steps := []func(context.Context) error{
 		a.openStore,
 		a.openProfiles,

@@ -70,6 +70,7 @@ func (c *benchCall) run(command *cobra.Command, part string) error {
 		}
 		defer pprof.StopCPUProfile()
 	}
+	spareMemory()
 	ctx, stop := untilSignal(command)
 	defer stop()
 	b, err := bench.New(c.Options)

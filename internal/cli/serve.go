@@ -25,6 +25,7 @@ func serve(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	spareMemory()
 	ctx, stop := untilSignal(command)
 	defer stop()
 	appliance, err := app.Open(command.Context(), file, app.Options{Log: newLog(command, slog.LevelInfo), Token: os.Getenv("SHELFD_TOKEN")})
