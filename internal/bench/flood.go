@@ -23,7 +23,7 @@ func newFloodTable() *Table {
 	return &Table{
 		Name: "flood", Title: "The same shelves while one more reader reports pick-ups and put-backs as fast as it is let.",
 		Labels:  []string{"archive"},
-		Columns: []string{"events_per_s", "dashboard_warns", "before_mib", "first_half_mib", "second_half_mib", "invented_pick_ups"},
+		Columns: []string{"events_per_s", "dashboard_warns", "before_mib", "first_half_mib", "second_half_mib", "invented_pick_ups", "queries_stopped"},
 	}
 }
 
@@ -47,7 +47,7 @@ func (s *shop) flood(ctx context.Context, length time.Duration, table *Table) er
 	last := s.floor.round() + holdRounds
 	s.floor.race(ctx, s.Pipeline, func() bool { return s.floor.round() < last })
 	invented, countErr := s.inventedPickUps(ctx)
-	table.add([]string{durable}, rate, oneIf(bytes.Contains(status, []byte(`"input_slowed"`))), before, peaks[0], peaks[1], float64(invented))
+	table.add([]string{durable}, rate, oneIf(bytes.Contains(status, []byte(`"input_slowed"`))), before, peaks[0], peaks[1], float64(invented), float64(len(s.stoppedQueries())))
 	return errors.Join(err, countErr)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"shelfd/internal/app"
@@ -55,18 +56,17 @@ func (b *Bench) shelves(ctx context.Context, flood *Table) (*Table, error) {
 		tables = append(tables, flood)
 	}
 	var without watched
-	measure := func(archive string, s *shop) error {
-		got, err := s.watch(ctx, b.Plan)
+	measure := func(archive string, s *shop) {
+		got := s.watch(ctx, b.Plan)
 		if archive == noArchive {
 			without = got
 		}
 		table.add([]string{archive}, got.readsPerSecond, lossPercent(got.readsPerSecond, without.readsPerSecond), got.eventsPerSecond, got.cpuPercent,
 			quantile(got.delays, 0.5), quantile(got.delays, 0.99), got.behind, got.topSpeed, lossPercent(got.topSpeed, without.topSpeed))
-		return err
 	}
 	return table, b.fill(ctx, func() error {
 		for _, archive := range []string{noArchive, durable} {
-			if err := b.withShop(ctx, newFloor(b.Plan.Tags), archive, func(s *shop) error { return measure(archive, s) }); err != nil {
+			if err := b.withShop(ctx, newFloor(b.Plan.Tags), archive, func(s *shop) error { measure(archive, s); return nil }); err != nil {
 				return err
 			}
 		}
@@ -130,7 +130,7 @@ func (s *shop) open(ctx context.Context) (err error) {
 	if err = s.Pipeline.Flush(ctx); err == nil {
 		err = await(ctx, "the queries and the destination catch up", func() bool {
 			s.floor.play(ctx, s.Pipeline, 200*time.Millisecond)
-			return s.behind() < caughtUp
+			return s.behind() < caughtUp || len(s.stoppedQueries()) > 0
 		})
 	}
 	if err != nil {
@@ -148,7 +148,11 @@ func (s *shop) behind() float64 {
 	return longest
 }
 
-func (s *shop) watch(ctx context.Context, plan Plan) (got watched, err error) {
+func (s *shop) stoppedQueries() []standing.Status {
+	return slices.DeleteFunc(s.Standing.Queries(), func(query standing.Status) bool { return query.State == standing.Running })
+}
+
+func (s *shop) watch(ctx context.Context, plan Plan) (got watched) {
 	const made = "shelfd_events_total"
 	events := s.metric(made)
 	s.browsers.takeDelays()
@@ -156,14 +160,12 @@ func (s *shop) watch(ctx context.Context, plan Plan) (got watched, err error) {
 	s.floor.play(ctx, s.Pipeline, plan.Watch)
 	got = watched{readsPerSecond: m.perSecond(s.floor.read - read), cpuPercent: m.cpuPercent(), delays: s.browsers.takeDelays()}
 	got.eventsPerSecond, got.behind = m.perSecond(int(s.metric(made)-events)), s.behind()
-	for _, query := range s.Standing.Queries() {
-		if query.State != standing.Running {
-			return got, fmt.Errorf("the query %s did not keep running: %v", query.Name, query.Fault)
-		}
+	if len(s.stoppedQueries()) > 0 {
+		got.behind = float64(s.Store.Head()) // a query that gave up is as far behind as can be
 	}
 
 	m, read = startMeter(), s.floor.read
 	s.floor.race(ctx, s.Pipeline, func() bool { return m.elapsed() < 2*plan.Paced })
 	got.topSpeed = m.perSecond(s.floor.read - read)
-	return got, nil
+	return got
 }
