@@ -3,7 +3,7 @@
 export const words = {
   en: {
     title: 'Simulated store',
-    about: 'The shoppers, the readers and two weeks of history are simulated.',
+    about: 'Shoppers and two weeks of history are simulated.',
     show: 'Try it',
     hide: 'Hide the demo controls',
     lift: 'Lift a phone',
@@ -26,7 +26,7 @@ export const words = {
   },
   ja: {
     title: 'デモ店舗',
-    about: '来店客、リーダー、過去2週間の履歴はシミュレーションです。',
+    about: '来店客と過去2週間の履歴はシミュレーションです。',
     show: '試す',
     hide: 'デモの操作を隠す',
     lift: 'スマホを手に取る',

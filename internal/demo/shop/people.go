@@ -131,7 +131,7 @@ func (p People) SellDown(product *Product, left int) {
 		if item, ok := p.take(product.home, product); ok {
 			p.linger(20*time.Second, 10*time.Second)
 			p.Stage.Sell(item)
-			p.linger(time.Minute, time.Minute)
+			p.linger(time.Minute, 15*time.Second)
 		}
 	}
 }
