@@ -57,7 +57,7 @@ export function editShelf(rig, shelf = {}) {
 
 function antennaChoices(rig, shelf) {
   const own = shelf.antennas ?? [];
-  const known = new Set([...own, ...rig.readers.flatMap((reader) => portsOf(rig, reader).map((port) => `${reader.name}/${port}`))]);
+  const known = new Set([...rig.readers.flatMap((reader) => portsOf(rig, reader).map((port) => `${reader.name}/${port}`)), ...own]);
   function choice(antenna, checked) {
     const other = !own.includes(antenna) && shelfAt(rig, antenna);
     const disabled = Boolean(other) && isDeclared(rig, 'shelves', other.id);
