@@ -1,6 +1,5 @@
 import { get, newest } from '../lib/api.js';
 import { fill, h, keyedList, throttle } from '../lib/dom.js';
-import { t } from '../lib/i18n.js';
 import { onEvents } from '../lib/live.js';
 import { spinner, toastFault } from '../lib/ui.js';
 import { periodPicker } from './reports/period.js';
