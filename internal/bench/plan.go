@@ -41,10 +41,10 @@ func Quick() Plan {
 func Full() Plan {
 	return Plan{
 		Shares: []int{1, 2, 5, 10, 20, 40}, Rates: []int{10_000, 100_000}, RateShares: []int{5, 10},
-		Burst: 600 * time.Millisecond, Paced: 1500 * time.Millisecond,
+		Burst: 500 * time.Millisecond, Paced: time.Second,
 		Tags: 50_000, Watch: 10 * time.Second, Flood: 10 * time.Second,
 		Tuples: 100, Intervals: milliseconds(0, 2, 5, 10, 20, 35, 50),
-		LinkTags: [2]int{10_000, 100_000}, LinkReads: 2_000_000, Events: [2]int{1_000_000, 10_000_000}, Rest: 15 * time.Second,
+		LinkTags: [2]int{10_000, 100_000}, LinkReads: 2_000_000, Events: [2]int{1_000_000, 10_000_000}, Rest: 10 * time.Second,
 	}
 }
 
