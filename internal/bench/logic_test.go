@@ -104,6 +104,7 @@ func TestPlotIsWellFormedAndScaled(t *testing.T) {
 	}
 	for x, y := range map[string]float64{"0": 1, "5": 10, "10": 100} {
 		table.add([]string{x, "<one>"}, y)
+		table.add([]string{x, "two"}, 10)
 	}
 	dir := t.TempDir()
 	require.NoError(t, table.WritePlots(dir, "-20ms"))

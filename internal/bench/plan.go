@@ -30,8 +30,8 @@ type Plan struct {
 func Quick() Plan {
 	plan := Full()
 	plan.Shares, plan.RateShares = []int{5, 10}, []int{5}
-	plan.Burst, plan.Paced = 200*time.Millisecond, 400*time.Millisecond
-	plan.Watch, plan.Flood = 3*time.Second, 4*time.Second
+	plan.Burst, plan.Paced = 200*time.Millisecond, 250*time.Millisecond
+	plan.Watch, plan.Flood = 2*time.Second, 4*time.Second
 	plan.Intervals = milliseconds(0, 5, 20)
 	plan.LinkReads, plan.Events, plan.Rest = 300_000, [2]int{10_000, 100_000}, 3*time.Second
 	return plan

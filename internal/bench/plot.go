@@ -98,8 +98,9 @@ func (p plot) axes(lines map[string][]point) (x, y axis) {
 		return x, y
 	}
 	slices.Sort(xs)
+	xs = slices.Compact(xs)
 	ticks := roundTicks(slices.Min(ys), slices.Max(ys), p.logY)
-	return axis{xs[0], xs[len(xs)-1], plotLeft, plotRight, p.logX, slices.Compact(xs)},
+	return axis{xs[0], xs[len(xs)-1], plotLeft, plotRight, p.logX, xs},
 		axis{ticks[0], ticks[len(ticks)-1], plotBottom, plotTop, p.logY, ticks}
 }
 
