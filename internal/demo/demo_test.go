@@ -74,6 +74,7 @@ func TestEachButtonHasItsEffect(t *testing.T) {
 
 	awaitReply(a, "/api/v1/destinations", `"state":"offline"`)
 	b.Click("Dashboard")
+	b.See("Shelves online") // the kiosk has the same buttons
 	b.Click("Restore the uplink")
 	awaitReply(a, "/api/v1/destinations", `"backlog":0`)
 

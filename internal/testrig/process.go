@@ -38,11 +38,17 @@ func Program(t testing.TB, name string, places ...string) string {
 }
 
 // FreePort gives a port below the range that outgoing connections draw from,
-// so that it is still free when a server is restarted on it.
+// so that it is still free when a server is restarted on it. The test holds the
+// UDP port of that number, which keeps other tests, in any process, from taking it.
 func FreePort(t testing.TB) int {
 	t.Helper()
 	for range 200 {
 		port := 10_000 + rand.IntN(22_000)
+		claim, err := net.ListenPacket("udp", Address(port))
+		if err != nil {
+			continue
+		}
+		t.Cleanup(func() { claim.Close() })
 		if listener, err := net.Listen("tcp", Address(port)); err == nil {
 			require.NoError(t, listener.Close())
 			return port
