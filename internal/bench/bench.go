@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"os"
 	"time"
+
+	"shelfd/internal/wait"
 )
 
 // Options says where and how thoroughly to measure.
@@ -82,18 +84,9 @@ func await(ctx context.Context, what string, done func() bool) error {
 		if time.Now().After(giveUp) {
 			return fmt.Errorf("waited %v until %s; the box is too busy to measure", patience, what)
 		}
-		if err := pause(ctx, 10*time.Millisecond); err != nil {
-			return err
+		if !wait.For(ctx, 10*time.Millisecond) {
+			return ctx.Err()
 		}
 	}
 	return nil
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-time.After(length):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/wait"
 	"shelfd/store"
 )
 
@@ -35,7 +36,7 @@ func (s *shop) flood(ctx context.Context, length time.Duration, table *Table) er
 	readers.Go(func() { s.toggle(flooding) })
 	readers.Go(func() { s.floor.play(flooding, s.Pipeline, math.MaxInt64/4) })
 	var peaks [2]float64
-	for look := 0; look < 2*floodLooks && pause(ctx, length/(2*floodLooks)) == nil; look++ {
+	for look := 0; look < 2*floodLooks && wait.For(ctx, length/(2*floodLooks)); look++ {
 		peaks[look/floodLooks] = max(peaks[look/floodLooks], s.residentMiB())
 	}
 	rate := m.perSecond(int(s.Store.Head() - head))

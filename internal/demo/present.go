@@ -11,6 +11,7 @@ import (
 	"shelfd/internal/catalog"
 	"shelfd/internal/demo/shop"
 	"shelfd/internal/sales"
+	"shelfd/internal/wait"
 )
 
 const (
@@ -49,7 +50,7 @@ func (p *present) run() {
 }
 
 func (p *present) Wait(length time.Duration) bool {
-	for until := time.Now().Add(length); sleep(p.ctx, glanceEvery) && !p.visitor.playing(time.Now()); {
+	for until := time.Now().Add(length); wait.For(p.ctx, glanceEvery) && !p.visitor.playing(time.Now()); {
 		if time.Now().After(until) {
 			return true
 		}
@@ -70,14 +71,4 @@ func (p *present) Sell(item shop.Item) {
 
 func (p *present) Restock(shelf *shop.Shelf, length time.Duration) {
 	p.appliance.Pipeline.Do(func(detector *events.Detector, now events.Moment) { detector.SetRestocking(now, shelf.ID, length) })
-}
-
-// sleep is false if ctx ended first.
-func sleep(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

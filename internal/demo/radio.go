@@ -11,6 +11,7 @@ import (
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
 	"shelfd/internal/demo/shop"
+	"shelfd/internal/wait"
 	"shelfd/readers/sim"
 )
 
@@ -74,7 +75,7 @@ func scale(s *shop.Shop, broker func() string) publisher {
 }
 
 func (p publisher) run(ctx context.Context) {
-	for sleep(ctx, reconnectAfter) {
+	for wait.For(ctx, reconnectAfter) {
 		if address := p.broker(); address != "" && p.powered() {
 			p.talk(ctx, address)
 		}
@@ -91,7 +92,7 @@ func (p publisher) talk(ctx context.Context, address string) {
 	}
 	defer client.Disconnect(goodbyeMS)
 	client.Publish(status, 0, true, p.birth)
-	for sleep(ctx, p.every) && client.IsConnectionOpen() {
+	for wait.For(ctx, p.every) && client.IsConnectionOpen() {
 		if !p.powered() {
 			client.Publish(status, 0, true, p.will).WaitTimeout(time.Second) // a clean goodbye would drop the will
 			return

@@ -7,6 +7,7 @@ import (
 
 	"shelfd/internal/config"
 	"shelfd/internal/settings"
+	"shelfd/internal/wait"
 	"shelfd/readers"
 )
 
@@ -30,7 +31,7 @@ func (s *Service) Probe(ctx context.Context, path string) (Port, error) {
 	stay := s.takeOver(result.Port)
 	known, _ := s.devices.Profiles()
 	err := result.Settle(readers.Probe(ctx, result.Path, known))
-	for giveUp := time.Now().Add(turnWithin); running && result.failed(readers.FaultPortBusy) && time.Now().Before(giveUp) && pause(ctx, turnEvery); {
+	for giveUp := time.Now().Add(turnWithin); running && result.failed(readers.FaultPortBusy) && time.Now().Before(giveUp) && wait.For(ctx, turnEvery); {
 		err = result.Settle(readers.Probe(ctx, result.Path, known))
 	}
 	s.mu.Lock()
@@ -87,7 +88,7 @@ func (s *Service) adopt(ctx context.Context, port readers.Port, stay *plugging) 
 		if !result.failed(readers.FaultPortBusy) && !result.failed(readers.FaultNoPermission) {
 			look = readers.Overhear
 		}
-		if !s.present(port.Path, stay) || time.Now().After(until) || !pause(ctx, againAfter) {
+		if !s.present(port.Path, stay) || time.Now().After(until) || !wait.For(ctx, againAfter) {
 			return
 		}
 	}
@@ -129,14 +130,5 @@ func (s *Service) refuse(found Port, cause error) {
 	defer s.mu.Unlock()
 	if stay := s.ports[found.Path]; stay != nil {
 		stay.known = found
-	}
-}
-
-func pause(ctx context.Context, span time.Duration) bool {
-	select {
-	case <-time.After(span):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/confined"
+	"shelfd/internal/wait"
 	"shelfd/store"
 )
 
@@ -145,7 +146,7 @@ func (e *Engine) follow(ctx context.Context, q *query) {
 		if q.report(err) {
 			e.log.Warn("a standing query is held up", "query", q.Name, "error", err)
 		}
-		if !sleep(ctx, retryAfter) {
+		if !wait.For(ctx, retryAfter) {
 			return
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/confined"
+	"shelfd/internal/wait"
 	"shelfd/store"
 )
 
@@ -80,7 +81,7 @@ func (r *runner) run(ctx context.Context) error {
 		if r.machine.through == r.engine.store.Head() {
 			r.idle(ctx, grown)
 		}
-		if !sleep(ctx, min(max(gatherFor, restFactor*r.worked), longestRest)) {
+		if !wait.For(ctx, min(max(gatherFor, restFactor*r.worked), longestRest)) {
 			return ctx.Err()
 		}
 	}
@@ -180,14 +181,4 @@ func (r *runner) commit(ctx context.Context, state checkpoint) error {
 	r.query.count(r.alerts)
 	r.alerts, r.savedThrough, r.savedAt = nil, state.Through, r.engine.clock().Elapsed
 	return nil
-}
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
@@ -83,15 +82,6 @@ func (b *Browser) Open(address string) {
 func (b *Browser) Resize(width, height int64) {
 	b.t.Helper()
 	b.Do(chromedp.EmulateViewport(width, height))
-}
-
-// SetScheme sets the device's preferred colours: light or dark.
-func (b *Browser) SetScheme(scheme string) {
-	b.t.Helper()
-	_, err := chromedp.Call(b.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
-		{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"},
-	}})
-	require.NoError(b.t, err)
 }
 
 func (b *Browser) tryEval(expression string) (string, error) {
@@ -181,14 +171,6 @@ const announceChange = "for (const name of ['input', 'change']) e.dispatchEvent(
 func (b *Browser) Upload(path string) {
 	b.t.Helper()
 	b.Do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{path}))
-}
-
-// Screenshot saves the viewport as a PNG file.
-func (b *Browser) Screenshot(path string) {
-	b.t.Helper()
-	picture, err := chromedp.Run(b.Context, chromedp.CaptureScreenshot())
-	require.NoError(b.t, err)
-	require.NoError(b.t, os.WriteFile(path, picture, 0o600))
 }
 
 func quoteJS(text string) string {

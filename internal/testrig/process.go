@@ -129,9 +129,6 @@ func (p *Process) Running() bool {
 	}
 }
 
-// PID is the process's id.
-func (p *Process) PID() int { return p.command.Process.Pid }
-
 // Log is all that the process has printed.
 func (p *Process) Log() string {
 	text, _ := os.ReadFile(p.logPath) // a log that is gone is empty
