@@ -42,6 +42,13 @@ type Read struct {
 	// RSSI is in dBm, Phase in radians. Each is set only if its Has field is.
 	RSSI, Phase float64
 	Grams       float64
+	// FreqMHz is the carrier that the tag was read on, and Channel the device's index of
+	// that carrier, counted from 1. Each is zero if the device did not name it.
+	FreqMHz float64
+	Channel int
+	// DeviceTime is when the device made the read, on a clock of its own that may start
+	// anywhere, so only differences count. It is zero if the device did not say.
+	DeviceTime time.Duration
 
 	Kind              ReadKind
 	HasRSSI, HasPhase bool
