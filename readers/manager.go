@@ -10,7 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"shelfd/events"
+	"shelfd/internal/wait"
 	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/inbound"
 )
@@ -199,7 +202,13 @@ func stopAll(links []*link) {
 
 // keepUp reconnects until ctx ends.
 func keepUp(ctx context.Context, session *device.Session, transport device.Transport) {
-	var backoff device.Backoff
+	// An installer who has just fixed a cable is watching, so retries stay within 5 s.
+	retry := backoff.ExponentialBackOff{
+		InitialInterval:     250 * time.Millisecond,
+		MaxInterval:         4 * time.Second,
+		Multiplier:          2,
+		RandomizationFactor: 0.2,
+	}
 	for {
 		began := time.Now()
 		err := transport(ctx, session)
@@ -208,9 +217,9 @@ func keepUp(ctx context.Context, session *device.Session, transport device.Trans
 		}
 		session.Fail(device.AsFault(err))
 		if time.Since(began) > steadyAfter {
-			backoff.Reset()
+			retry.Reset()
 		}
-		if !device.Sleep(ctx, backoff.Next()) {
+		if !wait.For(ctx, retry.NextBackOff()) {
 			return
 		}
 	}

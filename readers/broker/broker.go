@@ -14,7 +14,7 @@ import (
 
 	mochi "github.com/mochi-mqtt/server/v2"
 
-	"shelfd/readers/internal/device"
+	"shelfd/internal/wait"
 	"shelfd/readers/internal/intake"
 	"shelfd/readers/internal/message"
 )
@@ -114,7 +114,7 @@ func (b *Broker) Close() {
 func (b *Broker) accept(ctx context.Context) {
 	for {
 		socket, err := b.listener.Accept()
-		if errors.Is(err, net.ErrClosed) || err != nil && !device.Sleep(ctx, 100*time.Millisecond) {
+		if errors.Is(err, net.ErrClosed) || err != nil && !wait.For(ctx, 100*time.Millisecond) {
 			return
 		}
 		if err != nil {

@@ -6,16 +6,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
+	"shelfd/internal/tlsconfig"
 	"shelfd/readers/internal/device"
 )
 
@@ -62,22 +61,13 @@ func ParseFingerprint(text string) ([]byte, error) {
 
 // TLS loads the reader's certificates. It is called for each connection, so that renewed files are used.
 func TLS(spec device.Spec) (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if spec.CAFile != "" {
-		text, err := os.ReadFile(spec.CAFile)
-		if err != nil {
-			return nil, fileFault("ca_file", err)
+	config, err := tlsconfig.Client(spec.CAFile, spec.CertFile, spec.KeyFile)
+	if unusable, ok := errors.AsType[*tlsconfig.FileError](err); ok {
+		return nil, &device.Fault{
+			Code:    "certificate_file",
+			Message: fmt.Sprintf("The reader's %s cannot be used: %v.", unusable.Key, err),
+			Mend:    "Name a PEM file that shelfd may read.",
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
-			return nil, fileFault("ca_file", errors.New("it holds no PEM certificate"))
-		}
-	}
-	if spec.CertFile != "" {
-		pair, err := tls.LoadX509KeyPair(spec.CertFile, spec.KeyFile)
-		if err != nil {
-			return nil, fileFault("cert_file or key_file", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
 	}
 	if spec.Fingerprint != "" {
 		return config, pin(config, spec.Fingerprint)
@@ -96,10 +86,6 @@ func pin(config *tls.Config, fingerprint string) error {
 		return nil
 	}
 	return err
-}
-
-func fileFault(key string, err error) error {
-	return &device.Fault{Code: "certificate_file", Message: fmt.Sprintf("The reader's %s cannot be used: %v.", key, err), Mend: "Name a PEM file that shelfd may read."}
 }
 
 // Fault words a failure to reach what, which is "reader" or "broker".

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/wait"
 	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/intake"
 	"shelfd/readers/internal/message"
@@ -29,7 +30,7 @@ func (c *Control) Supervise(ctx context.Context, session *device.Session) {
 			if err = reader.keepReading(ctx, session); err == nil {
 				session.ClearWarning(codeNotStarted)
 				session.ClearWarning(device.CodeRegionRefused)
-				device.Sleep(ctx, superviseEvery)
+				wait.For(ctx, superviseEvery)
 			}
 		}
 		if ctx.Err() != nil {
@@ -40,7 +41,7 @@ func (c *Control) Supervise(ctx context.Context, session *device.Session) {
 			return
 		}
 		reader.showTrouble(session, device.AsFault(err))
-		if !device.Sleep(ctx, superviseEvery) {
+		if !wait.For(ctx, superviseEvery) {
 			return
 		}
 	}
@@ -88,7 +89,7 @@ func (c *Control) Stream(parent context.Context, session *device.Session) error 
 	// The stream's own keep-alives are too rare to vouch for an empty shelf.
 	for err == nil {
 		in.Say(events.Read{Kind: events.ReadAlive})
-		device.Sleep(ctx, device.StreamPollEvery)
+		wait.For(ctx, device.StreamPollEvery)
 		err = reader.keepReading(ctx, session)
 	}
 	if ctx.Err() != nil {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"shelfd/readers/internal/device"
+	"shelfd/internal/wait"
 )
 
 const (
@@ -28,7 +28,7 @@ func (d *driver) poll(ctx context.Context) error {
 			if err := d.round(ctx, antenna, began.Add(every)); err != nil {
 				return err
 			}
-			if !device.Sleep(ctx, every-time.Since(began)) {
+			if !wait.For(ctx, every-time.Since(began)) {
 				return ctx.Err()
 			}
 		}
