@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/readers"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/readers"
 	"shelfd/readers/broker"
 )

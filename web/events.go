@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 	"shelfd/store"
 )
 
@@ -98,7 +98,7 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, page)
+	return httpapi.Write(w, page)
 }
 
 func readPage(ctx context.Context, read logReader, from int64, limit int, filter eventFilter) (eventPage, error) {

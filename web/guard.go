@@ -7,14 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 )
 
 // recheckEvery ends the streams of a session that has run out, of which the gate says nothing.
 const recheckEvery = time.Minute
 
 // guard lets only callers with the route's role through.
-func (s *Server) guard(route Route) httpjson.Handler {
+func (s *Server) guard(route Route) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		caller := s.identify(r)
 		if caller.Role < route.Role {

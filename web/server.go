@@ -11,7 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 	"shelfd/store"
 )
 
@@ -56,7 +56,7 @@ func New(options Options) (*Server, error) {
 			return nil, fmt.Errorf("the route %s %s names no role", route.Method, route.Path)
 		}
 		s.guarded.Method(route.Method, route.Path, s.guard(route))
-		s.local.Method(route.Method, route.Path, httpjson.Handler(route.Handler))
+		s.local.Method(route.Method, route.Path, httpapi.Handler(route.Handler))
 	}
 	return s, nil
 }
@@ -65,13 +65,13 @@ func newRouter() chi.Router {
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
 	router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
-		httpjson.Fail(w, refusal(http.StatusNotFound, "not_found", "there is nothing at this address; start at /, or see /api/v1/openapi.json for the routes"))
+		httpapi.Fail(w, refusal(http.StatusNotFound, "not_found", "there is nothing at this address; start at /, or see /api/v1/openapi.json for the routes"))
 	})
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
 		allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
 			func(method string) bool { return !router.Match(chi.NewRouteContext(), method, r.URL.EscapedPath()) })
 		w.Header().Set("Allow", strings.Join(allowed, ", "))
-		httpjson.Fail(w, refusal(http.StatusMethodNotAllowed, "wrong_method", "this address does not take that method; use %s", strings.Join(allowed, " or ")))
+		httpapi.Fail(w, refusal(http.StatusMethodNotAllowed, "wrong_method", "this address does not take that method; use %s", strings.Join(allowed, " or ")))
 	})
 	return router
 }
@@ -85,7 +85,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	timed := newTimedWriter(w)
 	defer timed.arm() // for the last flush, which follows the handler
 	if err := s.checkOrigin(r); err != nil {
-		httpjson.Fail(timed, err)
+		httpapi.Fail(timed, err)
 		return
 	}
 	s.guarded.ServeHTTP(timed, r)
@@ -98,8 +98,8 @@ func (s *Server) Local() http.Handler {
 	})
 }
 
-func refusal(status int, code, format string, args ...any) *httpjson.Problem {
-	problem := httpjson.Errorf(status, format, args...)
+func refusal(status int, code, format string, args ...any) *httpapi.Problem {
+	problem := httpapi.Errorf(status, format, args...)
 	problem.Code = code
 	return problem
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"shelfd/internal/httpjson"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/httpapi"
 )
 
 // fixedGate knows one secret for each role, the role's name, until it is revoked.
@@ -36,7 +36,7 @@ func newServer(t *testing.T, demo bool) (_ *Server, revoke func()) {
 	gate := fixedGate{make(chan struct{})}
 	echo := func(w http.ResponseWriter, r *http.Request) error {
 		_, err := io.Copy(io.Discard, r.Body)
-		return httpjson.NoContent(w, err)
+		return httpapi.NoContent(w, err)
 	}
 	server, err := New(Options{Store: testrig.OpenStore(t), Gate: gate, Demo: demo, Hosts: []string{"Shelves.example.com"}, Routes: []Route{
 		{Method: http.MethodPost, Path: "/api/v1/admin", Role: RoleAdmin, Handler: echo},

@@ -3,8 +3,8 @@ package api
 import (
 	"net/http"
 
-	"shelfd/internal/access"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/auth"
+	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
 
@@ -28,13 +28,13 @@ func (s *Services) accountRoutes() []web.Route {
 }
 
 func (s *Services) listAccounts(w http.ResponseWriter, _ *http.Request) error {
-	return httpjson.Write(w, struct {
-		Accounts []access.Grant `json:"accounts"`
+	return httpapi.Write(w, struct {
+		Accounts []auth.Grant `json:"accounts"`
 	}{s.Access.Accounts()})
 }
 
 func (s *Services) addAccount(w http.ResponseWriter, r *http.Request) error {
-	account, err := httpjson.Read[access.Account](w, r)
+	account, err := httpapi.Read[auth.Account](w, r)
 	if err != nil {
 		return err
 	}
@@ -42,28 +42,28 @@ func (s *Services) addAccount(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.WriteStatus(w, http.StatusCreated, added)
+	return httpapi.WriteStatus(w, http.StatusCreated, added)
 }
 
 func (s *Services) editAccount(w http.ResponseWriter, r *http.Request) error {
-	account, err := httpjson.Read[access.Account](w, r)
+	account, err := httpapi.Read[auth.Account](w, r)
 	if err != nil {
 		return err
 	}
-	name := httpjson.PathValue(r, "name")
+	name := httpapi.PathValue(r, "name")
 	if account.Name != "" && account.Name != name {
-		return httpjson.Errorf(http.StatusBadRequest, "an account cannot be renamed; add a new one and remove this one")
+		return httpapi.Errorf(http.StatusBadRequest, "an account cannot be renamed; add a new one and remove this one")
 	}
 	account.Name = name
-	return httpjson.NoContent(w, s.Access.EditAccount(r.Context(), account, web.CallerOf(r).ID))
+	return httpapi.NoContent(w, s.Access.EditAccount(r.Context(), account, web.CallerOf(r).ID))
 }
 
 func (s *Services) removeAccount(w http.ResponseWriter, r *http.Request) error {
-	return httpjson.NoContent(w, s.Access.RemoveAccount(r.Context(), httpjson.PathValue(r, "name")))
+	return httpapi.NoContent(w, s.Access.RemoveAccount(r.Context(), httpapi.PathValue(r, "name")))
 }
 
 func (s *Services) resetAdmin(w http.ResponseWriter, r *http.Request) error {
-	reset, err := httpjson.Read[AdminReset](w, r)
+	reset, err := httpapi.Read[AdminReset](w, r)
 	if err != nil {
 		return err
 	}
@@ -71,17 +71,17 @@ func (s *Services) resetAdmin(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, AdminReset{Name: name})
+	return httpapi.Write(w, AdminReset{Name: name})
 }
 
 func (s *Services) listTokens(w http.ResponseWriter, _ *http.Request) error {
-	return httpjson.Write(w, struct {
-		Tokens []access.Issued `json:"tokens"`
+	return httpapi.Write(w, struct {
+		Tokens []auth.Issued `json:"tokens"`
 	}{s.Access.List(web.ByToken)})
 }
 
 func (s *Services) addToken(w http.ResponseWriter, r *http.Request) error {
-	grant, err := httpjson.Read[access.Grant](w, r)
+	grant, err := httpapi.Read[auth.Grant](w, r)
 	if err != nil {
 		return err
 	}
@@ -89,14 +89,14 @@ func (s *Services) addToken(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.WriteStatus(w, http.StatusCreated, struct {
-		access.Issued
+	return httpapi.WriteStatus(w, http.StatusCreated, struct {
+		auth.Issued
 		Token string `json:"token"`
 	}{issued, secret})
 }
 
-func (s *Services) revoker(kind web.CallerKind) httpjson.Handler {
+func (s *Services) revoker(kind web.CallerKind) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		return httpjson.NoContent(w, s.Access.Revoke(r.Context(), kind, httpjson.PathValue(r, "id")))
+		return httpapi.NoContent(w, s.Access.Revoke(r.Context(), kind, httpapi.PathValue(r, "id")))
 	}
 }

@@ -7,18 +7,18 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"shelfd/internal/access"
+	"shelfd/internal/auth"
+	"shelfd/internal/catalog/lookup"
+	"shelfd/internal/config/settings"
 	"shelfd/internal/devices"
-	"shelfd/internal/enrich"
-	"shelfd/internal/federation"
-	"shelfd/internal/floor"
+	"shelfd/internal/devices/hotplug"
 	"shelfd/internal/forward"
-	"shelfd/internal/hotplug"
+	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
+	"shelfd/internal/query/federated"
+	"shelfd/internal/query/standing"
 	"shelfd/internal/reports"
-	"shelfd/internal/settings"
-	"shelfd/internal/standing"
-	"shelfd/internal/upkeep"
+	"shelfd/internal/shelves"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -28,19 +28,19 @@ type Services struct {
 	Log       *slog.Logger
 	Store     *store.Store
 	Settings  *settings.Settings
-	Join      *enrich.Joiner
-	Federated *federation.Engine
+	Join      *lookup.Joiner
+	Federated *federated.Engine
 	Standing  *standing.Engine
 	Pipeline  *pipeline.Pipeline
 	Catalog   Catalog
-	Access    *access.Service
+	Access    *auth.Service
 	Ports     Ports
 	Reports   *reports.Service
 	Forwarder *forward.Service
 	Devices   *devices.Service
 	Hotplug   *hotplug.Service
-	Floor     *floor.Floor
-	Keeper    *upkeep.Keeper
+	Floor     *shelves.Floor
+	Keeper    *maintenance.Keeper
 	Metrics   *prometheus.Registry
 
 	// Warnings are asked, for each status request, about trouble that every page should show.

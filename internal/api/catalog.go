@@ -9,11 +9,11 @@ import (
 	"strconv"
 
 	"shelfd/internal/catalog"
-	"shelfd/internal/httpjson"
-	"shelfd/internal/importer"
-	"shelfd/internal/pictures"
+	"shelfd/internal/catalog/importer"
+	"shelfd/internal/catalog/pictures"
+	"shelfd/internal/httpapi"
 	"shelfd/internal/sales"
-	"shelfd/internal/table"
+	"shelfd/internal/tabular"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -24,7 +24,7 @@ type Catalog struct {
 	Pictures *pictures.Service
 	Ties     catalog.Ties
 	Sales    sales.Intake
-	Uploads  *table.Spool
+	Uploads  *tabular.Spool
 }
 
 func (s *Services) catalogRoutes() []web.Route {
@@ -36,7 +36,7 @@ func (s *Services) catalogRoutes() []web.Route {
 	})
 }
 
-func catalogRoute(method, path string, role web.Role, handle httpjson.Handler) web.Route {
+func catalogRoute(method, path string, role web.Role, handle httpapi.Handler) web.Route {
 	return web.Route{Method: method, Path: path, Role: role, Handler: func(w http.ResponseWriter, r *http.Request) error {
 		return catalogProblem(handle(w, r))
 	}}
@@ -44,12 +44,12 @@ func catalogRoute(method, path string, role web.Role, handle httpjson.Handler) w
 
 // catalogProblem gives a status and a code to the errors that a caller can mend.
 func catalogProblem(err error) error {
-	problem := func(status int, code, field string) *httpjson.Problem {
-		p := httpjson.Errorf(status, "%v", err)
+	problem := func(status int, code, field string) *httpapi.Problem {
+		p := httpapi.Errorf(status, "%v", err)
 		p.Code, p.Field = code, field
 		return p
 	}
-	if fault, ok := errors.AsType[*table.Fault](err); ok {
+	if fault, ok := errors.AsType[*tabular.Fault](err); ok {
 		p := problem(http.StatusUnprocessableEntity, fault.Code, "")
 		p.Choices = fault.Header
 		return p
@@ -60,7 +60,7 @@ func catalogProblem(err error) error {
 	switch {
 	case errors.Is(err, store.ErrNoProduct):
 		return problem(http.StatusNotFound, "no_product", "")
-	case errors.Is(err, store.ErrCatalogBusy), errors.Is(err, table.ErrSpoolBusy):
+	case errors.Is(err, store.ErrCatalogBusy), errors.Is(err, tabular.ErrSpoolBusy):
 		return problem(http.StatusConflict, "import_running", "")
 	case errors.Is(err, store.ErrTooManyTies):
 		return problem(http.StatusConflict, "too_many_ties", "")
@@ -86,7 +86,7 @@ func (s *Services) importProducts(w http.ResponseWriter, r *http.Request) (err e
 	default:
 		return catalog.Invalidf("decimal", `%.20q is not a decimal mark; give "." or ","`, mark)
 	}
-	return importTable(s, func(ctx context.Context, file *io.SectionReader, general table.Request) (*importer.Report, error) {
+	return importTable(s, func(ctx context.Context, file *io.SectionReader, general tabular.Request) (*importer.Report, error) {
 		if request.Request = general; !request.DryRun {
 			defer s.Catalog.Pictures.Wake()
 		}
@@ -95,12 +95,12 @@ func (s *Services) importProducts(w http.ResponseWriter, r *http.Request) (err e
 }
 
 func (s *Services) importProgress(w http.ResponseWriter, _ *http.Request) error {
-	return httpjson.Write(w, s.Catalog.Importer.Progress())
+	return httpapi.Write(w, s.Catalog.Importer.Progress())
 }
 
 func (s *Services) takeSale(w http.ResponseWriter, r *http.Request) error {
 	// Whatever else a till sends, such as its customer, is dropped unread.
-	receipt, err := httpjson.ReadLoosely[sales.Receipt](w, r)
+	receipt, err := httpapi.ReadLoosely[sales.Receipt](w, r)
 	if err != nil {
 		return err
 	}
@@ -108,11 +108,11 @@ func (s *Services) takeSale(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, outcome)
+	return httpapi.Write(w, outcome)
 }
 
 // importTable makes the handler of a route whose body is a table.
-func importTable[Report any](s *Services, load func(context.Context, *io.SectionReader, table.Request) (Report, error)) httpjson.Handler {
+func importTable[Report any](s *Services, load func(context.Context, *io.SectionReader, tabular.Request) (Report, error)) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		request, err := tableRequest(r)
 		if err != nil {
@@ -128,7 +128,7 @@ func importTable[Report any](s *Services, load func(context.Context, *io.Section
 			if err != nil {
 				return err
 			}
-			return httpjson.Write(w, report)
+			return httpapi.Write(w, report)
 		})
 	}
 }
@@ -150,18 +150,18 @@ func uploadedFile(r *http.Request) (io.Reader, error) {
 	}
 }
 
-func tableRequest(r *http.Request) (request table.Request, err error) {
+func tableRequest(r *http.Request) (request tabular.Request, err error) {
 	query := r.URL.Query()
 	request.Encoding, request.Sheet = query.Get("encoding"), query.Get("sheet")
 	if request.DryRun, err = switchParameter(r, "dry_run"); err != nil {
 		return request, err
 	}
 	if query.Get("header_row") == "none" {
-		request.HeaderRow = table.NoHeader
+		request.HeaderRow = tabular.NoHeader
 	} else if request.HeaderRow, err = wholeParameter(r, "header_row", 0, 1, 10_000); err != nil {
 		return request, err
 	}
-	request.Mapping, err = table.ParseMapping(query["map"])
+	request.Mapping, err = tabular.ParseMapping(query["map"])
 	return request, err
 }
 

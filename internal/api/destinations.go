@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"shelfd/internal/config"
+	"shelfd/internal/config/settings"
 	"shelfd/internal/forward"
 	"shelfd/internal/forward/send"
-	"shelfd/internal/httpjson"
-	"shelfd/internal/settings"
+	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
 
@@ -36,7 +36,7 @@ type Rewind struct {
 }
 
 func (s *Services) destinationRoutes() []web.Route {
-	post := func(path string, handler httpjson.Handler) web.Route {
+	post := func(path string, handler httpapi.Handler) web.Route {
 		return web.Route{Method: http.MethodPost, Path: destinationsPath + path, Role: web.RoleAdmin, Handler: handler}
 	}
 	return []web.Route{
@@ -55,13 +55,13 @@ func (s *Services) getDestinations(w http.ResponseWriter, r *http.Request) error
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, DestinationList{all})
+	return httpapi.Write(w, DestinationList{all})
 }
 
 // destinationCommand runs a command and answers with the destination's status.
-func (s *Services) destinationCommand(command func(*forward.Service, context.Context, string) error) httpjson.Handler {
+func (s *Services) destinationCommand(command func(*forward.Service, context.Context, string) error) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		name := httpjson.PathValue(r, "name")
+		name := httpapi.PathValue(r, "name")
 		if err := command(s.Forwarder, r.Context(), name); err != nil {
 			return destinationProblem(name, err)
 		}
@@ -70,7 +70,7 @@ func (s *Services) destinationCommand(command func(*forward.Service, context.Con
 			return err
 		}
 		if at := slices.IndexFunc(all, func(status forward.Status) bool { return status.Name == name }); at >= 0 {
-			return httpjson.Write(w, all[at])
+			return httpapi.Write(w, all[at])
 		}
 		return destinationProblem(name, forward.ErrUnknown)
 	}
@@ -79,12 +79,12 @@ func (s *Services) destinationCommand(command func(*forward.Service, context.Con
 func (s *Services) rewindDestination(w http.ResponseWriter, r *http.Request) (err error) {
 	var rewind Rewind
 	if r.ContentLength != 0 {
-		if rewind, err = httpjson.Read[Rewind](w, r); err != nil {
+		if rewind, err = httpapi.Read[Rewind](w, r); err != nil {
 			return err
 		}
 	}
 	if head := s.Store.Head(); rewind.From < 0 || rewind.From > head {
-		return httpjson.Errorf(http.StatusUnprocessableEntity, "no event has the seq %d; the newest is %d, and leaving it out means the oldest kept", rewind.From, head)
+		return httpapi.Errorf(http.StatusUnprocessableEntity, "no event has the seq %d; the newest is %d, and leaving it out means the oldest kept", rewind.From, head)
 	}
 	return s.destinationCommand(func(forwarder *forward.Service, ctx context.Context, name string) error {
 		return forwarder.Rewind(ctx, name, rewind.From)
@@ -92,7 +92,7 @@ func (s *Services) rewindDestination(w http.ResponseWriter, r *http.Request) (er
 }
 
 func (s *Services) testDestination(w http.ResponseWriter, r *http.Request) error {
-	name := httpjson.PathValue(r, "name")
+	name := httpapi.PathValue(r, "name")
 	destination, found := settings.Find(s.Settings, config.DestinationList, name)
 	if !found {
 		return destinationProblem(name, forward.ErrUnknown)
@@ -101,7 +101,7 @@ func (s *Services) testDestination(w http.ResponseWriter, r *http.Request) error
 }
 
 func (s *Services) testNewDestination(w http.ResponseWriter, r *http.Request) error {
-	destination, err := httpjson.Read[config.Destination](w, r)
+	destination, err := httpapi.Read[config.Destination](w, r)
 	if err != nil {
 		return err
 	}
@@ -128,15 +128,15 @@ func sameHost(a, b config.Destination) bool {
 
 func (s *Services) probeDestination(w http.ResponseWriter, r *http.Request, destination config.Destination) error {
 	failure := forward.Probe(r.Context(), s.Settings.Current(), destination)
-	return httpjson.Write(w, DestinationTest{OK: failure == nil, Error: failure})
+	return httpapi.Write(w, DestinationTest{OK: failure == nil, Error: failure})
 }
 
 func destinationProblem(name string, err error) error {
 	switch {
 	case errors.Is(err, forward.ErrUnknown):
-		return httpjson.Errorf(http.StatusNotFound, "%s: %v", name, err)
+		return httpapi.Errorf(http.StatusNotFound, "%s: %v", name, err)
 	case errors.Is(err, forward.ErrNothingRefused):
-		problem := httpjson.Errorf(http.StatusConflict, "%s: %v", name, err)
+		problem := httpapi.Errorf(http.StatusConflict, "%s: %v", name, err)
 		problem.Code = "nothing_refused"
 		return problem
 	}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/floor"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
+	"shelfd/internal/shelves"
 	"shelfd/web"
 )
 
@@ -34,14 +34,14 @@ func (s *Services) floorRoutes() []web.Route {
 }
 
 func floorProblem(err error) error {
-	var refusal floor.Refusal
+	var refusal shelves.Refusal
 	switch {
-	case errors.Is(err, floor.ErrNoShelf):
-		problem := httpjson.Errorf(http.StatusNotFound, "%v; it may have been removed, so choose one from the list of shelves", err)
+	case errors.Is(err, shelves.ErrNoShelf):
+		problem := httpapi.Errorf(http.StatusNotFound, "%v; it may have been removed, so choose one from the list of shelves", err)
 		problem.Code = "no_shelf"
 		return problem
 	case errors.As(err, &refusal):
-		return httpjson.Errorf(http.StatusBadRequest, "%v", refusal)
+		return httpapi.Errorf(http.StatusBadRequest, "%v", refusal)
 	}
 	return err
 }
@@ -50,66 +50,66 @@ func floorAnswer[T any](w http.ResponseWriter, body T, err error) error {
 	if err != nil {
 		return floorProblem(err)
 	}
-	return httpjson.Write(w, body)
+	return httpapi.Write(w, body)
 }
 
 func (s *Services) listFloorShelves(w http.ResponseWriter, r *http.Request) error {
-	shelves, err := s.Floor.Shelves(r.Context())
+	all, err := s.Floor.Shelves(r.Context())
 	return floorAnswer(w, struct {
-		Shelves []*floor.Shelf `json:"shelves"`
-	}{shelves}, err)
+		Shelves []*shelves.Shelf `json:"shelves"`
+	}{all}, err)
 }
 
 func (s *Services) getFloorShelf(w http.ResponseWriter, r *http.Request) error {
-	shelf, err := s.Floor.Shelf(r.Context(), httpjson.PathValue(r, "id"))
+	shelf, err := s.Floor.Shelf(r.Context(), httpapi.PathValue(r, "id"))
 	return floorAnswer(w, shelf, err)
 }
 
 type planBody struct {
-	Lines []floor.PlanLine `json:"lines"`
+	Lines []shelves.PlanLine `json:"lines"`
 }
 
 func (s *Services) getPlan(w http.ResponseWriter, r *http.Request) error {
-	shelf, err := s.Floor.Shelf(r.Context(), httpjson.PathValue(r, "id"))
+	shelf, err := s.Floor.Shelf(r.Context(), httpapi.PathValue(r, "id"))
 	if err != nil {
 		return floorProblem(err)
 	}
-	return httpjson.Write(w, planBody{shelf.Plan()})
+	return httpapi.Write(w, planBody{shelf.Plan()})
 }
 
 func (s *Services) putPlan(w http.ResponseWriter, r *http.Request) error {
-	body, err := httpjson.Read[planBody](w, r)
+	body, err := httpapi.Read[planBody](w, r)
 	if err != nil {
 		return err
 	}
 	if body.Lines == nil {
-		return httpjson.Errorf(http.StatusBadRequest, `the plan has no "lines"; send "lines": [] to remove it`)
+		return httpapi.Errorf(http.StatusBadRequest, `the plan has no "lines"; send "lines": [] to remove it`)
 	}
-	if err := s.Floor.SetPlan(r.Context(), httpjson.PathValue(r, "id"), body.Lines); err != nil {
+	if err := s.Floor.SetPlan(r.Context(), httpapi.PathValue(r, "id"), body.Lines); err != nil {
 		return floorProblem(err)
 	}
 	return s.getPlan(w, r)
 }
 
 func (s *Services) takePlan(w http.ResponseWriter, r *http.Request) error {
-	if err := s.Floor.TakePlan(r.Context(), httpjson.PathValue(r, "id")); err != nil {
+	if err := s.Floor.TakePlan(r.Context(), httpapi.PathValue(r, "id")); err != nil {
 		return floorProblem(err)
 	}
 	return s.getPlan(w, r)
 }
 
 func (s *Services) putRestocking(w http.ResponseWriter, r *http.Request) error {
-	body, err := httpjson.Read[struct {
+	body, err := httpapi.Read[struct {
 		Shelf   string `json:"shelf"`
 		Minutes *int   `json:"minutes"`
 	}](w, r)
 	if err != nil {
 		return err
 	}
-	if most := int(floor.MaxRestocking.Minutes()); body.Minutes == nil || *body.Minutes < 0 || *body.Minutes > most {
-		return httpjson.Errorf(http.StatusBadRequest, "give minutes from 1 to %d to start restocking, or 0 to end it", most)
+	if most := int(shelves.MaxRestocking.Minutes()); body.Minutes == nil || *body.Minutes < 0 || *body.Minutes > most {
+		return httpapi.Errorf(http.StatusBadRequest, "give minutes from 1 to %d to start restocking, or 0 to end it", most)
 	}
-	return httpjson.NoContent(w, floorProblem(s.Floor.Restock(r.Context(), body.Shelf, time.Duration(*body.Minutes)*time.Minute)))
+	return httpapi.NoContent(w, floorProblem(s.Floor.Restock(r.Context(), body.Shelf, time.Duration(*body.Minutes)*time.Minute)))
 }
 
 func (s *Services) getTodo(w http.ResponseWriter, r *http.Request) error {
@@ -123,21 +123,21 @@ func (s *Services) getTodoCounts(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Services) dismissTasks(w http.ResponseWriter, r *http.Request) error {
-	body, err := httpjson.Read[floor.Dismissal](w, r)
+	body, err := httpapi.Read[shelves.Dismissal](w, r)
 	if err != nil {
 		return err
 	}
-	return httpjson.NoContent(w, floorProblem(s.Floor.Dismiss(r.Context(), body)))
+	return httpapi.NoContent(w, floorProblem(s.Floor.Dismiss(r.Context(), body)))
 }
 
 func (s *Services) findOnFloor(w http.ResponseWriter, r *http.Request) error {
 	text := r.URL.Query().Get("q")
 	if len(text) > maxFindBytes {
-		return httpjson.Errorf(http.StatusBadRequest, "q is longer than %d bytes; search for fewer words", maxFindBytes)
+		return httpapi.Errorf(http.StatusBadRequest, "q is longer than %d bytes; search for fewer words", maxFindBytes)
 	}
 	found, err := s.Floor.Find(r.Context(), text)
 	return floorAnswer(w, struct {
-		Found []floor.Found `json:"found"`
+		Found []shelves.Found `json:"found"`
 	}{found}, err)
 }
 
@@ -147,18 +147,18 @@ func (s *Services) getWhereabouts(w http.ResponseWriter, r *http.Request) error 
 }
 
 func (s *Services) streamFloor(w http.ResponseWriter, r *http.Request) error {
-	return streamJSON(w, r, func(send func(floor.Update) error) error { return s.Floor.Watch(r.Context(), send) })
+	return streamJSON(w, r, func(send func(shelves.Update) error) error { return s.Floor.Watch(r.Context(), send) })
 }
 
 func (s *Services) streamKiosk(w http.ResponseWriter, r *http.Request) error {
 	caller, asked := web.CallerOf(r), r.URL.Query()["shelf"]
-	audience := floor.Audience{
+	audience := shelves.Audience{
 		Sees: caller.Sees,
 		Watches: func(shelf string) bool {
 			return caller.Sees(shelf) && (len(asked) == 0 || slices.Contains(asked, shelf))
 		},
 	}
-	return streamJSON(w, r, func(send func(floor.Scene) error) error { return s.Floor.WatchKiosk(r.Context(), audience, send) })
+	return streamJSON(w, r, func(send func(shelves.Scene) error) error { return s.Floor.WatchKiosk(r.Context(), audience, send) })
 }
 
 // streamJSON sends each value that watch gives as one message. After the first,

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 	"shelfd/internal/version"
 	"shelfd/web"
 )
@@ -53,7 +53,7 @@ func (s *Services) getOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 	for _, route := range s.Routes() {
 		document.annotate(route)
 	}
-	return httpjson.Write(w, document)
+	return httpapi.Write(w, document)
 }
 
 func (d openAPIDocument) merge(file string) error {

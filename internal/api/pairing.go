@@ -6,8 +6,8 @@ import (
 
 	"rsc.io/qr"
 
-	"shelfd/internal/access"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/auth"
+	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
 
@@ -52,7 +52,7 @@ func (s *Services) askToPair(w http.ResponseWriter, r *http.Request) error {
 	web.SetCookie(w, r, web.ScreenCookie, pairing.Secret)
 	view := pairingView{Code: pairing.Code, Paired: pairing.Code == "" || s.Demo}
 	if !web.FromThisBox(r) {
-		return httpjson.Write(w, view)
+		return httpapi.Write(w, view)
 	}
 	view.Address = s.Ports.PublicURL()
 	// A box that is run through SHELFD_TOKEN may never get an account, and its shoppers must not be offered one.
@@ -61,7 +61,7 @@ func (s *Services) askToPair(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	return httpjson.Write(w, view)
+	return httpapi.Write(w, view)
 }
 
 func (s *Services) setupView(r *http.Request) (*setupView, error) {
@@ -77,15 +77,15 @@ func (s *Services) setupView(r *http.Request) (*setupView, error) {
 }
 
 func (s *Services) listScreens(w http.ResponseWriter, _ *http.Request) error {
-	return httpjson.Write(w, struct {
-		Screens []access.Issued `json:"screens"`
+	return httpapi.Write(w, struct {
+		Screens []auth.Issued `json:"screens"`
 	}{s.Access.List(web.ByScreen)})
 }
 
 func (s *Services) pairScreen(w http.ResponseWriter, r *http.Request) error {
-	body, err := httpjson.Read[struct {
+	body, err := httpapi.Read[struct {
 		Code string
-		access.Screen
+		auth.Screen
 	}](w, r)
 	if err != nil {
 		return err
@@ -94,19 +94,19 @@ func (s *Services) pairScreen(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.WriteStatus(w, http.StatusCreated, paired)
+	return httpapi.WriteStatus(w, http.StatusCreated, paired)
 }
 
 func (s *Services) editScreen(w http.ResponseWriter, r *http.Request) error {
-	screen, err := httpjson.Read[access.Screen](w, r)
+	screen, err := httpapi.Read[auth.Screen](w, r)
 	if err != nil {
 		return err
 	}
-	return httpjson.NoContent(w, s.Access.EditScreen(r.Context(), httpjson.PathValue(r, "id"), screen))
+	return httpapi.NoContent(w, s.Access.EditScreen(r.Context(), httpapi.PathValue(r, "id"), screen))
 }
 
 func (s *Services) makeKioskURL(w http.ResponseWriter, r *http.Request) error {
-	screen, err := httpjson.Read[OwnScreen](w, r)
+	screen, err := httpapi.Read[OwnScreen](w, r)
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (s *Services) makeKioskURL(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, Link{s.Ports.OwnURL() + ownScreenPath + "?key=" + secret})
+	return httpapi.Write(w, Link{s.Ports.OwnURL() + ownScreenPath + "?key=" + secret})
 }
 
 // enterOwnScreen moves the key into a cookie. The pairing page then shows the set-up link, or goes on to the kiosk.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"shelfd/internal/catalog"
-	"shelfd/internal/httpjson"
-	"shelfd/internal/pictures"
+	"shelfd/internal/catalog/pictures"
+	"shelfd/internal/httpapi"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -38,9 +38,9 @@ func (s *Services) productRoutes() []web.Route {
 	}
 }
 
-func withProductID(handle func(http.ResponseWriter, *http.Request, int64) error) httpjson.Handler {
+func withProductID(handle func(http.ResponseWriter, *http.Request, int64) error) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		id, err := strconv.ParseInt(httpjson.PathValue(r, "id"), 10, 64)
+		id, err := strconv.ParseInt(httpapi.PathValue(r, "id"), 10, 64)
 		if err != nil || id < 1 {
 			return store.ErrNoProduct
 		}
@@ -70,7 +70,7 @@ func (s *Services) listProducts(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	return httpjson.Write(w, page)
+	return httpapi.Write(w, page)
 }
 
 func (s *Services) getProduct(w http.ResponseWriter, r *http.Request, id int64) error {
@@ -78,11 +78,11 @@ func (s *Services) getProduct(w http.ResponseWriter, r *http.Request, id int64) 
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, entry)
+	return httpapi.Write(w, entry)
 }
 
 func (s *Services) saveProduct(w http.ResponseWriter, r *http.Request, id int64) error {
-	given, err := httpjson.Read[store.Entry](w, r)
+	given, err := httpapi.Read[store.Entry](w, r)
 	if err != nil {
 		return err
 	}
@@ -92,14 +92,14 @@ func (s *Services) saveProduct(w http.ResponseWriter, r *http.Request, id int64)
 	}
 	s.Catalog.Pictures.Wake()
 	if id == 0 {
-		return httpjson.WriteStatus(w, http.StatusCreated, saved)
+		return httpapi.WriteStatus(w, http.StatusCreated, saved)
 	}
-	return httpjson.Write(w, saved)
+	return httpapi.Write(w, saved)
 }
 
 func (s *Services) deleteProduct(w http.ResponseWriter, r *http.Request, id int64) error {
 	defer s.Catalog.Pictures.Wake()
-	return httpjson.NoContent(w, s.Store.DeleteProduct(r.Context(), id))
+	return httpapi.NoContent(w, s.Store.DeleteProduct(r.Context(), id))
 }
 
 func (s *Services) uploadPicture(w http.ResponseWriter, r *http.Request, id int64) error {
@@ -110,13 +110,13 @@ func (s *Services) uploadPicture(w http.ResponseWriter, r *http.Request, id int6
 }
 
 func (s *Services) deletePicture(w http.ResponseWriter, r *http.Request, id int64) error {
-	return httpjson.NoContent(w, s.Store.SetPicture(r.Context(), id, store.Picture{}))
+	return httpapi.NoContent(w, s.Store.SetPicture(r.Context(), id, store.Picture{}))
 }
 
 func (s *Services) servePicture(w http.ResponseWriter, r *http.Request) error {
-	picture, err := s.Store.Picture(r.Context(), httpjson.PathValue(r, "id"))
+	picture, err := s.Store.Picture(r.Context(), httpapi.PathValue(r, "id"))
 	if errors.Is(err, sql.ErrNoRows) {
-		return httpjson.Errorf(http.StatusNotFound, "there is no such picture; a product's own gives its address")
+		return httpapi.Errorf(http.StatusNotFound, "there is no such picture; a product's own gives its address")
 	} else if err == nil {
 		pictures.Serve(w, picture)
 	}
@@ -128,10 +128,10 @@ func (s *Services) pictureStatus(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, status)
+	return httpapi.Write(w, status)
 }
 
 func (s *Services) retryPictures(w http.ResponseWriter, r *http.Request) error {
 	defer s.Catalog.Pictures.Wake()
-	return httpjson.NoContent(w, s.Store.RetryPictures(r.Context()))
+	return httpapi.NoContent(w, s.Store.RetryPictures(r.Context()))
 }

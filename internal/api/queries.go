@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"net/http"
 
-	"shelfd/internal/confined"
-	"shelfd/internal/federation"
-	"shelfd/internal/httpjson"
-	"shelfd/internal/standing"
+	"shelfd/internal/httpapi"
+	"shelfd/internal/query/federated"
+	"shelfd/internal/query/sandbox"
+	"shelfd/internal/query/standing"
 	"shelfd/web"
 )
 
@@ -37,7 +37,7 @@ func (s *Services) queryRoutes() []web.Route {
 }
 
 func (s *Services) runQuery(w http.ResponseWriter, r *http.Request) error {
-	request, err := httpjson.Read[federation.Request](w, r)
+	request, err := httpapi.Read[federated.Request](w, r)
 	if err != nil {
 		return err
 	}
@@ -45,11 +45,11 @@ func (s *Services) runQuery(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return queryProblem(err)
 	}
-	return httpjson.Write(w, answer)
+	return httpapi.Write(w, answer)
 }
 
 func (s *Services) listQueries(w http.ResponseWriter, _ *http.Request) error {
-	return httpjson.Write(w, queryList{s.Standing.Queries()})
+	return httpapi.Write(w, queryList{s.Standing.Queries()})
 }
 
 func listQueryExamples(w http.ResponseWriter, _ *http.Request) error {
@@ -57,11 +57,11 @@ func listQueryExamples(w http.ResponseWriter, _ *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, exampleList{examples})
+	return httpapi.Write(w, exampleList{examples})
 }
 
 func (s *Services) tryQuery(w http.ResponseWriter, r *http.Request) error {
-	request, err := httpjson.Read[queryTrial](w, r)
+	request, err := httpapi.Read[queryTrial](w, r)
 	if err != nil {
 		return err
 	}
@@ -69,29 +69,29 @@ func (s *Services) tryQuery(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return queryProblem(err)
 	}
-	return httpjson.Write(w, trial)
+	return httpapi.Write(w, trial)
 }
 
 func (s *Services) resumeQuery(w http.ResponseWriter, r *http.Request) error {
-	return httpjson.NoContent(w, queryProblem(s.Standing.Resume(httpjson.PathValue(r, "name"))))
+	return httpapi.NoContent(w, queryProblem(s.Standing.Resume(httpapi.PathValue(r, "name"))))
 }
 
 func queryProblem(err error) error {
-	if fault, ok := errors.AsType[*confined.Fault](err); ok {
-		problem := httpjson.Errorf(http.StatusUnprocessableEntity, "%v", err)
+	if fault, ok := errors.AsType[*sandbox.Fault](err); ok {
+		problem := httpapi.Errorf(http.StatusUnprocessableEntity, "%v", err)
 		problem.Code, problem.Field = fault.Code, "sql"
 		return problem
 	}
-	if failure, ok := errors.AsType[*federation.SourceError](err); ok {
-		problem := httpjson.Errorf(http.StatusBadGateway, "%v", err)
+	if failure, ok := errors.AsType[*federated.SourceError](err); ok {
+		problem := httpapi.Errorf(http.StatusBadGateway, "%v", err)
 		problem.Code = "source_" + string(failure.Fault.Code)
 		return problem
 	}
 	switch {
-	case errors.Is(err, federation.ErrBusy):
-		return httpjson.Errorf(http.StatusServiceUnavailable, "%v", err)
+	case errors.Is(err, federated.ErrBusy):
+		return httpapi.Errorf(http.StatusServiceUnavailable, "%v", err)
 	case errors.Is(err, standing.ErrNotFound):
-		return httpjson.Errorf(http.StatusNotFound, "%v", err)
+		return httpapi.Errorf(http.StatusNotFound, "%v", err)
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	profiles "shelfd/firmware-profiles"
 	"shelfd/internal/config"
 	"shelfd/internal/devices"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 	"shelfd/readers"
 	"shelfd/web"
 )
@@ -31,24 +31,24 @@ func (s *Services) readerRoutes() []web.Route {
 }
 
 func (s *Services) getReaders(w http.ResponseWriter, _ *http.Request) error {
-	return httpjson.Write(w, struct {
+	return httpapi.Write(w, struct {
 		Readers []devices.Reader `json:"readers"`
 	}{s.Devices.List()})
 }
 
 func (s *Services) getLiveReads(w http.ResponseWriter, r *http.Request) error {
-	name := httpjson.PathValue(r, "name")
+	name := httpapi.PathValue(r, "name")
 	sightings, err := s.Devices.Manager().Watch(name)
 	if err != nil {
-		return httpjson.Errorf(http.StatusNotFound, "no running reader is called %q; see %s", name, readersPath)
+		return httpapi.Errorf(http.StatusNotFound, "no running reader is called %q; see %s", name, readersPath)
 	}
-	return httpjson.Write(w, struct {
+	return httpapi.Write(w, struct {
 		Sightings []readers.Sighting `json:"sightings"`
 	}{sightings})
 }
 
 func (s *Services) getUnclaimedTopics(w http.ResponseWriter, _ *http.Request) error {
-	return httpjson.Write(w, struct {
+	return httpapi.Write(w, struct {
 		Topics  []readers.Unclaimed     `json:"topics"`
 		Refused []readers.RefusedSignIn `json:"refused_sign_ins"`
 	}{s.Devices.Unclaimed(), s.Devices.Manager().RefusedSignIns()})
@@ -75,7 +75,7 @@ func (s *Services) getProfiles(w http.ResponseWriter, _ *http.Request) error {
 	if problem != nil {
 		answer.Problems = strings.Split(problem.Error(), "\n")
 	}
-	return httpjson.Write(w, answer)
+	return httpapi.Write(w, answer)
 }
 
 // readerHookUp is what the installer must enter on the device.
@@ -92,7 +92,7 @@ type readerHookUp struct {
 }
 
 func (s *Services) addReader(w http.ResponseWriter, r *http.Request) error {
-	reader, err := httpjson.Read[config.Reader](w, r)
+	reader, err := httpapi.Read[config.Reader](w, r)
 	if err != nil {
 		return err
 	}
@@ -100,15 +100,15 @@ func (s *Services) addReader(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return settingsProblem(err)
 	}
-	return httpjson.WriteStatus(w, http.StatusCreated, s.hookUp(r, reader, password))
+	return httpapi.WriteStatus(w, http.StatusCreated, s.hookUp(r, reader, password))
 }
 
 func (s *Services) renewReaderPassword(w http.ResponseWriter, r *http.Request) error {
-	reader, password, err := s.Devices.RenewPassword(r.Context(), httpjson.PathValue(r, "name"))
+	reader, password, err := s.Devices.RenewPassword(r.Context(), httpapi.PathValue(r, "name"))
 	if err != nil {
 		return settingsProblem(err)
 	}
-	return httpjson.Write(w, s.hookUp(r, reader, password))
+	return httpapi.Write(w, s.hookUp(r, reader, password))
 }
 
 func (s *Services) hookUp(r *http.Request, reader config.Reader, password string) readerHookUp {
@@ -162,14 +162,14 @@ func (s *Services) takeWebhook(w http.ResponseWriter, r *http.Request) error {
 		bearer = ""
 	}
 	password := cmp.Or(basic, bearer, r.URL.Query().Get("token"))
-	switch err := s.Devices.Manager().Post(r.Context(), httpjson.PathValue(r, "name"), password, r.RemoteAddr, r.Body); {
+	switch err := s.Devices.Manager().Post(r.Context(), httpapi.PathValue(r, "name"), password, r.RemoteAddr, r.Body); {
 	case errors.Is(err, readers.ErrCredential):
 		w.Header().Set("WWW-Authenticate", `Basic realm="shelfd reader"`)
-		return httpjson.Errorf(http.StatusUnauthorized, "%v; send the reader's own password as Basic or Bearer authorization, or as ?token=", err)
+		return httpapi.Errorf(http.StatusUnauthorized, "%v; send the reader's own password as Basic or Bearer authorization, or as ?token=", err)
 	case errors.Is(err, readers.ErrTooLarge):
-		return httpjson.Errorf(http.StatusRequestEntityTooLarge, "%v", err)
+		return httpapi.Errorf(http.StatusRequestEntityTooLarge, "%v", err)
 	case err != nil:
-		return httpjson.Errorf(http.StatusServiceUnavailable, "%v", err)
+		return httpapi.Errorf(http.StatusServiceUnavailable, "%v", err)
 	}
 	return nil // 200, because some firmware takes no other status for success
 }

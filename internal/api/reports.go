@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"shelfd/events"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 	"shelfd/internal/reports"
-	"shelfd/internal/sheet"
+	"shelfd/internal/tabular"
 	"shelfd/web"
 )
 
@@ -31,7 +31,7 @@ func (s *Services) reportRoutes() []web.Route {
 func (s *Services) askedReport(r *http.Request, usualRows int) (*reports.Report, error) {
 	period, err := reports.ParsePeriod(r.URL.Query().Get("from"), r.URL.Query().Get("to"), s.Reports.Today())
 	if err != nil {
-		problem := httpjson.Errorf(http.StatusBadRequest, "%v; give from and to as dates such as 2026-03-14", err)
+		problem := httpapi.Errorf(http.StatusBadRequest, "%v; give from and to as dates such as 2026-03-14", err)
 		problem.Code = "bad_period"
 		return nil, problem
 	}
@@ -47,13 +47,13 @@ func (s *Services) getReport(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, report)
+	return httpapi.Write(w, report)
 }
 
 func (s *Services) getReportCSV(w http.ResponseWriter, r *http.Request) error {
-	name := httpjson.PathValue(r, "table")
+	name := httpapi.PathValue(r, "table")
 	if !slices.Contains(reports.TableNames(), name) {
-		return httpjson.Errorf(http.StatusNotFound, "no report is called %.40q; choose one of %s", name, strings.Join(reports.TableNames(), ", "))
+		return httpapi.Errorf(http.StatusNotFound, "no report is called %.40q; choose one of %s", name, strings.Join(reports.TableNames(), ", "))
 	}
 	report, err := s.askedReport(r, reports.MaxRows)
 	if err != nil {
@@ -61,11 +61,11 @@ func (s *Services) getReportCSV(w http.ResponseWriter, r *http.Request) error {
 	}
 	if report.Behind > 0 { // a file cannot say that it is incomplete
 		w.Header().Set("Retry-After", "10")
-		return httpjson.Errorf(http.StatusServiceUnavailable, "%d events are still being counted; try again in a moment", report.Behind)
+		return httpapi.Errorf(http.StatusServiceUnavailable, "%d events are still being counted; try again in a moment", report.Behind)
 	}
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s_%s_%s.csv"`, name, report.From, report.To))
-	_ = sheet.Write(w, report.Table(name)) // the client has gone
+	_ = tabular.WriteCSV(w, report.Table(name)) // the client has gone
 	return nil
 }
 
@@ -73,7 +73,7 @@ func (s *Services) getHistory(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
 	tag, product := query.Get("tag"), query.Get("product")
 	if (tag == "") == (product == "") {
-		return httpjson.Errorf(http.StatusBadRequest, "a history is of one thing; give either tag or product")
+		return httpapi.Errorf(http.StatusBadRequest, "a history is of one thing; give either tag or product")
 	}
 	about := reports.TagSubject(tag)
 	if product != "" {
@@ -91,5 +91,5 @@ func (s *Services) getHistory(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, history)
+	return httpapi.Write(w, history)
 }

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"shelfd/internal/config"
-	"shelfd/internal/hotplug"
-	"shelfd/internal/httpjson"
-	"shelfd/internal/recording"
-	"shelfd/internal/settings"
+	"shelfd/internal/config/settings"
+	"shelfd/internal/devices/hotplug"
+	"shelfd/internal/devices/recording"
+	"shelfd/internal/httpapi"
 	"shelfd/readers"
 	"shelfd/web"
 )
@@ -43,16 +43,16 @@ func (s *Services) serialRoutes() []web.Route {
 }
 
 func (s *Services) listSerialPorts(w http.ResponseWriter, _ *http.Request) error {
-	return httpjson.Write(w, PortList{s.Hotplug.List()})
+	return httpapi.Write(w, PortList{s.Hotplug.List()})
 }
 
 func (s *Services) probePort(w http.ResponseWriter, r *http.Request) error {
-	body, err := httpjson.Read[ProbeRequest](w, r)
+	body, err := httpapi.Read[ProbeRequest](w, r)
 	if err != nil {
 		return err
 	}
 	if body.Port == "" || len(body.Port) > maxPortBytes {
-		problem := httpjson.Errorf(http.StatusBadRequest, "port must be the path of a serial port, such as /dev/ttyUSB0; GET /api/v1/ports lists them")
+		problem := httpapi.Errorf(http.StatusBadRequest, "port must be the path of a serial port, such as /dev/ttyUSB0; GET /api/v1/ports lists them")
 		problem.Field = "port"
 		return problem
 	}
@@ -60,7 +60,7 @@ func (s *Services) probePort(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, port)
+	return httpapi.Write(w, port)
 }
 
 func (s *Services) streamRecording(w http.ResponseWriter, r *http.Request) error {
@@ -68,12 +68,12 @@ func (s *Services) streamRecording(w http.ResponseWriter, r *http.Request) error
 	if text := r.URL.Query().Get("seconds"); text != "" {
 		seconds, err := strconv.ParseFloat(text, 64)
 		if err != nil || !(seconds > 0 && seconds <= MaxRecording.Seconds()) {
-			return httpjson.Errorf(http.StatusBadRequest, "seconds must be a number above 0 and at most %.0f", MaxRecording.Seconds())
+			return httpapi.Errorf(http.StatusBadRequest, "seconds must be a number above 0 and at most %.0f", MaxRecording.Seconds())
 		}
 		span = time.Duration(seconds * float64(time.Second))
 	}
 	recorder := recording.NewRecorder()
-	stop, err := s.tapReader(r.Context(), httpjson.PathValue(r, "name"), recorder.See)
+	stop, err := s.tapReader(r.Context(), httpapi.PathValue(r, "name"), recorder.See)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (s *Services) tapReader(ctx context.Context, name string, see func(readers.
 			return stop, err
 		}
 		if !declared || time.Now().After(giveUp) || ctx.Err() != nil {
-			return nil, httpjson.Errorf(http.StatusNotFound, "no running reader is called %.80q; GET /api/v1/readers lists them", name)
+			return nil, httpapi.Errorf(http.StatusNotFound, "no running reader is called %.80q; GET /api/v1/readers lists them", name)
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"net/netip"
 	"strconv"
 
-	"shelfd/internal/access"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/auth"
+	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
 
@@ -33,12 +33,12 @@ func (s *Services) sessionRoutes() []web.Route {
 }
 
 func getSession(w http.ResponseWriter, r *http.Request) error {
-	return httpjson.Write(w, web.CallerOf(r))
+	return httpapi.Write(w, web.CallerOf(r))
 }
 
 func (s *Services) signIn(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, maxSignInBytes)
-	attempt, err := httpjson.Read[access.Attempt](w, r)
+	attempt, err := httpapi.Read[auth.Attempt](w, r)
 	if err != nil {
 		return err
 	}
@@ -53,25 +53,25 @@ func (s *Services) openSession(w http.ResponseWriter, r *http.Request, secret st
 	}
 	web.SetCookie(w, r, web.SessionCookie, secret)
 	caller, _ := s.Access.Identify(secret)
-	return httpjson.Write(w, caller)
+	return httpapi.Write(w, caller)
 }
 
 func (s *Services) signOut(w http.ResponseWriter, r *http.Request) error {
 	web.SetCookie(w, r, web.SessionCookie, "")
-	return httpjson.NoContent(w, s.Access.SignOut(r.Context(), web.CallerOf(r)))
+	return httpapi.NoContent(w, s.Access.SignOut(r.Context(), web.CallerOf(r)))
 }
 
 func (s *Services) changePassword(w http.ResponseWriter, r *http.Request) error {
-	body, err := httpjson.Read[struct{ Current, Password string }](w, r)
+	body, err := httpapi.Read[struct{ Current, Password string }](w, r)
 	if err != nil {
 		return err
 	}
-	present := access.Attempt{Password: body.Current, Address: clientNetwork(r)}
-	return httpjson.NoContent(w, withRetryAfter(w, s.Access.ChangePassword(r.Context(), web.CallerOf(r), present, body.Password)))
+	present := auth.Attempt{Password: body.Current, Address: clientNetwork(r)}
+	return httpapi.NoContent(w, withRetryAfter(w, s.Access.ChangePassword(r.Context(), web.CallerOf(r), present, body.Password)))
 }
 
 func (s *Services) getSetup(w http.ResponseWriter, _ *http.Request) error {
-	return httpjson.Write(w, struct {
+	return httpapi.Write(w, struct {
 		Needed bool `json:"needed"`
 	}{s.needsSetup()})
 }
@@ -80,7 +80,7 @@ func (s *Services) needsSetup() bool { return !s.Demo && s.Access.NeedsSetup() }
 
 func (s *Services) setUp(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, maxSignInBytes)
-	body, err := httpjson.Read[struct{ Code, Name, Password string }](w, r)
+	body, err := httpapi.Read[struct{ Code, Name, Password string }](w, r)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (s *Services) makeSetupLink(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, link)
+	return httpapi.Write(w, link)
 }
 
 // clientNetwork is what tries are counted against. One IPv6 device can use a whole /64.
@@ -113,7 +113,7 @@ func clientNetwork(r *http.Request) string {
 }
 
 func withRetryAfter(w http.ResponseWriter, err error) error {
-	if throttled, ok := errors.AsType[*access.Throttled](err); ok {
+	if throttled, ok := errors.AsType[*auth.Throttled](err); ok {
 		w.Header().Set("Retry-After", strconv.Itoa(throttled.Seconds))
 	}
 	return err

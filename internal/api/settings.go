@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"shelfd/internal/config"
-	"shelfd/internal/httpjson"
-	"shelfd/internal/settings"
+	"shelfd/internal/config/settings"
+	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
 
@@ -42,7 +42,7 @@ func (s *Services) getSettings(w http.ResponseWriter, _ *http.Request) error {
 	noteDeclared(declared, config.DestinationList, file)
 	noteDeclared(declared, config.SourceList, file)
 	noteDeclared(declared, config.QueryList, file)
-	return httpjson.Write(w, settingsView{current.Store, current.Lists, declared})
+	return httpapi.Write(w, settingsView{current.Store, current.Lists, declared})
 }
 
 func noteDeclared[E config.Entry](declared map[string][]string, list config.List[E], file config.Config) {
@@ -54,26 +54,26 @@ func noteDeclared[E config.Entry](declared map[string][]string, list config.List
 }
 
 func (s *Services) putStore(w http.ResponseWriter, r *http.Request) error {
-	values, err := httpjson.Read[config.Store](w, r)
+	values, err := httpapi.Read[config.Store](w, r)
 	if err != nil {
 		return err
 	}
-	return httpjson.NoContent(w, settingsProblem(s.Settings.SetStore(r.Context(), values)))
+	return httpapi.NoContent(w, settingsProblem(s.Settings.SetStore(r.Context(), values)))
 }
 
 func listRoutes[E config.Entry](s *Services, list config.List[E]) []web.Route {
 	put := func(w http.ResponseWriter, r *http.Request) error {
-		entry, err := httpjson.Read[E](w, r)
+		entry, err := httpapi.Read[E](w, r)
 		if err != nil {
 			return err
 		}
-		if name := httpjson.PathValue(r, "name"); name != entry.Key() {
-			return httpjson.Errorf(http.StatusBadRequest, "the path names %q and the body %q; use one name in both", name, entry.Key())
+		if name := httpapi.PathValue(r, "name"); name != entry.Key() {
+			return httpapi.Errorf(http.StatusBadRequest, "the path names %q and the body %q; use one name in both", name, entry.Key())
 		}
-		return httpjson.NoContent(w, settingsProblem(settings.Put(r.Context(), s.Settings, list, entry)))
+		return httpapi.NoContent(w, settingsProblem(settings.Put(r.Context(), s.Settings, list, entry)))
 	}
 	remove := func(w http.ResponseWriter, r *http.Request) error {
-		return httpjson.NoContent(w, settingsProblem(settings.Delete(r.Context(), s.Settings, list, httpjson.PathValue(r, "name"))))
+		return httpapi.NoContent(w, settingsProblem(settings.Delete(r.Context(), s.Settings, list, httpapi.PathValue(r, "name"))))
 	}
 	path := settingsPath + "/" + list.Plural + "/{name}"
 	return []web.Route{
@@ -87,15 +87,15 @@ func settingsProblem(err error) error {
 	var wrong *config.Problem
 	switch {
 	case errors.As(err, &wrong):
-		problem := httpjson.Errorf(http.StatusUnprocessableEntity, "%v", err)
+		problem := httpapi.Errorf(http.StatusUnprocessableEntity, "%v", err)
 		problem.Code, problem.Field = "wrong_setting", wrong.Key
 		return problem
 	case errors.Is(err, settings.ErrDeclared):
-		problem := httpjson.Errorf(http.StatusConflict, "%v", err)
+		problem := httpapi.Errorf(http.StatusConflict, "%v", err)
 		problem.Code = "declared_in_file"
 		return problem
 	case errors.Is(err, settings.ErrNotFound):
-		return httpjson.Errorf(http.StatusNotFound, "%v", err)
+		return httpapi.Errorf(http.StatusNotFound, "%v", err)
 	}
 	return err
 }

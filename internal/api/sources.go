@@ -9,18 +9,18 @@ import (
 
 	"shelfd/events"
 	"shelfd/events/epc"
+	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config"
-	"shelfd/internal/enrich"
-	"shelfd/internal/federation"
-	"shelfd/internal/httpjson"
-	"shelfd/internal/settings"
+	"shelfd/internal/config/settings"
+	"shelfd/internal/httpapi"
+	"shelfd/internal/query/federated"
 	"shelfd/web"
 )
 
 const sourceTestTime = 10 * time.Second
 
 type sourceList struct {
-	Sources []enrich.Status `json:"sources"`
+	Sources []lookup.Status `json:"sources"`
 }
 
 // sourceTest names a source, which need not be saved yet, and perhaps a product to ask it for.
@@ -31,22 +31,22 @@ type sourceTest struct {
 }
 
 type sourceVerdict struct {
-	OK     bool               `json:"ok"`
-	Tables []federation.Table `json:"tables,omitempty"`
-	enrich.Trial
+	OK     bool              `json:"ok"`
+	Tables []federated.Table `json:"tables,omitempty"`
+	lookup.Trial
 }
 
 func (s *Services) sourceRoutes() []web.Route {
 	return []web.Route{
 		{Method: http.MethodGet, Path: "/api/v1/sources", Role: web.RoleAdmin, Handler: func(w http.ResponseWriter, _ *http.Request) error {
-			return httpjson.Write(w, sourceList{s.Join.Sources()})
+			return httpapi.Write(w, sourceList{s.Join.Sources()})
 		}},
 		{Method: http.MethodPost, Path: "/api/v1/sources/test", Role: web.RoleAdmin, Handler: s.testSource},
 	}
 }
 
 func (s *Services) testSource(w http.ResponseWriter, r *http.Request) error {
-	test, err := httpjson.Read[sourceTest](w, r)
+	test, err := httpapi.Read[sourceTest](w, r)
 	if err != nil {
 		return err
 	}
@@ -62,10 +62,10 @@ func (s *Services) testSource(w http.ResponseWriter, r *http.Request) error {
 	defer cancel()
 	verdict, err := trySource(ctx, source, key)
 	if err != nil {
-		return httpjson.Errorf(http.StatusUnprocessableEntity, "%v", err)
+		return httpapi.Errorf(http.StatusUnprocessableEntity, "%v", err)
 	}
 	verdict.OK = verdict.Fault == nil
-	return httpjson.Write(w, verdict)
+	return httpapi.Write(w, verdict)
 }
 
 // sourceToTest completes a source from the saved one of its name. Its secrets go to no other address.
@@ -85,7 +85,7 @@ func (t sourceTest) key() (events.ProductKey, error) {
 	case t.Barcode != "":
 		gtin, err := epc.GTIN(t.Barcode)
 		if err != nil {
-			problem := httpjson.Errorf(http.StatusUnprocessableEntity, "%v; copy the digits under the barcode", err)
+			problem := httpapi.Errorf(http.StatusUnprocessableEntity, "%v; copy the digits under the barcode", err)
 			problem.Field = "barcode"
 			return "", problem
 		}
@@ -98,14 +98,14 @@ func (t sourceTest) key() (events.ProductKey, error) {
 
 func trySource(ctx context.Context, source config.Source, key events.ProductKey) (verdict sourceVerdict, err error) {
 	if source.IsDatabase() {
-		verdict.Tables, err = federation.Describe(ctx, source)
-		if failure, ok := errors.AsType[*federation.SourceError](err); ok {
+		verdict.Tables, err = federated.Describe(ctx, source)
+		if failure, ok := errors.AsType[*federated.SourceError](err); ok {
 			verdict.Fault = failure.Fault
 			return verdict, nil
 		}
 	}
 	if err == nil && source.LooksUp() {
-		verdict.Trial, err = enrich.Try(ctx, source, key)
+		verdict.Trial, err = lookup.Try(ctx, source, key)
 	}
 	return verdict, err
 }
@@ -113,7 +113,7 @@ func trySource(ctx context.Context, source config.Source, key events.ProductKey)
 // SourceWarnings tells of the sources that fail.
 func (s *Services) SourceWarnings() (warnings []Warning) {
 	for _, source := range s.Join.Sources() {
-		if source.State == enrich.Down {
+		if source.State == lookup.Down {
 			// The cause names hosts and users, so it is kept for administrators.
 			warnings = append(warnings, Warning{
 				"source_down", fmt.Sprintf("The source %s does not answer, so some products have no name.", source.Name),

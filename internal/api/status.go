@@ -7,7 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 	"shelfd/internal/version"
 	"shelfd/web"
 )
@@ -53,7 +53,7 @@ func sayOK(w http.ResponseWriter, _ *http.Request) error {
 
 func (s *Services) getReady(w http.ResponseWriter, r *http.Request) error {
 	if s.Pipeline.Health().Fault != nil || s.Store.Damage() != nil {
-		return httpjson.Errorf(http.StatusServiceUnavailable, "events cannot be stored; the dashboard and shelfd doctor say why")
+		return httpapi.Errorf(http.StatusServiceUnavailable, "events cannot be stored; the dashboard and shelfd doctor say why")
 	}
 	return sayOK(w, r)
 }
@@ -63,7 +63,7 @@ func (s *Services) getStatus(w http.ResponseWriter, r *http.Request) error {
 	if web.CallerOf(r).Role >= web.RoleStaff { // they name hosts and paths, which a shopper's screen has no use for
 		warnings = s.warnings()
 	}
-	return httpjson.Write(w, status{
+	return httpapi.Write(w, status{
 		Site: c.Site, Name: cmp.Or(c.Name, c.Site), Version: version.String(),
 		TimeZone: c.TimeZone, Currency: c.Currency, Demo: s.Demo, Warnings: warnings,
 	})

@@ -10,9 +10,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"shelfd/internal/disk"
-	"shelfd/internal/httpjson"
-	"shelfd/internal/upkeep"
+	"shelfd/internal/httpapi"
+	"shelfd/internal/maintenance"
+	"shelfd/internal/maintenance/disk"
 	"shelfd/internal/version"
 	"shelfd/store"
 	"shelfd/web"
@@ -24,7 +24,7 @@ type system struct {
 	DataDir  string             `json:"data_dir"`
 	Config   string             `json:"config"`
 	Disk     disk.Space         `json:"disk"`
-	Clock    upkeep.Clock       `json:"clock"`
+	Clock    maintenance.Clock  `json:"clock"`
 	Archive  archiveView        `json:"archive"`
 	Backups  []store.BackupFile `json:"backups"`
 }
@@ -48,7 +48,7 @@ func (s *Services) systemRoutes() []web.Route {
 				defer func() { <-downloading }()
 				return s.sendBackup(w, r)
 			default:
-				return httpjson.Errorf(http.StatusTooManyRequests, "a backup is being downloaded; try again when it has finished")
+				return httpapi.Errorf(http.StatusTooManyRequests, "a backup is being downloaded; try again when it has finished")
 			}
 		}},
 	}
@@ -68,9 +68,9 @@ func (s *Services) getSystem(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	file := s.Settings.File()
-	return httpjson.Write(w, system{
+	return httpapi.Write(w, system{
 		Version: version.String(), Platform: runtime.GOOS + "/" + runtime.GOARCH, DataDir: s.Store.Dir(), Config: file.File(),
-		Disk: space, Clock: upkeep.ReadClock(), Backups: s.Store.Backups(),
+		Disk: space, Clock: maintenance.ReadClock(), Backups: s.Store.Backups(),
 		Archive: archiveView{
 			Events: s.Store.Head() - oldest + 1, Bytes: usage.UsedBytes, MaxBytes: file.Archive.MaxSize.Bytes,
 			MaxAgeS: int64(file.Archive.MaxAge.Seconds()), Mode: string(file.Archive.Mode), Epoch: s.Store.Epoch(),
@@ -82,8 +82,8 @@ func (s *Services) getSystem(w http.ResponseWriter, r *http.Request) error {
 func (s *Services) sendBackup(w http.ResponseWriter, r *http.Request) error {
 	path := filepath.Join(s.Store.Dir(), "download.db")
 	os.Remove(path) // a crash may have left one
-	if err := upkeep.RoomForBackup(r.Context(), s.Store, s.Store.Dir()); err != nil {
-		return httpjson.Errorf(http.StatusInsufficientStorage, "%v", err)
+	if err := maintenance.RoomForBackup(r.Context(), s.Store, s.Store.Dir()); err != nil {
+		return httpapi.Errorf(http.StatusInsufficientStorage, "%v", err)
 	}
 	if err := s.Store.Backup(r.Context(), path); err != nil {
 		return err
@@ -113,7 +113,7 @@ func (s *Services) upkeepWarnings() (all []Warning) {
 	if status.BackupFault != nil {
 		all = append(all, Warning{"backup_failed", "The last scheduled backup failed.", status.BackupFault.Error()})
 	}
-	if !upkeep.ReadClock().Plausible {
+	if !maintenance.ReadClock().Plausible {
 		all = append(all, Warning{"clock_wrong", "The box's clock is wrong, so events carry the wrong date.", "Connect the box to the internet for a minute, or set its clock."})
 	}
 	return all

@@ -5,7 +5,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/catalog"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -52,7 +52,7 @@ func (s *Services) listTies(w http.ResponseWriter, r *http.Request) error {
 	if page.Products, err = s.Store.Products(r.Context(), keys); err != nil {
 		return err
 	}
-	return httpjson.Write(w, page)
+	return httpapi.Write(w, page)
 }
 
 func (s *Services) listUnknownTags(w http.ResponseWriter, r *http.Request) error {
@@ -64,21 +64,21 @@ func (s *Services) listUnknownTags(w http.ResponseWriter, r *http.Request) error
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, UnknownTags{tags})
+	return httpapi.Write(w, UnknownTags{tags})
 }
 
 func (s *Services) tie(w http.ResponseWriter, r *http.Request) error {
-	product, err := httpjson.Read[catalog.Ref](w, r)
+	product, err := httpapi.Read[catalog.Ref](w, r)
 	if err != nil {
 		return err
 	}
-	tied, err := s.Catalog.Ties.Tie(r.Context(), httpjson.PathValue(r, "tag"), product)
+	tied, err := s.Catalog.Ties.Tie(r.Context(), httpapi.PathValue(r, "tag"), product)
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, tied)
+	return httpapi.Write(w, tied)
 }
 
 func (s *Services) untie(w http.ResponseWriter, r *http.Request) error {
-	return httpjson.NoContent(w, s.Catalog.Ties.Untie(r.Context(), httpjson.PathValue(r, "tag")))
+	return httpapi.NoContent(w, s.Catalog.Ties.Untie(r.Context(), httpapi.PathValue(r, "tag")))
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"shelfd/internal/forward/twophase"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
 
@@ -42,7 +42,7 @@ func (s *Services) getTransactions(w http.ResponseWriter, r *http.Request) error
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, survey)
+	return httpapi.Write(w, survey)
 }
 
 func (s *Services) getTransactionHistory(w http.ResponseWriter, r *http.Request) error {
@@ -50,30 +50,30 @@ func (s *Services) getTransactionHistory(w http.ResponseWriter, r *http.Request)
 	if err != nil {
 		return err
 	}
-	return httpjson.Write(w, TransactionHistory{actions})
+	return httpapi.Write(w, TransactionHistory{actions})
 }
 
-func (s *Services) resolveTransaction(action twophase.Action) httpjson.Handler {
+func (s *Services) resolveTransaction(action twophase.Action) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) (err error) {
 		var resolution Resolution
 		if r.ContentLength != 0 {
-			if resolution, err = httpjson.Read[Resolution](w, r); err != nil {
+			if resolution, err = httpapi.Read[Resolution](w, r); err != nil {
 				return err
 			}
 		}
-		record, err := s.Forwarder.Resolve(r.Context(), httpjson.PathValue(r, "id"), action, resolution.Force)
+		record, err := s.Forwarder.Resolve(r.Context(), httpapi.PathValue(r, "id"), action, resolution.Force)
 		if err != nil {
 			return transactionProblem(err)
 		}
-		return httpjson.Write(w, record)
+		return httpapi.Write(w, record)
 	}
 }
 
 func transactionProblem(err error) error {
-	problem := httpjson.Errorf(http.StatusConflict, "%v", err)
+	problem := httpapi.Errorf(http.StatusConflict, "%v", err)
 	switch {
 	case errors.Is(err, twophase.ErrNotInDoubt):
-		return httpjson.Errorf(http.StatusNotFound, "%v", err)
+		return httpapi.Errorf(http.StatusNotFound, "%v", err)
 	case errors.Is(err, twophase.ErrAgainstDecision):
 		problem.Code = CodeAgainstDecision
 	case errors.Is(err, twophase.ErrStillPrepared):

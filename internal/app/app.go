@@ -11,10 +11,10 @@ import (
 	"shelfd/events"
 	"shelfd/internal/api"
 	"shelfd/internal/config"
+	"shelfd/internal/config/settings"
 	"shelfd/internal/devices"
 	"shelfd/internal/forward"
 	"shelfd/internal/pipeline"
-	"shelfd/internal/settings"
 	"shelfd/store"
 	"shelfd/web"
 )

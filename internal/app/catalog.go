@@ -8,15 +8,15 @@ import (
 	"shelfd/events"
 	"shelfd/internal/api"
 	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/importer"
+	"shelfd/internal/catalog/pictures"
 	"shelfd/internal/config"
-	"shelfd/internal/importer"
-	"shelfd/internal/pictures"
 	"shelfd/internal/sales"
-	"shelfd/internal/table"
+	"shelfd/internal/tabular"
 )
 
 func (a *App) openCatalog(context.Context) error {
-	uploads, err := table.OpenSpool(filepath.Join(a.Store.Dir(), "uploads.tmp"))
+	uploads, err := tabular.OpenSpool(filepath.Join(a.Store.Dir(), "uploads.tmp"))
 	if err != nil {
 		return err
 	}

@@ -6,12 +6,12 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/floor"
 	"shelfd/internal/pipeline"
+	"shelfd/internal/shelves"
 )
 
 func (a *App) openFloor(context.Context) error {
-	a.Floor = floor.New(a.Store, floorDetector{a.Pipeline}, time.Now)
+	a.Floor = shelves.New(a.Store, floorDetector{a.Pipeline}, time.Now)
 	a.Settings.Watch(func(c config.Config) { a.Floor.Apply(c.Shelves) })
 	a.addService("floor", func(ctx context.Context) error {
 		a.Floor.Run(ctx, a.Log)

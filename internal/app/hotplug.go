@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 
-	"shelfd/internal/hotplug"
+	"shelfd/internal/devices/hotplug"
 )
 
 func (a *App) openHotplug(context.Context) error {

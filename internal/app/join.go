@@ -3,12 +3,12 @@ package app
 import (
 	"context"
 
+	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config"
-	"shelfd/internal/enrich"
 )
 
 func (a *App) openJoin(context.Context) error {
-	a.Join = enrich.New(a.Store, a.Log)
+	a.Join = lookup.New(a.Store, a.Log)
 	a.closers = append(a.closers, a.Join.Close)
 	a.Metrics.MustRegister(a.Join.Metrics())
 	a.Warnings = append(a.Warnings, a.SourceWarnings)

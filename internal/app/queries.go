@@ -4,17 +4,17 @@ import (
 	"context"
 
 	"shelfd/internal/config"
-	"shelfd/internal/confined"
-	"shelfd/internal/federation"
-	"shelfd/internal/standing"
+	"shelfd/internal/query/federated"
+	"shelfd/internal/query/sandbox"
+	"shelfd/internal/query/standing"
 )
 
 // openSQL comes before the settings, because it checks the queries in them.
 func (a *App) openSQL(context.Context) (err error) {
-	archive := confined.New(a.Store.Path())
+	archive := sandbox.New(a.Store.Path())
 	a.Standing = standing.New(a.Store, archive, a.options.Clock, a.Log)
 	a.checks = append(a.checks, a.Standing.Check)
-	a.Federated, err = federation.New(archive, func() []config.Source { return a.Settings.Current().Sources })
+	a.Federated, err = federated.New(archive, func() []config.Source { return a.Settings.Current().Sources })
 	return err
 }
 

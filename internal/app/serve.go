@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"shelfd/internal/config"
-	"shelfd/internal/control"
+	"shelfd/internal/httpapi/control"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"shelfd/internal/app"
 	"shelfd/internal/config"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
 )
 
 func TestATakenDefaultBrokerPortIsAWarningUntilItIsFree(t *testing.T) {

@@ -7,20 +7,20 @@ import (
 	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"shelfd/internal/upkeep"
+	"shelfd/internal/maintenance"
 	"shelfd/store"
 )
 
 func (a *App) openUpkeep(context.Context) error {
-	a.Keeper = upkeep.New(upkeep.Options{Store: a.Store, Archive: a.file.Archive, Backup: a.file.Backup, Log: a.Log, Clock: a.options.Clock, Hurry: a.Reports.Hurry})
+	a.Keeper = maintenance.New(maintenance.Options{Store: a.Store, Archive: a.file.Archive, Backup: a.file.Backup, Log: a.Log, Clock: a.options.Clock, Hurry: a.Reports.Hurry})
 	a.addService("upkeep", a.Keeper.Run)
 	a.addService("watchdog", a.feedWatchdog)
-	gauge := func(name, help string, read func(upkeep.Status) int64) prometheus.Collector {
+	gauge := func(name, help string, read func(maintenance.Status) int64) prometheus.Collector {
 		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read(a.Keeper.Status())) })
 	}
 	a.Metrics.MustRegister(
-		gauge("shelfd_archive_bytes", "The part of the archive's file that is in use.", func(s upkeep.Status) int64 { return s.Usage.UsedBytes }),
-		gauge("shelfd_disk_free_bytes", "Free space on the data directory's disk.", func(s upkeep.Status) int64 { return s.Disk.FreeBytes }),
+		gauge("shelfd_archive_bytes", "The part of the archive's file that is in use.", func(s maintenance.Status) int64 { return s.Usage.UsedBytes }),
+		gauge("shelfd_disk_free_bytes", "Free space on the data directory's disk.", func(s maintenance.Status) int64 { return s.Disk.FreeBytes }),
 	)
 	return nil
 }

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"shelfd/internal/access"
 	"shelfd/internal/api"
-	"shelfd/internal/certificate"
+	"shelfd/internal/auth"
+	"shelfd/internal/auth/certificate"
 	"shelfd/internal/config"
 	"shelfd/web"
 )
@@ -31,7 +31,7 @@ func (a *App) openAccess(ctx context.Context) (err error) {
 		a.Log.Warn("SHELFD_TOKEN is short enough to guess", "mend", "use 16 or more random characters")
 	}
 	a.Ports = api.Ports{HTTP: a.file.Listen, HTTPS: a.file.Web.HTTPSListen}
-	a.Access, err = access.Open(ctx, a.Store, access.Options{Token: strings.TrimSpace(a.options.Token), Now: time.Now})
+	a.Access, err = auth.Open(ctx, a.Store, auth.Options{Token: strings.TrimSpace(a.options.Token), Now: time.Now})
 	return err
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
 )
 
 // tinyBench runs everything briefly. Its tests look at what was counted, never at how long it took.

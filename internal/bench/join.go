@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config"
-	"shelfd/internal/enrich"
-	"shelfd/internal/sqlremote"
+	"shelfd/internal/remotedb"
 	"shelfd/store"
 )
 
@@ -18,8 +18,8 @@ import (
 const joinLookup = `SELECT 'Article ' || CAST(:gtin AS text) AS name FROM pg_sleep(0.01)`
 
 // joinTime is the paper's formula for n tuples that arrive every interval, where one call takes call.
-func joinTime(calling enrich.Calling, n int, interval, call time.Duration) time.Duration {
-	if calling == enrich.Synchronous && interval <= call {
+func joinTime(calling lookup.Calling, n int, interval, call time.Duration) time.Duration {
+	if calling == lookup.Synchronous && interval <= call {
 		return time.Duration(n) * call
 	}
 	return time.Duration(n-1)*interval + call
@@ -30,7 +30,7 @@ func CheckPostgres(url string) error {
 	if (config.Destination{URL: config.URL(url)}).Link() != config.LinkPostgres {
 		return errors.New("join needs a PostgreSQL to call; give --postgres postgres://user:password@host/database")
 	}
-	_, err := sqlremote.Parse(url)
+	_, err := remotedb.Parse(url)
 	return err
 }
 
@@ -43,7 +43,7 @@ func (b *Bench) Join(ctx context.Context) error {
 		plots:   []plot{{name: "time", title: "Time to join all tuples against their interval", x: "interval_ms", series: "calling", y: "total_ms"}},
 	}
 	return b.withStore(func(archive *store.Store) error {
-		c := &caller{joiner: enrich.New(archive, b.Log)}
+		c := &caller{joiner: lookup.New(archive, b.Log)}
 		defer c.joiner.Close()
 		c.joiner.Apply([]config.Source{{Name: "bench", URL: config.URL(b.Postgres), Lookup: joinLookup, LookupTimeout: config.Duration{Duration: 10 * time.Second}}})
 		return b.fill(ctx, func() error { return c.sweep(ctx, b.Plan, table) }, table)
@@ -52,31 +52,31 @@ func (b *Bench) Join(ctx context.Context) error {
 
 // caller asks for each product only once, so that the cache never answers.
 type caller struct {
-	joiner *enrich.Joiner
+	joiner *lookup.Joiner
 	asked  int
 }
 
 func (c *caller) sweep(ctx context.Context, plan Plan, table *Table) error {
 	const samples = 20
 	// The first calls open the connections.
-	if _, _, err := c.stream(ctx, enrich.Asynchronous, 2*enrich.Window, 0); err != nil {
+	if _, _, err := c.stream(ctx, lookup.Asynchronous, 2*lookup.Window, 0); err != nil {
 		return err
 	}
-	took, _, err := c.stream(ctx, enrich.Synchronous, samples, 0)
+	took, _, err := c.stream(ctx, lookup.Synchronous, samples, 0)
 	if err != nil {
 		return err
 	}
 	call := took / samples
 	for _, interval := range plan.Intervals {
 		unordered := math.NaN()
-		for _, calling := range []enrich.Calling{enrich.Synchronous, enrich.Asynchronous, enrich.OrderedAsynchronous} {
+		for _, calling := range []lookup.Calling{lookup.Synchronous, lookup.Asynchronous, lookup.OrderedAsynchronous} {
 			took, overtaken, err := c.stream(ctx, calling, plan.Tuples, interval)
 			if err != nil {
 				return err
 			}
 			table.add([]string{number(inMS(interval)), string(calling)},
 				inMS(took), inMS(joinTime(calling, plan.Tuples, interval, call)), inMS(call), 100*(inMS(took)/unordered-1), float64(overtaken))
-			if calling == enrich.Asynchronous {
+			if calling == lookup.Asynchronous {
 				unordered = inMS(took)
 			}
 		}
@@ -85,7 +85,7 @@ func (c *caller) sweep(ctx context.Context, plan Plan, table *Table) error {
 }
 
 // stream times from the first tuple's arrival to the last result, and counts the results that a later one overtook.
-func (c *caller) stream(ctx context.Context, calling enrich.Calling, n int, interval time.Duration) (took time.Duration, overtaken int, err error) {
+func (c *caller) stream(ctx context.Context, calling lookup.Calling, n int, interval time.Duration) (took time.Duration, overtaken int, err error) {
 	var began time.Time
 	var newest int64
 	named := 0
@@ -108,7 +108,7 @@ func (c *caller) stream(ctx context.Context, calling enrich.Calling, n int, inte
 		took, newest = time.Since(began), max(newest, event.Seq)
 	})
 	if err = ctx.Err(); err == nil && named < n {
-		err = fmt.Errorf("PostgreSQL answered %d of %d look-ups; check --postgres, and that it allows %d connections", named, n, enrich.Window)
+		err = fmt.Errorf("PostgreSQL answered %d of %d look-ups; check --postgres, and that it allows %d connections", named, n, lookup.Window)
 	}
 	return took, overtaken, err
 }

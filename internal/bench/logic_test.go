@@ -14,7 +14,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/events/epc"
-	"shelfd/internal/enrich"
+	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/pipeline"
 )
 
@@ -57,9 +57,9 @@ func TestModel(t *testing.T) {
 
 func TestJoinFormulas(t *testing.T) {
 	const ms = time.Millisecond
-	require.Equal(t, 1000*ms, joinTime(enrich.Synchronous, 100, 5*ms, 10*ms))
-	require.Equal(t, 1990*ms, joinTime(enrich.Synchronous, 100, 20*ms, 10*ms))
-	require.Equal(t, 505*ms, joinTime(enrich.OrderedAsynchronous, 100, 5*ms, 10*ms))
+	require.Equal(t, 1000*ms, joinTime(lookup.Synchronous, 100, 5*ms, 10*ms))
+	require.Equal(t, 1990*ms, joinTime(lookup.Synchronous, 100, 20*ms, 10*ms))
+	require.Equal(t, 505*ms, joinTime(lookup.OrderedAsynchronous, 100, 5*ms, 10*ms))
 }
 
 func TestTagsAreRealSGTINs(t *testing.T) {

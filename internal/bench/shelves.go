@@ -10,7 +10,7 @@ import (
 
 	"shelfd/internal/app"
 	"shelfd/internal/config"
-	"shelfd/internal/standing"
+	"shelfd/internal/query/standing"
 )
 
 const (

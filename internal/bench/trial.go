@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/enrich"
+	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/pipeline"
 	"shelfd/store"
 )
@@ -87,7 +87,7 @@ func (b *Bench) try(ctx context.Context, ids []uint16, l load) (result outcome, 
 }
 
 func (t *trial) options(b *Bench, archive *store.Store, rows *rowWriter) pipeline.Options {
-	options := pipeline.Options{Store: archive, Joiner: enrich.New(archive, b.Log), Log: b.Log, Clock: pipeline.MachineClock(), Write: storeNothing}
+	options := pipeline.Options{Store: archive, Joiner: lookup.New(archive, b.Log), Log: b.Log, Clock: pipeline.MachineClock(), Write: storeNothing}
 	if t.mode.pipelineStores() {
 		options.Write = archive.Write
 	}

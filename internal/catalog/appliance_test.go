@@ -14,8 +14,8 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/api"
-	"shelfd/internal/importer"
-	"shelfd/internal/testrig"
+	"shelfd/internal/catalog/importer"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/store"
 )
 

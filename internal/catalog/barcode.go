@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"shelfd/events/epc"
-	"shelfd/internal/table"
+	"shelfd/internal/tabular"
 )
 
 // ErrDestroyed means that a spreadsheet turned a code into a number such as 4.9E+12.
@@ -26,7 +26,7 @@ type Barcode struct {
 // ParseBarcode reads a UPC, EAN, JAN or ISBN. Ten characters are taken for an
 // ISBN only on request, since one number in eleven passes for one.
 func ParseBarcode(text string, isbn bool) (Barcode, error) {
-	code, destroyed := table.Code(text)
+	code, destroyed := tabular.Code(text)
 	if destroyed {
 		return Barcode{}, ErrDestroyed
 	}
@@ -72,10 +72,10 @@ func parseOne(code string, isbn bool) (Barcode, error) {
 
 // bareDigits drops hyphens and spaces, and what a number format adds: 4,901,234,567,894.00.
 func bareDigits(code string) string {
-	if table.Digits(code) {
+	if tabular.Digits(code) {
 		return code
 	}
-	if n, ok := table.ParseNumber(code); ok && n.Unit == "" && !n.Negative && strings.Trim(n.Fraction, "0") == "" {
+	if n, ok := tabular.ParseNumber(code); ok && n.Unit == "" && !n.Negative && strings.Trim(n.Fraction, "0") == "" {
 		return n.Whole
 	}
 	return strings.Map(func(c rune) rune {

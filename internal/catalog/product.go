@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/currency"
 
 	"shelfd/events"
-	"shelfd/internal/table"
+	"shelfd/internal/tabular"
 	"shelfd/store"
 )
 
@@ -88,7 +88,7 @@ func IsWebAddress(text string) bool {
 
 func cleanCodes(e *store.Entry) error {
 	e.Name, e.OtherGTIN = strings.TrimSpace(e.Name), ""
-	e.SKU, _ = table.Code(e.SKU)
+	e.SKU, _ = tabular.Code(e.SKU)
 	if e.GTIN == "" {
 		return nil
 	}
@@ -114,7 +114,7 @@ func cleanPrices(p *events.Product, storeCurrency string) error {
 		if *price == "" {
 			continue
 		}
-		n, ok := table.ParseNumber(*price)
+		n, ok := tabular.ParseNumber(*price)
 		if !ok || n.Negative || n.Doubt == ',' && decimals > 0 {
 			return Invalidf(field, "%.40q is not a clear price; write it like 1280.50", *price)
 		}

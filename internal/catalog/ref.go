@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"shelfd/events"
-	"shelfd/internal/table"
+	"shelfd/internal/tabular"
 	"shelfd/store"
 )
 
@@ -27,7 +27,7 @@ func (r Ref) Keys() (keys []events.ProductKey, err error) {
 		err = notGTIN(r.GTIN, cause)
 	}
 	keys = append(keys, events.ProductKey(barcode.GTIN), events.ProductKey(barcode.OtherGTIN))
-	sku, _ := table.Code(r.SKU)
+	sku, _ := tabular.Code(r.SKU)
 	// Tills keep barcodes in the SKU's place, and their own codes in the barcode's.
 	inSKU, _ := ParseBarcode(sku, false)
 	keys = append(keys, events.SKUKey(sku), events.ProductKey(inSKU.GTIN))

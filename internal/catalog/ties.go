@@ -8,7 +8,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/events/epc"
-	"shelfd/internal/table"
+	"shelfd/internal/tabular"
 	"shelfd/store"
 )
 
@@ -20,7 +20,7 @@ var hexTag = regexp.MustCompile(`^(?:0[xX])?([0-9A-Fa-f]+(?:[ :-][0-9A-Fa-f]{2,4
 // Tag writes an RFID id as readers report it, in upper-case hex with no
 // separators. A tag that is not hex, or is too short to be an id, stays as it is.
 func Tag(text string) string {
-	text, _ = table.Code(text)
+	text, _ = tabular.Code(text)
 	if parts := hexTag.FindStringSubmatch(text); parts != nil {
 		if id := strings.NewReplacer(" ", "", ":", "", "-", "").Replace(parts[1]); len(id) >= 8 && len(id)%2 == 0 {
 			return strings.ToUpper(id)
@@ -109,14 +109,14 @@ func (t Ties) check(ctx context.Context, products *Resolver, text string, produc
 
 // TieReport says what a file of ties did, or would do.
 type TieReport struct {
-	DryRun bool         `json:"dry_run"`
-	File   table.Layout `json:"file"`
-	table.Usage
-	Added     int         `json:"added"`
-	Changed   int         `json:"changed"`
-	Unchanged int         `json:"unchanged"`
-	Skipped   table.Notes `json:"skipped"`
-	Warnings  table.Notes `json:"warnings"`
+	DryRun bool           `json:"dry_run"`
+	File   tabular.Layout `json:"file"`
+	tabular.Usage
+	Added     int           `json:"added"`
+	Changed   int           `json:"changed"`
+	Unchanged int           `json:"unchanged"`
+	Skipped   tabular.Notes `json:"skipped"`
+	Warnings  tabular.Notes `json:"warnings"`
 }
 
 func (r *TieReport) count(before, after events.ProductKey) {
@@ -131,8 +131,8 @@ func (r *TieReport) count(before, after events.ProductKey) {
 }
 
 // Import ties the tags in a table. Nothing is written until all of it has been read.
-func (t Ties) Import(ctx context.Context, file *io.SectionReader, request table.Request) (TieReport, error) {
-	report := TieReport{DryRun: request.DryRun, Skipped: table.Notes{}, Warnings: table.Notes{}}
+func (t Ties) Import(ctx context.Context, file *io.SectionReader, request tabular.Request) (TieReport, error) {
+	report := TieReport{DryRun: request.DryRun, Skipped: tabular.Notes{}, Warnings: tabular.Notes{}}
 	rows, columns, err := request.Open(file, tieFields())
 	if err != nil {
 		return report, err

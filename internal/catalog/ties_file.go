@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"shelfd/internal/table"
+	"shelfd/internal/tabular"
 	"shelfd/store"
 )
 
@@ -19,15 +19,15 @@ const (
 		"ugs,référence,ref,referencia,código,codice,codice articolo,cod,артикул,货号,상품코드,plu,code,コード"
 )
 
-func tieFields() []table.Field {
-	return []table.Field{
+func tieFields() []tabular.Field {
+	return []tabular.Field{
 		{Name: "tag", Headers: "tag,epc,tag id,epc hex,epc code,rfid,rfid tag,uid,tag uid,タグ,タグid,epcコード,hex"},
 		{Name: "gtin", Headers: GTINHeaders},
 		{Name: "sku", Headers: SKUHeaders + ",product,item"},
 	}
 }
 
-func (t Ties) read(ctx context.Context, rows *table.Table, columns table.Columns, report *TieReport) (changes []store.Tie, _ error) {
+func (t Ties) read(ctx context.Context, rows *tabular.Table, columns tabular.Columns, report *TieReport) (changes []store.Tie, _ error) {
 	products, seen := NewResolver(t.Archive), map[string]bool{}
 	for row, err := range rows.Rows() {
 		if err != nil {
@@ -37,13 +37,13 @@ func (t Ties) read(ctx context.Context, rows *table.Table, columns table.Columns
 		var invalid *Invalid
 		switch {
 		case rows.Overflows(row):
-			report.Skipped.Add(table.Overflow(), row.Line, row.Cell(0))
+			report.Skipped.Add(tabular.Overflow(), row.Line, row.Cell(0))
 		case errors.As(err, &invalid):
-			report.Skipped.Add(table.Note{Code: "bad_tie", Message: "The row makes no tie"}, row.Line, invalid.Message)
+			report.Skipped.Add(tabular.Note{Code: "bad_tie", Message: "The row makes no tie"}, row.Line, invalid.Message)
 		case err != nil:
 			return nil, err
 		case seen[tied.Tag]:
-			report.Skipped.Add(table.Note{Code: "repeated_tag", Message: "An earlier row has the same tag, and counts"}, row.Line, tied.Tag)
+			report.Skipped.Add(tabular.Note{Code: "repeated_tag", Message: "An earlier row has the same tag, and counts"}, row.Line, tied.Tag)
 		case len(seen) == store.MaxTies:
 			return nil, store.ErrTooManyTies
 		default:
@@ -61,6 +61,6 @@ func (t Ties) read(ctx context.Context, rows *table.Table, columns table.Columns
 }
 
 // UnknownProduct is the note for a row that was taken although the catalogue lacks its product.
-func UnknownProduct() table.Note {
-	return table.Note{Code: "unknown_product", Message: "The catalogue does not have the product", Mend: "Check the code, or import the product."}
+func UnknownProduct() tabular.Note {
+	return tabular.Note{Code: "unknown_product", Message: "The catalogue does not have the product", Mend: "Check the code, or import the product."}
 }

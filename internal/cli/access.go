@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"shelfd/internal/api"
-	"shelfd/internal/control"
+	"shelfd/internal/httpapi/control"
 )
 
 func setupLinkCommand() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"shelfd/internal/api"
-	"shelfd/internal/control"
+	"shelfd/internal/httpapi/control"
 	"shelfd/store"
 )
 

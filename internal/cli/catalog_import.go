@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shelfd/internal/control"
-	"shelfd/internal/importer"
+	"shelfd/internal/catalog/importer"
+	"shelfd/internal/httpapi/control"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/api"
 	"shelfd/internal/catalog"
-	"shelfd/internal/control"
+	"shelfd/internal/httpapi/control"
 	"shelfd/store"
 )
 

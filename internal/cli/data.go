@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"shelfd/internal/app"
+	"shelfd/internal/cli/logs"
 	"shelfd/internal/config"
-	"shelfd/internal/control"
-	"shelfd/internal/logs"
+	"shelfd/internal/httpapi/control"
 	"shelfd/store"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"shelfd/internal/api"
-	"shelfd/internal/control"
 	"shelfd/internal/forward"
+	"shelfd/internal/httpapi/control"
 )
 
 const destinationsPath = "/api/v1/destinations"

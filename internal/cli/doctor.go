@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"shelfd/internal/cli/doctor"
 	"shelfd/internal/config"
-	"shelfd/internal/doctor"
 )
 
 func doctorCommand() *cobra.Command {

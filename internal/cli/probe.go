@@ -15,8 +15,8 @@ import (
 	profiles "shelfd/firmware-profiles"
 	"shelfd/internal/api"
 	"shelfd/internal/config"
-	"shelfd/internal/control"
-	"shelfd/internal/hotplug"
+	"shelfd/internal/devices/hotplug"
+	"shelfd/internal/httpapi/control"
 	"shelfd/readers"
 )
 

@@ -10,16 +10,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shelfd/internal/confined"
-	"shelfd/internal/control"
-	"shelfd/internal/federation"
-	"shelfd/internal/sheet"
+	"shelfd/internal/httpapi/control"
+	"shelfd/internal/query/federated"
+	"shelfd/internal/query/sandbox"
+	"shelfd/internal/tabular"
 )
 
 const explainedArguments = 10
 
 type queryOptions struct {
-	request      federation.Request
+	request      federated.Request
 	csv, explain bool
 }
 
@@ -38,8 +38,8 @@ func queryCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&options.csv, "csv", false, "print CSV that is safe to open in a spreadsheet")
 	flags.BoolVar(&options.explain, "explain", false, "run the statement, and print what each source was sent instead of the rows")
-	flags.IntVar(&options.request.Limit, "limit", federation.MaxRows, "fail after this many `ROWS`")
-	flags.DurationVar(&options.request.Timeout.Duration, "timeout", federation.DefaultTimeout, "fail after this long")
+	flags.IntVar(&options.request.Limit, "limit", federated.MaxRows, "fail after this many `ROWS`")
+	flags.DurationVar(&options.request.Timeout.Duration, "timeout", federated.DefaultTimeout, "fail after this long")
 	command.MarkFlagsMutuallyExclusive(jsonFlag, "csv")
 	command.MarkFlagsMutuallyExclusive("explain", "csv")
 	return command
@@ -47,12 +47,12 @@ func queryCommand() *cobra.Command {
 
 func (o *queryOptions) run(command *cobra.Command, sql string) error {
 	switch {
-	case o.request.Limit < 1 || o.request.Limit > federation.MaxRows:
-		return wrongCallf("--limit must be between 1 and %d", federation.MaxRows)
-	case o.request.Timeout.Duration <= 0 || o.request.Timeout.Duration > federation.MaxTimeout:
-		return wrongCallf("--timeout must be more than 0 and at most %s", federation.MaxTimeout)
+	case o.request.Limit < 1 || o.request.Limit > federated.MaxRows:
+		return wrongCallf("--limit must be between 1 and %d", federated.MaxRows)
+	case o.request.Timeout.Duration <= 0 || o.request.Timeout.Duration > federated.MaxTimeout:
+		return wrongCallf("--timeout must be more than 0 and at most %s", federated.MaxTimeout)
 	case sql == "-":
-		text, err := io.ReadAll(io.LimitReader(command.InOrStdin(), confined.MaxSQLBytes+1))
+		text, err := io.ReadAll(io.LimitReader(command.InOrStdin(), sandbox.MaxSQLBytes+1))
 		if err != nil {
 			return fmt.Errorf("read the statement: %w", err)
 		}
@@ -60,9 +60,9 @@ func (o *queryOptions) run(command *cobra.Command, sql string) error {
 	}
 	o.request.SQL = sql
 	// The data is let go before printing, which may wait on a pager.
-	var answer federation.Answer
+	var answer federated.Answer
 	err := withAPI(command, func(ctx context.Context, client *control.Client) (err error) {
-		answer, err = control.Send[federation.Answer](ctx, client, http.MethodPost, "/api/v1/query", o.request)
+		answer, err = control.Send[federated.Answer](ctx, client, http.MethodPost, "/api/v1/query", o.request)
 		return err
 	})
 	if err != nil {
@@ -77,14 +77,14 @@ func (o *queryOptions) run(command *cobra.Command, sql string) error {
 	return fmt.Errorf("the result was cut at the limit of %d rows; add a WHERE or a LIMIT", len(answer.Rows))
 }
 
-func (o *queryOptions) print(command *cobra.Command, result confined.Result) error {
+func (o *queryOptions) print(command *cobra.Command, result sandbox.Result) error {
 	switch {
 	case o.csv:
 		rows := [][]string{result.Columns}
 		for _, row := range result.Rows {
 			rows = append(rows, row.Texts())
 		}
-		return sheet.Write(command.OutOrStdout(), rows)
+		return tabular.WriteCSV(command.OutOrStdout(), rows)
 	case wantsJSON(command):
 		out := bufio.NewWriter(command.OutOrStdout())
 		for _, row := range result.Rows {
@@ -92,21 +92,21 @@ func (o *queryOptions) print(command *cobra.Command, result confined.Result) err
 		}
 		return out.Flush()
 	}
-	return printRows(command, result.Rows, result.Columns, confined.Row.Texts)
+	return printRows(command, result.Rows, result.Columns, sandbox.Row.Texts)
 }
 
-func printSent(command *cobra.Command, sent []federation.Sent) error {
+func printSent(command *cobra.Command, sent []federated.Sent) error {
 	if len(sent) == 0 {
 		fmt.Fprintln(command.ErrOrStderr(), "No source was asked for rows.")
 		return nil
 	}
-	return printRows(command, sent, []string{"SOURCE", "ROWS", "TIME", "SENT"}, func(s federation.Sent) []string {
+	return printRows(command, sent, []string{"SOURCE", "ROWS", "TIME", "SENT"}, func(s federated.Sent) []string {
 		return []string{s.Source, fmt.Sprint(s.Rows), fmt.Sprint(s.TookMS, " ms"), shortSent(s)}
 	})
 }
 
 // shortSent keeps a list of a thousand keys from filling the terminal. --json has them all.
-func shortSent(sent federation.Sent) string {
+func shortSent(sent federated.Sent) string {
 	if len(sent.Arguments) == 0 {
 		return shortLists(sent.SQL)
 	}

@@ -21,9 +21,9 @@ import (
 	"shelfd/internal/api"
 	"shelfd/internal/app"
 	"shelfd/internal/config"
-	"shelfd/internal/control"
 	"shelfd/internal/devices"
-	"shelfd/internal/recording"
+	"shelfd/internal/devices/recording"
+	"shelfd/internal/httpapi/control"
 	"shelfd/readers"
 )
 

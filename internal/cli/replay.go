@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"shelfd/events"
+	"shelfd/internal/cli/replay"
 	"shelfd/internal/config"
-	"shelfd/internal/replay"
 )
 
 // maxPipedTrace bounds a trace that is not a file, because that has to be held in memory.

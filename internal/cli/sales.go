@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shelfd/internal/control"
+	"shelfd/internal/httpapi/control"
 	"shelfd/internal/sales"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"shelfd/internal/api"
-	"shelfd/internal/control"
 	"shelfd/internal/forward/twophase"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
+	"shelfd/internal/httpapi/control"
 )
 
 const transactionsPath = "/api/v1/transactions"
@@ -69,7 +69,7 @@ func txActionCommand(action twophase.Action, short string) *cobra.Command {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
 				path := transactionsPath + "/" + url.PathEscape(args[0]) + "/" + string(action)
 				record, err := control.Send[twophase.Record](ctx, client, http.MethodPost, path, resolution)
-				if problem, ok := errors.AsType[*httpjson.Problem](err); ok && problem.Code == api.CodeAgainstDecision {
+				if problem, ok := errors.AsType[*httpapi.Problem](err); ok && problem.Code == api.CodeAgainstDecision {
 					return fmt.Errorf("warning: %w. Nothing was done; to do it all the same, add --force", err)
 				} else if err != nil {
 					return err

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"shelfd/internal/sqlremote"
+	"shelfd/internal/remotedb"
 )
 
 const (
@@ -48,7 +48,7 @@ var (
 func (s Source) Key() string { return s.Name }
 
 // IsDatabase tells a database from a web service.
-func (s Source) IsDatabase() bool { return sqlremote.IsDatabaseURL(string(s.URL)) }
+func (s Source) IsDatabase() bool { return remotedb.IsDatabaseURL(string(s.URL)) }
 
 // LooksUp reports whether the source answers for products.
 func (s Source) LooksUp() bool { return s.Lookup != "" || !s.IsDatabase() }
@@ -78,7 +78,7 @@ func (s Source) check(earlier Config) error {
 }
 
 func (s Source) checkDatabase() error {
-	target, err := sqlremote.Parse(string(s.URL))
+	target, err := remotedb.Parse(string(s.URL))
 	switch {
 	case err != nil:
 		return Wrong("url", "%v", err)
@@ -111,7 +111,7 @@ func (s Source) checkTables() error {
 	return nil
 }
 
-func (s Source) checkLookup(dialect sqlremote.Dialect) error {
+func (s Source) checkLookup(dialect remotedb.Dialect) error {
 	if s.Lookup == "" {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 
 	"shelfd/internal/config"
 	"shelfd/internal/demo/shop"
-	"shelfd/internal/standing"
+	"shelfd/internal/query/standing"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"shelfd/internal/forward"
 	"shelfd/internal/forward/queue"
-	"shelfd/internal/httpjson"
+	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
 
@@ -52,14 +52,14 @@ func panelFile(name, mediaType string) web.Route {
 
 func (c *controls) show(w http.ResponseWriter, _ *http.Request) error {
 	holding := c.visitor.holding()
-	return httpjson.Write(w, panelState{holding, len(holding) < mostInHand, c.hardware.unplugged.Load(), c.office.cut.Load()})
+	return httpapi.Write(w, panelState{holding, len(holding) < mostInHand, c.hardware.unplugged.Load(), c.office.cut.Load()})
 }
 
 func (c *controls) act(w http.ResponseWriter, r *http.Request) error {
-	switch action := httpjson.PathValue(r, "action"); action {
+	switch action := httpapi.PathValue(r, "action"); action {
 	case "lift":
 		if !c.visitor.lift(time.Now()) {
-			return httpjson.Errorf(http.StatusConflict, "there is nothing more to lift; put something back first")
+			return httpapi.Errorf(http.StatusConflict, "there is nothing more to lift; put something back first")
 		}
 	case "put-back":
 		c.visitor.putBack(time.Now())
@@ -74,7 +74,7 @@ func (c *controls) act(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	default:
-		return httpjson.Errorf(http.StatusNotFound, "%.40q is not an action; use lift, put-back, unplug, plug, cut or restore", action)
+		return httpapi.Errorf(http.StatusNotFound, "%.40q is not an action; use lift, put-back, unplug, plug, cut or restore", action)
 	}
 	return c.show(w, r)
 }

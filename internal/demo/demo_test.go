@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
-	"shelfd/internal/floor"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/shelves"
 )
 
 func startDemo(t *testing.T) (a *testrig.Appliance, temporary string) {
@@ -34,7 +34,7 @@ func TestShoppersPickUpAndNothingIsLeftBehind(t *testing.T) {
 	t.Parallel()
 	began := time.Now()
 	a, temporary := startDemo(t)
-	counts := testrig.GetJSON[floor.Counts](a, "/api/v1/todo/counts")
+	counts := testrig.GetJSON[shelves.Counts](a, "/api/v1/todo/counts")
 	require.Equal(t, 1, counts.Alert)
 	require.Positive(t, counts.Missing)
 
@@ -47,7 +47,7 @@ func TestShoppersPickUpAndNothingIsLeftBehind(t *testing.T) {
 	for _, event := range live {
 		require.NotContains(t, []events.Kind{events.Appeared, events.Moved, events.Returned}, event.Kind, "the shelves differ from the history")
 	}
-	counts = testrig.GetJSON[floor.Counts](a, "/api/v1/todo/counts")
+	counts = testrig.GetJSON[shelves.Counts](a, "/api/v1/todo/counts")
 	require.Positive(t, counts.Refill)
 	require.Positive(t, counts.Misplaced)
 

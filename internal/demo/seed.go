@@ -10,7 +10,7 @@ import (
 	"shelfd/internal/app"
 	"shelfd/internal/config"
 	"shelfd/internal/demo/shop"
-	"shelfd/internal/floor"
+	"shelfd/internal/shelves"
 	"shelfd/store"
 )
 
@@ -71,9 +71,9 @@ func (l listing) join(event *events.Event) {
 
 func setPlans(ctx context.Context, appliance *app.App, s *shop.Shop) error {
 	for _, shelf := range s.Shelves {
-		var plan []floor.PlanLine
+		var plan []shelves.PlanLine
 		for _, product := range shelf.Products {
-			plan = append(plan, floor.PlanLine{Product: product.Key(), Target: floor.Target{Quantity: product.Full, RefillBelow: product.RefillBelow()}})
+			plan = append(plan, shelves.PlanLine{Product: product.Key(), Target: shelves.Target{Quantity: product.Full, RefillBelow: product.RefillBelow()}})
 		}
 		if err := appliance.Floor.SetPlan(ctx, shelf.ID, plan); err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"shelfd/internal/config"
-	"shelfd/internal/settings"
+	"shelfd/internal/config/settings"
 	"shelfd/readers"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/devices"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/readers"
 	"shelfd/readers/sim"
 )

@@ -14,8 +14,8 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/config/settings"
 	"shelfd/internal/pipeline"
-	"shelfd/internal/settings"
 	"shelfd/readers"
 	"shelfd/readers/broker"
 )

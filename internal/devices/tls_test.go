@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
 )
 
 // keyPair is a certificate for 127.0.0.1 that signs itself.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/forward/queue"
-	"shelfd/internal/testrig"
 )
 
 func TestCommandsWorkWithAndWithoutServe(t *testing.T) {

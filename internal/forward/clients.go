@@ -14,7 +14,7 @@ import (
 	"shelfd/internal/config"
 	"shelfd/internal/forward/send"
 	"shelfd/internal/forward/sqldest"
-	"shelfd/internal/sqlremote"
+	"shelfd/internal/remotedb"
 )
 
 const probeTimeout = 15 * time.Second
@@ -103,7 +103,7 @@ func newSender(d config.Destination, who identity) (sender, error) {
 }
 
 func newDatabase(d config.Destination, twoPhase bool) (*sqldest.Database, error) {
-	target, err := sqlremote.Parse(string(d.URL))
+	target, err := remotedb.Parse(string(d.URL))
 	if err != nil {
 		return nil, config.Wrong("url", "%v", err)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
 )
 
 func TestFiftyStoresFeedOnePostgres(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/twophase"
-	"shelfd/internal/testrig"
 	"shelfd/store"
 )
 

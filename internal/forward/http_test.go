@@ -16,9 +16,9 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/send"
-	"shelfd/internal/testrig"
 )
 
 func TestAnOutageAndARestartLoseNothing(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/send"
-	"shelfd/internal/testrig"
 )
 
 func subscribe(t *testing.T, port int, topic string, handle func(payload []byte)) {

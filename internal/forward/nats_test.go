@@ -15,7 +15,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
 )
 
 type natsNode struct {

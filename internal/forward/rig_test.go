@@ -16,8 +16,8 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/forward/queue"
-	"shelfd/internal/testrig"
 	"shelfd/store"
 )
 

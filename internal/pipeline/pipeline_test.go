@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/pipeline"
-	"shelfd/internal/testrig"
 	"shelfd/store"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/catalog"
-	"shelfd/internal/table"
+	"shelfd/internal/tabular"
 )
 
 // maxRows bounds a file, whose sales are all read before any is stored.
@@ -16,20 +16,20 @@ const maxRows = 200_000
 
 // Report says what a sales export did, or what a dry run would do.
 type Report struct {
-	DryRun bool         `json:"dry_run"`
-	File   table.Layout `json:"file"`
-	table.Usage
+	DryRun bool           `json:"dry_run"`
+	File   tabular.Layout `json:"file"`
+	tabular.Usage
 	Rows int `json:"rows"`
 	// Sales and Refunds count the new receipts, and Repeated those that had been taken before.
-	Sales    int         `json:"sales"`
-	Refunds  int         `json:"refunds"`
-	Repeated int         `json:"repeated"`
-	Skipped  table.Notes `json:"skipped"`
-	Warnings table.Notes `json:"warnings"`
+	Sales    int           `json:"sales"`
+	Refunds  int           `json:"refunds"`
+	Repeated int           `json:"repeated"`
+	Skipped  tabular.Notes `json:"skipped"`
+	Warnings tabular.Notes `json:"warnings"`
 }
 
 // Import takes the sales in a till's export. Receipts that were taken before are left out, so exports may overlap.
-func (in Intake) Import(ctx context.Context, file *io.SectionReader, request table.Request) (Report, error) {
+func (in Intake) Import(ctx context.Context, file *io.SectionReader, request tabular.Request) (Report, error) {
 	rows, columns, err := request.Open(file, fields())
 	if err != nil {
 		return Report{}, err
@@ -39,7 +39,7 @@ func (in Intake) Import(ctx context.Context, file *io.SectionReader, request tab
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{DryRun: request.DryRun, File: rows.Layout, Usage: rows.Usage(columns), Skipped: table.Notes{}, Warnings: table.Notes{}}
+	report := Report{DryRun: request.DryRun, File: rows.Layout, Usage: rows.Usage(columns), Skipped: tabular.Notes{}, Warnings: tabular.Notes{}}
 	sales, err := in.read(ctx, j, &report)
 	if err == nil {
 		sales, err = in.newOnes(ctx, sales, &report)
@@ -80,7 +80,7 @@ func (in Intake) read(ctx context.Context, j *journal, report *Report) ([]events
 			return nil, err
 		}
 		if report.Rows++; report.Rows > maxRows {
-			return nil, table.Faultf("too_large", "Export a shorter period.", "The file has more than %d rows", maxRows)
+			return nil, tabular.Faultf("too_large", "Export a shorter period.", "The file has more than %d rows", maxRows)
 		}
 		entry, ok := j.read(row, report)
 		if !ok {
@@ -88,7 +88,7 @@ func (in Intake) read(ctx context.Context, j *journal, report *Report) ([]events
 		}
 		line, known, err := in.resolve(ctx, products, entry.Line)
 		if invalid, ok := errors.AsType[*catalog.Invalid](err); ok {
-			report.Skipped.Add(table.Note{Code: "bad_line", Message: "The row makes no sale"}, row.Line, invalid.Message)
+			report.Skipped.Add(tabular.Note{Code: "bad_line", Message: "The row makes no sale"}, row.Line, invalid.Message)
 			continue
 		} else if err != nil {
 			return nil, err

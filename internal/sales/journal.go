@@ -12,13 +12,13 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/catalog"
-	"shelfd/internal/table"
+	"shelfd/internal/tabular"
 )
 
 const refundSuffix = "/refund"
 
-func fields() []table.Field {
-	return []table.Field{
+func fields() []tabular.Field {
+	return []tabular.Field{
 		{Name: "tag", Headers: "tag,epc,rfid"},
 		{Name: "gtin", Headers: catalog.GTINHeaders},
 		{Name: "sku", Headers: catalog.SKUHeaders},
@@ -36,8 +36,8 @@ func fields() []table.Field {
 
 // journal reads a till's export row by row.
 type journal struct {
-	*table.Table
-	columns table.Columns
+	*tabular.Table
+	columns tabular.Columns
 	zone    *time.Location
 	// shopify fills in an order's own cells on its first row only, which is kept in orders.
 	shopify bool
@@ -60,14 +60,14 @@ type entry struct {
 	refundedLater bool
 }
 
-func newJournal(t *table.Table, columns table.Columns, file *io.SectionReader, zone *time.Location) (*journal, error) {
+func newJournal(t *tabular.Table, columns tabular.Columns, file *io.SectionReader, zone *time.Location) (*journal, error) {
 	j := &journal{Table: t, columns: columns, zone: zone, orders: map[string]order{}, seen: map[string]int{}}
 	// Anywhere but in Shopify's export, "Name" may be a customer's.
 	if j.shopify = t.Column("lineitem quantity") >= 0 && t.Column("name") >= 0; j.shopify {
 		columns["receipt"] = []int{t.Column("name")}
 	}
 	j.unique = j.shopify || slices.ContainsFunc(columns["receipt"], func(column int) bool {
-		return strings.HasSuffix(table.Fold(t.Header[column]), "id")
+		return strings.HasSuffix(tabular.Fold(t.Header[column]), "id")
 	})
 	if !columns.Has("gtin") && !columns.Has("sku") && !columns.Has("tag") {
 		return nil, t.NeedsColumns("the product's barcode, SKU or tag", "sku")
@@ -81,22 +81,22 @@ func newJournal(t *table.Table, columns table.Columns, file *io.SectionReader, z
 	return j, err
 }
 
-func noteNoProduct() table.Note {
-	return table.Note{Code: "no_product", Message: "The row has no barcode, SKU or tag, and the catalogue does not know its name"}
+func noteNoProduct() tabular.Note {
+	return tabular.Note{Code: "no_product", Message: "The row has no barcode, SKU or tag, and the catalogue does not know its name"}
 }
 
-func (j *journal) read(row table.Row, report *Report) (e entry, ok bool) {
+func (j *journal) read(row tabular.Row, report *Report) (e entry, ok bool) {
 	get := func(field string) string { return j.columns.Get(row, field) }
-	skip := func(note table.Note, value string) (entry, bool) {
+	skip := func(note tabular.Note, value string) (entry, bool) {
 		report.Skipped.Add(note, row.Line, value)
 		return e, false
 	}
 	if j.Overflows(row) {
-		return skip(table.Overflow(), "")
+		return skip(tabular.Overflow(), "")
 	}
-	receipt, destroyed := table.Code(get("receipt"))
+	receipt, destroyed := tabular.Code(get("receipt"))
 	if destroyed {
-		return skip(table.Note{
+		return skip(tabular.Note{
 			Code: "destroyed_receipt", Message: "A spreadsheet destroyed the receipt number",
 			Mend: "Export the file again, and import it without saving it in a spreadsheet.",
 		}, get("receipt"))
@@ -107,21 +107,21 @@ func (j *journal) read(row table.Row, report *Report) (e entry, ok bool) {
 	}
 	quantity, whole := j.quantity(get("quantity"))
 	if !whole {
-		return skip(table.Note{Code: "bad_quantity", Message: "The quantity is not a whole number of items"}, get("quantity"))
+		return skip(tabular.Note{Code: "bad_quantity", Message: "The quantity is not a whole number of items"}, get("quantity"))
 	}
 	switch o.status {
 	case "voided", "void", "cancelled", "canceled", "expired", "取消", "取消し", "中止":
-		return skip(table.Note{Code: "cancelled", Message: "The sale was cancelled"}, receipt)
+		return skip(tabular.Note{Code: "cancelled", Message: "The sale was cancelled"}, receipt)
 	case "refund", "return", "返品", "返金", "払い戻し", "retoure":
 		quantity = min(quantity, -quantity)
 	case "refunded":
 		e.refundedLater = quantity > 0
 	case "partially_refunded":
-		report.Warnings.Add(table.Note{Code: "partly_refunded", Message: "The file does not say which items were refunded, so all count as sold"}, row.Line, receipt)
+		report.Warnings.Add(tabular.Note{Code: "partly_refunded", Message: "The file does not say which items were refunded, so all count as sold"}, row.Line, receipt)
 	}
 	var clear bool
 	if e.time, clear = parseTime(o.date, j.zone); !clear && o.date != "" {
-		report.Warnings.Add(table.Note{
+		report.Warnings.Add(tabular.Note{
 			Code: "unclear_time", Message: "The date is unclear, so the sale may claim an item that left its shelf later", Mend: "Write it like 2026-04-28 13:34.",
 		}, row.Line, o.date)
 	}
@@ -130,7 +130,7 @@ func (j *journal) read(row table.Row, report *Report) (e entry, ok bool) {
 	return e, true
 }
 
-func (j *journal) order(name string, own order, row table.Row) order {
+func (j *journal) order(name string, own order, row tabular.Row) order {
 	if !j.shopify {
 		return own
 	}
@@ -142,7 +142,7 @@ func (j *journal) order(name string, own order, row table.Row) order {
 	return j.orders[name]
 }
 
-func (j *journal) product(row table.Row) Line {
+func (j *journal) product(row tabular.Row) Line {
 	get := func(field string) string { return j.columns.Get(row, field) }
 	line := Line{Ref: catalog.Ref{GTIN: get("gtin"), SKU: get("sku")}, Tag: get("tag")}
 	if line != (Line{}) {
@@ -161,7 +161,7 @@ func (j *journal) quantity(cell string) (int, bool) {
 		return 1, true
 	}
 	// Tills write one item as 1.000 or 1,000 far more often than they sell a thousand.
-	n, ok := table.ParseNumber(cell)
+	n, ok := tabular.ParseNumber(cell)
 	quantity, err := strconv.Atoi(n.Text(0))
 	return quantity, ok && err == nil && quantity != 0
 }
@@ -181,7 +181,7 @@ func (j *journal) id(receipt, register, date string, e entry) string {
 		return fmt.Sprintf("row-%x", sum[:10])
 	case j.unique:
 		parts = []string{receipt}
-	case table.Digits(receipt):
+	case tabular.Digits(receipt):
 		// A spreadsheet drops leading zeros.
 		parts = []string{day, strings.TrimLeft(register, "0"), cmp.Or(strings.TrimLeft(receipt, "0"), "0")}
 	default:

@@ -14,8 +14,8 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/catalog"
-	"shelfd/internal/table"
-	"shelfd/internal/testrig"
+	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/tabular"
 	"shelfd/store"
 )
 
@@ -44,7 +44,7 @@ func newTill(t testing.TB) *till {
 }
 
 func (s *till) load(text string, dryRun bool) (Report, error) {
-	return s.Import(context.Background(), io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), table.Request{DryRun: dryRun})
+	return s.Import(context.Background(), io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), tabular.Request{DryRun: dryRun})
 }
 
 func (s *till) post(t *testing.T, lines string) (Outcome, error) {
@@ -152,7 +152,7 @@ func FuzzImport(f *testing.F) {
 	s := newTill(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, err := s.load(text, true); err != nil {
-			require.IsType(t, &table.Fault{}, err)
+			require.IsType(t, &tabular.Fault{}, err)
 		}
 	})
 }

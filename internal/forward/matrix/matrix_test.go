@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"shelfd/internal/faultpoint"
+	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/forward/faultpoint"
 	"shelfd/internal/forward/twophase"
-	"shelfd/internal/testrig"
 )
 
 // moment is a fault point, and the state that a kill there leaves.

@@ -12,10 +12,10 @@ import (
 	"shelfd/events"
 	"shelfd/internal/api"
 	"shelfd/internal/config"
-	"shelfd/internal/faultpoint"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/forward"
+	"shelfd/internal/forward/faultpoint"
 	"shelfd/internal/forward/queue"
-	"shelfd/internal/testrig"
 	"shelfd/store"
 )
 

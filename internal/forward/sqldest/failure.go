@@ -7,7 +7,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"shelfd/internal/forward/send"
-	"shelfd/internal/sqlremote"
+	"shelfd/internal/remotedb"
 )
 
 const mysqlPacketTooLarge = 1153
@@ -22,23 +22,23 @@ func (d *Database) explain(err error) error {
 	fault := d.options.Target.Explain(err)
 	failure := &send.Failure{Code: send.CodeBusy, Message: fault.Message, Mend: fault.Mend}
 	switch class := fault.Code; {
-	case errors.Is(err, mysql.ErrPktTooLarge) || sqlremote.ErrorNumber(err) == mysqlPacketTooLarge:
+	case errors.Is(err, mysql.ErrPktTooLarge) || remotedb.ErrorNumber(err) == mysqlPacketTooLarge:
 		failure.Remedy, failure.Code = send.Split, send.CodeTooLarge
 		failure.Mend = "Raise the server's max_allowed_packet and release the destination, or skip the event."
-	case class == sqlremote.BadData || class == sqlremote.Duplicate || refusesRow(err):
+	case class == remotedb.BadData || class == remotedb.Duplicate || refusesRow(err):
 		failure.Remedy, failure.Code, failure.Mend = send.Split, send.CodeEventRefused, send.MendEvent
-	case class == sqlremote.Unreachable:
+	case class == remotedb.Unreachable:
 		failure.Code = send.CodeUnreachable
-	case class == sqlremote.Untrusted:
+	case class == remotedb.Untrusted:
 		failure.Code = send.CodeCertificate
-	case class == sqlremote.TimedOut:
+	case class == remotedb.TimedOut:
 		failure.Remedy, failure.Code, failure.Mend = send.Shrink, send.CodeTimeout, send.MendWait
-	case class == sqlremote.Conflict:
+	case class == remotedb.Conflict:
 		failure.Mend = "shelfd keeps trying. If it lasts, look for long transactions on the server, and at shelfd tx list."
 	case readOnlyForNow(err):
-	case class == sqlremote.BadLogin || class == sqlremote.Denied:
+	case class == remotedb.BadLogin || class == remotedb.Denied:
 		failure.Remedy, failure.Code = send.Block, send.CodeCredentials
-	case class == sqlremote.NoDatabase || class == sqlremote.NoTable || class == sqlremote.BadSQL || sqlremote.SQLState(err) == "0A000":
+	case class == remotedb.NoDatabase || class == remotedb.NoTable || class == remotedb.BadSQL || remotedb.SQLState(err) == "0A000":
 		failure.Remedy, failure.Code = send.Block, send.CodeSetup
 	case strings.Contains(fault.Message, "max_prepared_transactions") || strings.Contains(fault.Message, "number of prepared transactions"):
 		failure.Mend = "Raise max_prepared_transactions on the server, and restart it."
@@ -48,7 +48,7 @@ func (d *Database) explain(err error) error {
 
 // refusesRow reports an error that a trigger raised, or that one row's values caused.
 func refusesRow(err error) bool {
-	state := sqlremote.SQLState(err)
+	state := remotedb.SQLState(err)
 	if refusal, ok := errors.AsType[*mysql.MySQLError](err); ok {
 		state = string(refusal.SQLState[:])
 	}
@@ -61,8 +61,8 @@ func refusesRow(err error) bool {
 
 // readOnlyForNow reports a standby, which is what a client meets during a failover.
 func readOnlyForNow(err error) bool {
-	number := sqlremote.ErrorNumber(err)
-	return sqlremote.SQLState(err) == "25006" || number == 1290 || number == 1792
+	number := remotedb.ErrorNumber(err)
+	return remotedb.SQLState(err) == "25006" || number == 1290 || number == 1792
 }
 
 func badSetup(message, mend string) error {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"shelfd/internal/forward/send"
-	"shelfd/internal/sqlremote"
+	"shelfd/internal/remotedb"
 )
 
 const (
@@ -34,9 +34,9 @@ type mysqlSession struct {
 	conn *sql.Conn
 }
 
-func connectMySQL(ctx context.Context, target *sqlremote.Target) (session, error) {
+func connectMySQL(ctx context.Context, target *remotedb.Target) (session, error) {
 	// No one else can finish a prepared branch while its connection lasts, and a half-open one lasts for wait_timeout.
-	pool, err := target.Open(sqlremote.Options{Session: map[string]string{
+	pool, err := target.Open(remotedb.Options{Session: map[string]string{
 		"wait_timeout": "60", "innodb_lock_wait_timeout": "5", "lock_wait_timeout": "5", "autocommit": "1",
 	}})
 	if err != nil {
@@ -146,7 +146,7 @@ func (m mysqlSession) insert(ctx context.Context, batch []send.Message) (map[str
 	names := columns()
 	for _, message := range batch {
 		if missing[message.ID] {
-			values = append(values, arguments(names, message, sqlremote.MySQL)...)
+			values = append(values, arguments(names, message, remotedb.MySQL)...)
 		}
 	}
 	rows := slices.Repeat([]string{placeholders(len(names))}, len(missing))
@@ -188,7 +188,7 @@ func (m mysqlSession) finish(ctx context.Context, branch string, commit bool) er
 		command = "XA COMMIT "
 	}
 	err := m.exec(ctx, command+quoted(branch))
-	if number := sqlremote.ErrorNumber(err); number != mysqlUnknownBranch && number != mysqlRolledBack {
+	if number := remotedb.ErrorNumber(err); number != mysqlUnknownBranch && number != mysqlRolledBack {
 		return err
 	}
 	// "Unknown" is also the answer while another connection holds the branch.

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"shelfd/internal/forward/send"
-	"shelfd/internal/sqlremote"
+	"shelfd/internal/remotedb"
 )
 
 // columns are those of shelfd_events, in order.
@@ -18,7 +18,7 @@ func columns() []string {
 }
 
 // BindStatement checks a destination's own statement and turns its parameters into placeholders.
-func BindStatement(dialect sqlremote.Dialect, text string) (sqlremote.Statement, error) {
+func BindStatement(dialect remotedb.Dialect, text string) (remotedb.Statement, error) {
 	statement, err := dialect.Bind(text)
 	if err != nil {
 		return statement, err
@@ -33,7 +33,7 @@ func BindStatement(dialect sqlremote.Dialect, text string) (sqlremote.Statement,
 }
 
 // text gives a parameter's value, or "" for NULL.
-func text(name string, m send.Message, dialect sqlremote.Dialect) string {
+func text(name string, m send.Message, dialect remotedb.Dialect) string {
 	switch name {
 	case "id":
 		return m.ID
@@ -44,7 +44,7 @@ func text(name string, m send.Message, dialect sqlremote.Dialect) string {
 	case "delivery":
 		return strconv.FormatInt(m.Delivery, 10)
 	case "time":
-		if dialect == sqlremote.MySQL {
+		if dialect == remotedb.MySQL {
 			return strings.Replace(strings.TrimSuffix(m.Time, "Z"), "T", " ", 1)
 		}
 		return m.Time
@@ -72,19 +72,19 @@ func withoutEscapedNUL(json string) string {
 	return strings.NewReplacer(`\\`, `\\`, `\u0000`, `\ufffd`).Replace(json)
 }
 
-func storable(name string, m send.Message, dialect sqlremote.Dialect) string {
+func storable(name string, m send.Message, dialect remotedb.Dialect) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(text(name, m, dialect), "\x00", "\uFFFD"), "\uFFFD")
 }
 
 // arguments gives values as text, which PostgreSQL reads as whatever type the statement needs.
 // MySQL gets numbers as such, since it would do sums on text in floating point.
-func arguments(names []string, m send.Message, dialect sqlremote.Dialect) []any {
+func arguments(names []string, m send.Message, dialect remotedb.Dialect) []any {
 	values := make([]any, len(names))
 	for i, name := range names {
 		value := storable(name, m, dialect)
 		switch {
 		case value == "":
-		case dialect == sqlremote.MySQL && (name == "seq" || name == "delivery" || name == "quantity"):
+		case dialect == remotedb.MySQL && (name == "seq" || name == "delivery" || name == "quantity"):
 			values[i], _ = strconv.ParseInt(value, 10, 64) // the archive wrote it
 		default:
 			values[i] = value

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"shelfd/internal/forward/send"
-	"shelfd/internal/sqlremote"
+	"shelfd/internal/remotedb"
 )
 
 // The lock keeps stores that start together from creating the tables at once.
@@ -36,9 +36,9 @@ const (
 
 type postgres struct{ conn *pgx.Conn }
 
-func connectPostgres(ctx context.Context, target *sqlremote.Target) (session, error) {
+func connectPostgres(ctx context.Context, target *remotedb.Target) (session, error) {
 	// The timeouts free the locks of a connection that a lost uplink left half open.
-	conn, err := target.ConnectPostgres(ctx, sqlremote.Options{Session: map[string]string{
+	conn, err := target.ConnectPostgres(ctx, remotedb.Options{Session: map[string]string{
 		"lock_timeout": "5s", "idle_in_transaction_session_timeout": "60s",
 	}})
 	if err != nil {
@@ -98,7 +98,7 @@ func (p postgres) insert(ctx context.Context, batch []send.Message) (map[string]
 	for _, column := range columns() {
 		values := make([]string, len(batch))
 		for i, message := range batch {
-			values[i] = storable(column, message, sqlremote.Postgres)
+			values[i] = storable(column, message, remotedb.Postgres)
 		}
 		arrays = append(arrays, values)
 	}
@@ -142,7 +142,7 @@ func (p postgres) finish(ctx context.Context, branch string, commit bool) error 
 	if commit {
 		command = "COMMIT PREPARED "
 	}
-	if _, err := p.conn.Exec(ctx, command+quoted(branch)); sqlremote.SQLState(err) != postgresUnknownBranch {
+	if _, err := p.conn.Exec(ctx, command+quoted(branch)); remotedb.SQLState(err) != postgresUnknownBranch {
 		return err
 	}
 	return nil

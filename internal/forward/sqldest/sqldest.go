@@ -8,14 +8,14 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/forward/send"
-	"shelfd/internal/sqlremote"
+	"shelfd/internal/remotedb"
 )
 
 // Options describes a SQL destination.
 type Options struct {
-	Target *sqlremote.Target
+	Target *remotedb.Target
 	// Statement, if it has text, runs once for each new event.
-	Statement sqlremote.Statement
+	Statement remotedb.Statement
 	// TwoPhase makes Connect check that the server can prepare transactions.
 	TwoPhase bool
 }
@@ -57,7 +57,7 @@ func New(options Options) *Database { return &Database{options: options} }
 func (d *Database) Connect(ctx context.Context) (err error) {
 	switch {
 	case d.session != nil:
-	case d.options.Target.Dialect == sqlremote.Postgres:
+	case d.options.Target.Dialect == remotedb.Postgres:
 		d.session, err = connectPostgres(ctx, d.options.Target)
 	default:
 		d.session, err = connectMySQL(ctx, d.options.Target)

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"shelfd/internal/faultpoint"
+	"shelfd/internal/forward/faultpoint"
 	"shelfd/internal/forward/send"
 	"shelfd/internal/forward/sqldest"
 	"shelfd/store"

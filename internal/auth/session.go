@@ -1,0 +1,85 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"shelfd/internal/httpapi"
+	"shelfd/web"
+)
+
+const (
+	// SessionLife is how long a sign-in lasts.
+	SessionLife = 30 * 24 * time.Hour
+	// maxSessions is for each person. One more ends their oldest.
+	maxSessions = 20
+)
+
+// SignIn checks a password and returns the secret of a new session.
+func (s *Service) SignIn(ctx context.Context, attempt Attempt) (secret string, err error) {
+	checked, err := s.verify(attempt)
+	if err != nil {
+		return "", err
+	}
+	err = s.change(ctx, mayForget, func(next *state) error {
+		if person := next.account(checked.Name); person == nil || person.PasswordHash != checked.PasswordHash {
+			return refusal(http.StatusUnauthorized, "wrong_password", "the password has just changed; sign in with the new one")
+		}
+		secret = next.startSession(checked.Name, s.now())
+		return nil
+	})
+	return secret, err
+}
+
+func (s *Service) verify(attempt Attempt) (person account, err error) {
+	if found := s.state.Load().account(attempt.Name); found != nil {
+		person = *found
+	}
+	return person, s.passwords.verify(s.now(), attempt, person.PasswordHash)
+}
+
+func (s *state) startSession(name string, now time.Time) string {
+	s.drop(func(c credential) bool { return c.expired(now) })
+	s.keepNewest(maxSessions-1, func(c credential) bool { return c.Kind == web.BySession && c.Name == name })
+	secret := newSecret()
+	session := newCredential(web.BySession, Grant{Name: name}, secret, now)
+	session.Expires = now.Add(SessionLife)
+	s.Credentials = append(s.Credentials, session)
+	return secret
+}
+
+// SignOut ends the caller's session. For any other kind of caller it does nothing.
+func (s *Service) SignOut(ctx context.Context, caller web.Caller) error {
+	if caller.Kind != web.BySession {
+		return nil
+	}
+	return s.change(ctx, mayForget, func(next *state) error {
+		next.drop(func(c credential) bool { return c.ID == caller.ID })
+		return nil
+	})
+}
+
+// ChangePassword sets the caller's own password, given the present one, and ends their other sessions.
+func (s *Service) ChangePassword(ctx context.Context, caller web.Caller, present Attempt, password string) error {
+	if caller.Kind != web.BySession {
+		return refusal(http.StatusConflict, "no_account", "only a person has a password; sign in first")
+	}
+	present.Name = caller.Name
+	_, err := s.verify(present)
+	if problem := new(httpapi.Problem); errors.As(err, &problem) && problem.Status == http.StatusUnauthorized {
+		// Status 401 would tell the page that the session has ended.
+		return invalid("current", "wrong_current_password", "the current password is wrong; type it again")
+	} else if err != nil {
+		return err
+	}
+	hash, err := s.passwords.hash(password)
+	if err != nil {
+		return err
+	}
+	return s.changeAccount(ctx, caller.Name, func(next *state, person *account) {
+		person.PasswordHash = hash
+		next.signOut(person.Name, caller.ID)
+	})
+}

@@ -1,2 +1,0 @@
-// Package browsertest walks the real binary through its pages in headless Chromium. It has only tests.
-package browsertest

@@ -1,0 +1,208 @@
+package importer
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"shelfd/internal/tabular"
+	"shelfd/store"
+)
+
+// hash stands for some texts in the plan and in Entry.Origin, so it must never change.
+func hash(texts ...string) int64 {
+	h := fnv.New64a()
+	for _, text := range texts {
+		_, _ = io.WriteString(h, text+"\x00")
+	}
+	return int64(h.Sum64())
+}
+
+// identity is the same for two rows only if they are one product. Where a name
+// is all that there is to go by, any difference tells them apart.
+func (c candidate) identity() int64 {
+	texts := []string{c.ShopRef, c.SKU, c.GTIN, c.Name, c.Variant, c.Attributes["barcode"]}
+	if c.ShopRef+c.SKU+c.GTIN == "" || strings.HasPrefix(c.ShopRef, shopify) && c.SKU+c.GTIN == "" {
+		texts = append(texts, c.Price, c.Brand, c.Category, c.Description, fmt.Sprint(c.Attributes))
+	}
+	return hash(texts...)
+}
+
+// plan matches a file's rows to the catalogue's products. It is a scratch
+// database of their keys, so that neither side has to fit in memory.
+type plan struct {
+	db       *sql.DB
+	incoming batch
+	existing batch
+}
+
+const planKeys = `origin INTEGER, ref INTEGER, sku TEXT, gtin TEXT, name INTEGER`
+
+func openPlan(ctx context.Context, dir string) (*plan, error) {
+	file := url.URL{Path: filepath.ToSlash(filepath.Join(dir, "plan.db"))}
+	db, err := sql.Open("sqlite", "file:"+file.EscapedPath()+"?_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-4000)")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	_, err = db.ExecContext(ctx, `
+		CREATE TABLE incoming (line INTEGER PRIMARY KEY, `+planKeys+`);
+		CREATE TABLE existing (id INTEGER PRIMARY KEY, `+planKeys+`);
+		CREATE TABLE matches (line INTEGER PRIMARY KEY, id INTEGER UNIQUE);
+		CREATE TABLE repeats (line INTEGER PRIMARY KEY, first INTEGER)`)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &plan{db: db, incoming: batch{db: db, table: "incoming"}, existing: batch{db: db, table: "existing"}}, nil
+}
+
+// batch inserts keys many rows a statement.
+type batch struct {
+	db     *sql.DB
+	table  string
+	insert *sql.Stmt
+	args   []any
+}
+
+const batchRows, batchColumns = 100, 6
+
+func (b *batch) add(ctx context.Context, id int64, e store.Entry) error {
+	hashed := func(text string) sql.NullInt64 { return sql.NullInt64{Int64: hash(text), Valid: text != ""} }
+	plain := func(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
+	name := e.Name
+	if name != "" {
+		name += "\x00" + e.Variant
+	}
+	b.args = append(b.args, id, e.Origin, hashed(e.ShopRef), plain(e.SKU), plain(e.GTIN), hashed(name))
+	if len(b.args) < batchRows*batchColumns {
+		return nil
+	}
+	return b.flush(ctx)
+}
+
+func (b *batch) flush(ctx context.Context) (err error) {
+	if len(b.args) == 0 {
+		return nil
+	}
+	// Only the last batch is short. Closing the database closes both statements.
+	if rows := len(b.args) / batchColumns; b.insert == nil || rows < batchRows {
+		if b.insert, err = b.db.PrepareContext(ctx, "INSERT INTO "+b.table+" VALUES "+strings.Repeat(",(?,?,?,?,?,?)", rows)[1:]); err != nil {
+			return err
+		}
+	}
+	_, err = b.insert.ExecContext(ctx, b.args...)
+	b.args = b.args[:0]
+	return err
+}
+
+// laterRows selects the line, the first line with the same value, and the value, of each row that is not that first.
+func laterRows(column string) string {
+	return fmt.Sprintf(`SELECT line, first, %[1]s AS value FROM incoming JOIN (
+		SELECT %[1]s, min(line) AS first FROM incoming WHERE %[1]s IS NOT NULL GROUP BY 1 HAVING count(*) > 1
+	) USING (%[1]s) WHERE line > first`, column)
+}
+
+// findDuplicates sets repeated rows aside, and reports them and the codes that different products share.
+func (p *plan) findDuplicates(ctx context.Context, report *Report) error {
+	_, err := p.db.ExecContext(ctx, `INSERT INTO repeats SELECT line, first FROM (`+laterRows("origin")+`);
+		DELETE FROM incoming WHERE line IN (SELECT line FROM repeats)`)
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		p.note(ctx, &report.Skipped, noteRepeat(), `SELECT line, first, 'the product' FROM repeats`),
+		p.note(ctx, &report.Warnings, noteDuplicate("gtin", "barcode"), laterRows("gtin")),
+		p.note(ctx, &report.Warnings, noteDuplicate("sku", "SKU"), laterRows("sku")))
+}
+
+func (p *plan) note(ctx context.Context, notes *tabular.Notes, kind tabular.Note, query string) error {
+	rows, err := p.db.QueryContext(ctx, query+` ORDER BY line`)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var line, first int
+		var value string
+		if err := rows.Scan(&line, &first, &value); err != nil {
+			return err
+		}
+		notes.Add(kind, line, fmt.Sprintf("%.80s is on line %d too", value, first))
+	}
+	return rows.Err()
+}
+
+// match pairs rows with products, one to one, by ever weaker evidence. Where
+// several that are still single share a key, it pairs the first of each side.
+func (p *plan) match(ctx context.Context) error {
+	const codesAgree = `coalesce(i.sku = e.sku, TRUE) AND coalesce(i.gtin = e.gtin, TRUE)`
+	for _, rule := range []struct{ key, guard string }{
+		{"origin", "TRUE"},
+		{"sku || ' ' || gtin", "TRUE"},
+		{"sku || ' ' || name", "TRUE"},
+		// Two lists may both number their products from 1.
+		{"sku", "coalesce(i.gtin = e.gtin OR i.name = e.name, TRUE)"},
+		{"gtin", "TRUE"},
+		{"ref", "i.name = e.name OR " + codesAgree},
+		{"name", codesAgree},
+	} {
+		_, err := p.db.ExecContext(ctx, fmt.Sprintf(`INSERT INTO matches SELECT i.line, e.id FROM (
+			SELECT min(line) AS line, min(id) AS id FROM (
+				SELECT %[1]s AS key, line, NULL AS id FROM incoming WHERE line NOT IN (SELECT line FROM matches)
+				UNION ALL
+				SELECT %[1]s, NULL, id FROM existing WHERE NOT EXISTS (SELECT 1 FROM matches m WHERE m.id = existing.id)
+			) WHERE key IS NOT NULL GROUP BY key
+		) pair CROSS JOIN incoming i ON i.line = pair.line CROSS JOIN existing e ON e.id = pair.id WHERE %[2]s`, rule.key, rule.guard))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// repeated stands, in the result of targets, for a row that is to be left out.
+const repeated = -1
+
+// targets gives the ids of the products that the rows on some lines replace.
+func (p *plan) targets(ctx context.Context, first, last int) (map[int]int64, error) {
+	rows, err := p.db.QueryContext(ctx, `SELECT line, id FROM matches WHERE line BETWEEN ?1 AND ?2
+		UNION ALL SELECT line, ?3 FROM repeats WHERE line BETWEEN ?1 AND ?2`, first, last, repeated)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	ids := map[int]int64{}
+	for rows.Next() {
+		var line int
+		var id int64
+		if err := rows.Scan(&line, &id); err != nil {
+			return nil, err
+		}
+		ids[line] = id
+	}
+	return ids, rows.Err()
+}
+
+// unmatched gives the next ids of products that the file lacks.
+func (p *plan) unmatched(ctx context.Context, after int64) (ids []int64, _ error) {
+	rows, err := p.db.QueryContext(ctx, `SELECT id FROM existing WHERE id > ?
+		AND NOT EXISTS (SELECT 1 FROM matches m WHERE m.id = existing.id) ORDER BY id LIMIT ?`, after, batchRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, rows.Err()
+}

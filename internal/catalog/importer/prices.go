@@ -1,0 +1,115 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/currency"
+
+	"shelfd/events"
+	"shelfd/internal/catalog"
+	"shelfd/internal/tabular"
+)
+
+// priceReader reads prices, and works out whether the file's 1,280 is a thousand and more.
+type priceReader struct {
+	*layout
+	report        *Report
+	storeCurrency string
+	// headerCurrency comes from a header such as "Price (EUR)".
+	headerCurrency string
+	// mark is the file's decimal mark, or 0 while that is not known.
+	mark     byte
+	searched bool
+}
+
+func newPriceReader(l *layout, report *Report, storeCurrency string, mark byte) *priceReader {
+	p := &priceReader{layout: l, report: report, storeCurrency: storeCurrency, mark: mark}
+	for _, column := range l.columns[fieldPrice] {
+		if l.shop != square {
+			p.headerCurrency = cmp.Or(p.headerCurrency, currencyIn(l.Header[column]))
+		}
+	}
+	return p
+}
+
+// currencyIn finds a code or a sign in text. $ and ¥ are left to the store, as several countries share them.
+func currencyIn(text string) string {
+	if text == "" {
+		return ""
+	}
+	for _, sign := range [][2]string{{"€", "EUR"}, {"£", "GBP"}, {"円", "JPY"}, {"₽", "RUB"}, {"₹", "INR"}, {"₩", "KRW"}, {"zł", "PLN"}, {"R$", "BRL"}} {
+		if strings.Contains(text, sign[0]) {
+			return sign[1]
+		}
+	}
+	for _, word := range strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(" _()[]/$¥", c) }) {
+		if _, err := currency.ParseISO(word); err == nil && word == strings.ToUpper(word) {
+			return word
+		}
+	}
+	return ""
+}
+
+func (p *priceReader) read(product *events.Product, row tabular.Row) error {
+	for _, price := range []struct {
+		field string
+		into  *string
+	}{{fieldPrice, &product.Price}, {fieldSalePrice, &product.SalePrice}} {
+		cell := p.columns.Get(row, price.field)
+		if cell == "" || strings.EqualFold(cell, "variable") {
+			continue
+		}
+		n, ok := tabular.ParseNumber(cell)
+		if !ok || n.Negative || strings.Contains(n.Unit, "%") {
+			p.report.Warnings.Add(noteBadPrice(), row.Line, cell)
+			continue
+		}
+		stated := currencyIn(strings.ToUpper(p.columns.Get(row, fieldCurrency)))
+		product.Currency = cmp.Or(product.Currency, currencyIn(n.Unit), stated, p.headerCurrency)
+		decimals := catalog.Decimals(cmp.Or(product.Currency, p.storeCurrency))
+		if n.Doubt != 0 {
+			mark, err := p.decimalMark(n, decimals, row.Line, cell)
+			if err != nil {
+				return err
+			}
+			n = n.Settle(mark)
+		}
+		*price.into = n.Text(decimals)
+	}
+	return nil
+}
+
+// decimalMark settles a number such as 1,280, by the file's other prices if any of them shows the mark.
+func (p *priceReader) decimalMark(n tabular.Number, decimals, line int, cell string) (byte, error) {
+	if p.mark == 0 && !p.searched {
+		p.mark, p.searched = p.searchForMark(), true
+	}
+	switch {
+	case p.mark != 0:
+		return p.mark, nil
+	case p.Format == "xlsx" && n.Doubt == '.' || p.Encoding == "shift_jis":
+		return '.', nil
+	case decimals == 0:
+		return 0, nil
+	case p.Separator == ";":
+		return 0, tabular.Faultf("ambiguous_price", `Say which the decimal mark is: --decimal "," or --decimal ".".`,
+			"The price %q on line %d can be read in two ways, and no other price shows which", cell, line)
+	}
+	p.report.Warnings.Add(noteAssumedPoint(), line, cell)
+	return '.', nil
+}
+
+func (p *priceReader) searchForMark() byte {
+	columns := slices.Concat(p.columns[fieldPrice], p.columns[fieldSalePrice])
+	// An error only ends the search: the reading proper will meet it too.
+	for row := range p.Rows() {
+		for _, column := range columns {
+			if n, ok := tabular.ParseNumber(row.Cell(column)); ok && n.Mark != 0 {
+				return n.Mark
+			}
+		}
+	}
+	return 0
+}

@@ -1,0 +1,131 @@
+package lookup
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/currency"
+
+	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/internal/remotedb"
+)
+
+const (
+	maxFields     = 64
+	maxFieldBytes = 2000
+)
+
+// field is one named value of a source's answer, as text.
+type field struct{ name, value string }
+
+// finder makes one call to one kind of source.
+type finder interface {
+	// parameters lists the names that the look-up uses.
+	parameters() []string
+	// find gives no fields for a product that the source lacks.
+	find(ctx context.Context, key events.ProductKey) ([]field, *remotedb.Fault)
+	close()
+}
+
+func openFinder(settings config.Source) (finder, error) {
+	if settings.IsDatabase() {
+		return openDatabase(settings)
+	}
+	return openService(settings), nil
+}
+
+func lookUp(ctx context.Context, from finder, key events.ProductKey) (*events.Product, *remotedb.Fault) {
+	fields, fault := from.find(ctx, key)
+	if fault != nil || len(fields) == 0 {
+		return nil, fault
+	}
+	product := key.Product()
+	for _, each := range fields[:min(len(fields), maxFields)] {
+		if value := tidy(each.value); value != "" {
+			setField(product, strings.ToLower(each.name), value)
+		}
+	}
+	return product, nil
+}
+
+// argument is a parameter's value for a key, or empty if the key has no such form.
+func argument(name string, key events.ProductKey) string {
+	short := func(digits int) string {
+		if gtin := key.GTIN(); gtin != "" && strings.Trim(gtin[:len(gtin)-digits], "0") == "" {
+			return gtin[len(gtin)-digits:]
+		}
+		return ""
+	}
+	switch name {
+	case "sku":
+		return key.SKU()
+	case "gtin13":
+		return short(13)
+	case "gtin12":
+		return short(12)
+	case "gtin8":
+		return short(8)
+	case "barcode":
+		return cmp.Or(short(8), short(12), short(13), key.GTIN())
+	}
+	return key.GTIN()
+}
+
+func canAsk(parameters []string, key events.ProductKey) bool {
+	return slices.ContainsFunc(parameters, func(name string) bool { return argument(name, key) != "" })
+}
+
+func tidy(text string) string {
+	return strings.ToValidUTF8(strings.TrimSpace(text[:min(len(text), maxFieldBytes)]), "")
+}
+
+var decimalText = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?$`)
+
+func setField(p *events.Product, name, value string) {
+	isDecimal := decimalText.MatchString(value)
+	switch {
+	case name == "gtin" || name == "key":
+		// The product is known by the key that was asked for.
+	case name == "name":
+		p.Name = value
+	case name == "title" || name == "product_name":
+		p.Name = cmp.Or(p.Name, value)
+	case name == "sku":
+		p.SKU = cmp.Or(p.SKU, value)
+	case name == "variant":
+		p.Variant = value
+	case name == "price" && isDecimal:
+		p.Price = value
+	case name == "sale_price" && isDecimal:
+		p.SalePrice = value
+	case name == "currency":
+		p.Currency = strings.ToUpper(value)
+	case name == "brand":
+		p.Brand = value
+	case name == "category":
+		p.Category = value
+	case name == "description":
+		p.Description = value
+	case p.Attributes == nil:
+		p.Attributes = map[string]string{name: value}
+	default:
+		p.Attributes[name] = value
+	}
+}
+
+// inCurrency drops the zeros that a wide column adds past the currency's own places. It never rounds.
+func inCurrency(price, code string) string {
+	places := 2
+	if unit, err := currency.ParseISO(code); err == nil {
+		places, _ = currency.Standard.Rounding(unit)
+	}
+	whole, fraction, _ := strings.Cut(price, ".")
+	for len(fraction) > places && strings.HasSuffix(fraction, "0") {
+		fraction = fraction[:len(fraction)-1]
+	}
+	return strings.TrimSuffix(whole+"."+fraction, ".")
+}

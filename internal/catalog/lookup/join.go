@@ -1,0 +1,150 @@
+// Package lookup joins events with their products: from the catalogue, then from
+// the cache, then from remote sources. No source can delay an event past its deadline.
+package lookup
+
+import (
+	"context"
+	"log/slog"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/store"
+)
+
+type products = map[events.ProductKey]events.Product
+
+// Joiner fills in the products of events. It is safe for concurrent use.
+type Joiner struct {
+	archive *store.Store
+	cache   *cache
+	log     *slog.Logger
+	// now is the time of day, which dates cached answers and times the breakers.
+	now func() time.Time
+
+	applying sync.Mutex
+	setup    atomic.Pointer[setup]
+}
+
+// setup is the part of the settings that a join uses. It is replaced whole.
+type setup struct {
+	declared []config.Source
+	// sources are the declared ones that look products up, in order of preference.
+	sources []*source
+}
+
+// New returns a Joiner that knows only the catalogue until Apply gives it sources.
+func New(archive *store.Store, log *slog.Logger) *Joiner {
+	j := &Joiner{archive: archive, cache: newCache(archive, log), log: log, now: time.Now}
+	j.setup.Store(&setup{})
+	return j
+}
+
+// Apply changes the sources. It makes no connection.
+func (j *Joiner) Apply(declared []config.Source) {
+	j.applying.Lock()
+	defer j.applying.Unlock()
+	unused := slices.Clone(j.setup.Load().sources)
+	next := &setup{declared: declared}
+	for _, settings := range declared {
+		if !settings.LooksUp() {
+			continue
+		}
+		if at := slices.IndexFunc(unused, func(s *source) bool { return reflect.DeepEqual(s.settings, settings) }); at >= 0 {
+			next.sources = append(next.sources, unused[at])
+			unused = slices.Delete(unused, at, at+1)
+		} else if s, err := j.newSource(settings); err == nil {
+			next.sources = append(next.sources, s)
+		} else {
+			j.log.Error("a source cannot be used", "source", settings.Name, "error", err)
+		}
+	}
+	j.setup.Store(next)
+	for _, s := range unused {
+		s.close()
+	}
+}
+
+// Close ends the look-ups under way and stores the answers that have come.
+func (j *Joiner) Close() error {
+	j.Apply(nil)
+	j.cache.flush()
+	return nil
+}
+
+// Join starts the look-ups for a batch. When wait returns, every product in it is
+// a summary of what could be learnt in time, and each Interest has Shared.
+// Starting batches without waiting, then waiting for each in turn, is the ordered asynchronous call.
+func (j *Joiner) Join(arrived time.Time, batch []events.Event) (wait func()) {
+	setup, keys := j.setup.Load(), keysOf(batch)
+	work := func() { fill(batch, j.find(setup, arrived, keys)) }
+	if len(setup.sources) == 0 || len(keys) == 0 {
+		return work
+	}
+	var done sync.WaitGroup
+	done.Go(work)
+	return done.Wait
+}
+
+func (j *Joiner) find(setup *setup, arrived time.Time, keys []events.ProductKey) products {
+	if len(keys) == 0 {
+		return nil
+	}
+	found, err := j.archive.Products(context.Background(), keys)
+	if err != nil {
+		j.log.Error("events go on without their products", "error", err)
+		found = products{}
+	}
+	if len(setup.sources) > 0 {
+		j.add(found, j.ask(setup.sources, arrived, lacking(keys, found)))
+	}
+	return found
+}
+
+// ask calls all sources at once, so that a slow one does not use up the next one's time.
+func (j *Joiner) ask(sources []*source, arrived time.Time, keys []events.ProductKey) products {
+	leads := map[events.ProductKey][]lead{}
+	for _, s := range sources {
+		cached, err := j.cache.get(context.Background(), s.digest, keys)
+		if err != nil {
+			j.log.Error("the look-up cache cannot be read", "error", err)
+		}
+		keys = slices.DeleteFunc(keys, func(key events.ProductKey) bool {
+			found := s.pursue(key, cached[key], arrived)
+			leads[key] = append(leads[key], found)
+			return found.certain()
+		})
+	}
+	found := products{}
+	for key, ofKey := range leads {
+		for _, each := range ofKey {
+			if product := each.await(); product != nil {
+				found[key] = *product
+				break
+			}
+		}
+	}
+	return found
+}
+
+// add prices remote products in the store's currency, unless they name their own.
+func (j *Joiner) add(found, remote products) {
+	for key, product := range remote {
+		if product.Price != "" && product.Currency == "" {
+			product.Currency = j.archive.Currency()
+		}
+		product.Price, product.SalePrice = inCurrency(product.Price, product.Currency), inCurrency(product.SalePrice, product.Currency)
+		found[key] = product
+	}
+}
+
+func lacking(keys []events.ProductKey, found products) []events.ProductKey {
+	return slices.DeleteFunc(slices.Clone(keys), func(key events.ProductKey) bool {
+		_, known := found[key]
+		return known
+	})
+}

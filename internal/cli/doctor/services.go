@@ -1,0 +1,108 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"shelfd/internal/api"
+	"shelfd/internal/catalog/lookup"
+	"shelfd/internal/config"
+	"shelfd/internal/devices"
+	"shelfd/internal/forward"
+	"shelfd/internal/forward/queue"
+	"shelfd/internal/httpapi/control"
+	"shelfd/readers"
+)
+
+// ask reports a request that fails, so that its caller may just go on with nothing.
+func ask[Reply any](ctx context.Context, e *examination, client *control.Client, check, path string) Reply {
+	reply, err := control.Get[Reply](ctx, client, path)
+	if err != nil {
+		e.fail(check, err)
+	}
+	return reply
+}
+
+func (e *examination) askReaders(ctx context.Context, client *control.Client) {
+	list := ask[struct{ Readers []devices.Reader }](ctx, e, client, "readers", "/api/v1/readers")
+	if len(list.Readers) == 0 {
+		e.report(Finding{"readers", Warning, "there are none", "Add one on the Readers page."})
+	}
+	for _, reader := range list.Readers {
+		e.judgeReader(reader.Status, reader.State == "down")
+	}
+}
+
+func (e *examination) judgeReader(status readers.Status, down bool) {
+	check := "reader " + status.Name
+	switch {
+	case status.Fault != nil:
+		e.report(Finding{check, Fault, status.Fault.Message, status.Fault.Mend})
+	case down:
+		e.report(Finding{check, Fault, "it has fallen silent", "Check its power and its cable or network."})
+	case status.LastHeard.IsZero():
+		e.report(Finding{check, Warning, "nothing has been heard from it", "With shelfd running, hold a tag to it. The Readers page shows what to set on the device."})
+	default:
+		e.pass(check, "%s answers", cmp.Or(status.Device, status.Profile))
+	}
+	for _, warning := range status.Warnings {
+		e.report(Finding{check, Warning, warning.Message, warning.Mend})
+	}
+	if status.BadMessages > 0 {
+		e.report(Finding{check, Warning, fmt.Sprintf("%d messages were skipped; the last: %s", status.BadMessages, status.LastBadCause), "Check that the reader's profile fits what it sends."})
+	}
+}
+
+func (e *examination) askServices(ctx context.Context, client *control.Client) {
+	for _, source := range ask[config.Lists](ctx, e, client, "sources", "/api/v1/settings").Sources {
+		e.trySource(ctx, client, source)
+	}
+	for _, destination := range ask[api.DestinationList](ctx, e, client, "destinations", "/api/v1/destinations").Destinations {
+		e.tryDestination(ctx, client, destination)
+	}
+	for _, warning := range ask[struct{ Warnings []api.Warning }](ctx, e, client, "appliance", "/api/v1/status").Warnings {
+		state := Warning
+		if warning.Code == api.CannotStore {
+			state = Fault
+		}
+		e.report(Finding{"appliance", state, warning.Message, warning.Mend})
+	}
+}
+
+func (e *examination) trySource(ctx context.Context, client *control.Client, source config.Source) {
+	check := "source " + source.Name
+	trial, err := control.Send[lookup.Trial](ctx, client, http.MethodPost, "/api/v1/sources/test", struct {
+		Source config.Source `json:"source"`
+	}{config.Source{Name: source.Name}})
+	switch {
+	case err != nil:
+		e.fail(check, err)
+	case trial.Fault != nil:
+		e.report(Finding{check, Fault, trial.Fault.Message, trial.Fault.Mend})
+	default:
+		e.pass(check, "it answers")
+	}
+}
+
+func (e *examination) tryDestination(ctx context.Context, client *control.Client, status forward.Status) {
+	check, waiting := "destination "+status.Name, fmt.Sprintf("%d events wait", status.Backlog)
+	if status.BlockedByFault() {
+		e.report(Finding{check, Fault, status.Error.Message, status.Error.Mend})
+		return
+	} else if status.State == queue.Blocked {
+		e.report(Finding{check, Warning, "a person blocked it; " + waiting, "Run: shelfd destination release " + status.Name})
+		return
+	}
+	trial, err := control.Send[api.DestinationTest](ctx, client, http.MethodPost, "/api/v1/destinations/"+url.PathEscape(status.Name)+"/test", struct{}{})
+	switch {
+	case err != nil:
+		e.fail(check, err)
+	case trial.Error != nil:
+		e.report(Finding{check, Fault, trial.Error.Message, trial.Error.Mend})
+	default:
+		e.pass(check, "it answers; %s", waiting)
+	}
+}

@@ -1,0 +1,190 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"shelfd/internal/tabular"
+)
+
+const (
+	maxRows     = 20_000_000
+	maxSpan     = 100 * 24 * time.Hour
+	maxTagBytes = 256
+	maxAntenna  = 256
+	// maxMillis admits Unix times up to the year 2223.
+	maxMillis = 8e12
+)
+
+// Sighting is one row of a trace.
+type Sighting struct {
+	At  time.Duration
+	Tag string
+	// RSSI is in dBm, if HasRSSI.
+	RSSI    float32
+	Antenna uint16
+	HasRSSI bool
+}
+
+// layout gives each field's column, or -1.
+type layout struct {
+	time, tag, antenna, rssi int
+	separator                string
+	// tags holds each spelling's clean form, so that a tag is cleaned and stored once.
+	tags map[string]string
+}
+
+func fields() []tabular.Field {
+	return []tabular.Field{
+		{Name: "t_ms", Headers: "t_ms,time_ms,timestamp_ms,ms,millis"},
+		{Name: "tag", Headers: "tag,epc,epc_hex,tag_id,uid"},
+		{Name: "antenna", Headers: "antenna,antenna_port,antenna_id,ant,port"},
+		{Name: "rssi_dbm", Headers: "rssi_dbm,rssi,peak_rssi"},
+		{Name: "phase_rad", Headers: "phase_rad,phase"},
+	}
+}
+
+// ReadTrace reads a trace, in whatever form a spreadsheet saved it, and puts it in order of time.
+func ReadTrace(file *io.SectionReader) ([]Sighting, error) {
+	t, err := tabular.Open(file, tabular.Options{Known: tabular.Knows(fields(), nil)})
+	if err != nil {
+		return nil, err
+	}
+	defer t.Close()
+	l, err := findLayout(t)
+	if err != nil {
+		return nil, err
+	}
+	var trace []Sighting
+	for row, err := range t.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		if strings.HasPrefix(row.Cell(0), "#") {
+			continue
+		}
+		s, err := l.sighting(row)
+		switch {
+		case t.Overflows(row):
+			err = fmt.Errorf("it has more than the header's %d cells; write numbers with a decimal point, or quote them", len(t.Header))
+		case err != nil:
+		case len(trace) == maxRows:
+			err = fmt.Errorf("a trace may have %d rows; split the file", maxRows)
+		case len(trace) > 0 && (s.At-trace[0].At).Abs() > maxSpan:
+			err = fmt.Errorf("t_ms %s is over 100 days from the first row's; give all times in milliseconds from one start", row.Cell(l.time))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", row.Line, err)
+		}
+		trace = append(trace, s)
+	}
+	byTime := func(a, b Sighting) int { return cmp.Compare(a.At, b.At) }
+	if !slices.IsSortedFunc(trace, byTime) {
+		slices.SortStableFunc(trace, byTime)
+	}
+	return trace, nil
+}
+
+func findLayout(t *tabular.Table) (layout, error) {
+	columns, err := t.Find(fields(), nil)
+	if err != nil {
+		return layout{}, err
+	}
+	for _, name := range []string{"t_ms", "tag"} {
+		if !columns.Has(name) {
+			return layout{}, fmt.Errorf("line %d: there is no column %s among %s; start the file with the line t_ms,tag,antenna,rssi_dbm,phase_rad",
+				t.HeaderRow, name, t.ColumnNames())
+		}
+	}
+	column := func(name string) int { return append(columns[name], -1)[0] }
+	return layout{
+		time: column("t_ms"), tag: column("tag"), antenna: column("antenna"), rssi: column("rssi_dbm"),
+		separator: t.Separator, tags: map[string]string{},
+	}, nil
+}
+
+func (l layout) sighting(row tabular.Row) (s Sighting, err error) {
+	if s.At, err = l.parseTime(row.Cell(l.time)); err != nil {
+		return s, err
+	}
+	if s.Tag, err = l.parseTag(row.Cell(l.tag)); err != nil {
+		return s, err
+	}
+	if cell := row.Cell(l.antenna); !blank(cell) {
+		n, ok := number(cell)
+		if !ok || n < 0 || n > maxAntenna || n != math.Trunc(n) {
+			return s, fmt.Errorf("antenna %.40q is not a port; give a number from 1 to %d, or leave it empty", cell, maxAntenna)
+		}
+		s.Antenna = uint16(n)
+	}
+	if cell := row.Cell(l.rssi); !blank(cell) {
+		dBm, ok := number(cell)
+		if !ok || math.Abs(dBm) > 255 {
+			return s, fmt.Errorf("rssi_dbm %.40q is not a signal strength; give dBm, such as -54.5, or leave it empty", cell)
+		}
+		s.RSSI, s.HasRSSI = float32(dBm), true
+	}
+	return s, nil
+}
+
+func (l layout) parseTime(cell string) (time.Duration, error) {
+	// Semicolons suggest a country where a point groups thousands.
+	if strings.Contains(cell, ",") || l.separator == ";" && strings.Contains(cell, ".") {
+		if n, ok := tabular.ParseNumber(cell); ok && n.Doubt != 0 && l.separator != "," {
+			return 0, fmt.Errorf("t_ms %q could be thousands or a fraction; save the column as whole numbers with no separator", cell)
+		} else if ok && n.Doubt != 0 {
+			cell = strings.ReplaceAll(cell, ",", "")
+		}
+	}
+	ms, ok := number(cell)
+	if !ok || ms < 0 || ms > maxMillis {
+		return 0, fmt.Errorf("t_ms %.40q is not a time; give milliseconds from any start, such as 1250", cell)
+	}
+	whole, fraction := math.Modf(ms)
+	return time.Duration(whole)*time.Millisecond + time.Duration(fraction*float64(time.Millisecond)), nil
+}
+
+func (l layout) parseTag(cell string) (string, error) {
+	if tag, ok := l.tags[cell]; ok {
+		return tag, nil
+	}
+	tag, destroyed := tabular.Code(cell)
+	switch {
+	case destroyed:
+		return "", fmt.Errorf("a spreadsheet has rounded the tag to %q; export the trace again with the column as text", cell)
+	case tag == "" || len(tag) > maxTagBytes:
+		return "", fmt.Errorf("the tag is empty or over %d bytes; give its id, or remove the line", maxTagBytes)
+	case strings.Trim(tag, "0123456789abcdefABCDEF") == "":
+		tag = strings.ToUpper(tag)
+	}
+	tag = strings.Clone(tag)
+	l.tags[strings.Clone(cell)] = tag
+	return tag, nil
+}
+
+// blank also knows the ways in which statistics programs write "no value".
+func blank(cell string) bool {
+	return cell == "" || slices.ContainsFunc([]string{"-", "NA", "N/A", "#N/A", "NaN", "null", "None", `\N`},
+		func(word string) bool { return strings.EqualFold(cell, word) })
+}
+
+func number(cell string) (float64, bool) {
+	if x, err := strconv.ParseFloat(cell, 64); err == nil {
+		return x, !math.IsNaN(x)
+	}
+	n, ok := tabular.ParseNumber(cell)
+	if unit := strings.ToLower(n.Unit); !ok || unit != "" && unit != "dbm" && unit != "ms" {
+		return 0, false
+	}
+	x, err := strconv.ParseFloat("0"+n.Whole+"."+n.Fraction, 64)
+	if n.Negative {
+		x = -x
+	}
+	return x, err == nil
+}

@@ -1,0 +1,74 @@
+package browser
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"shelfd/internal/e2e/testrig"
+	"shelfd/readers/sim"
+)
+
+func openReaders(t *testing.T) (*testrig.Browser, *testrig.Appliance) {
+	b, box := testrig.OpenBrowser(t), testrig.Serve(t, "")
+	b.UseToken(box)
+	b.Open(box.URL("/readers"))
+	return b, box
+}
+
+func startAdding(b *testrig.Browser, profile, name string) {
+	b.Click("Add a reader")
+	b.Choose("Model", profile)
+	b.Fill("Name", name)
+}
+
+func TestAnLLRPReaderIsAddedByItsAddress(t *testing.T) {
+	device, err := sim.NewLLRP(sim.LLRPOptions{})
+	require.NoError(t, err)
+	defer device.Close()
+	b, _ := openReaders(t)
+	startAdding(b, "llrp", "gate")
+	b.Fill("Reader's address", strings.TrimPrefix(device.URL(), "llrp://"))
+	b.Click("Add")
+	testrig.WaitFor(t, "the reader is started", device.Reading)
+	b.See("Working")
+}
+
+func TestAScaleOnTheStoresOwnBrokerGetsAShelf(t *testing.T) {
+	broker := testrig.StartMosquitto(t, "")
+	b, box := openReaders(t)
+	startAdding(b, "generic-weight", "bin")
+	b.Choose("Connection", "mqtt")
+	b.Fill("Broker's address", broker.URL())
+	b.Click("Add")
+	scale := testrig.NewPublisher(t, broker.Port)
+	box.Await("the scale is heard", func() bool {
+		scale.Send("readers/bin/data", `{"grams":1000}`)
+		return strings.Contains(box.Must(http.MethodGet, "/api/v1/readers", ""), `"state":"up"`)
+	})
+
+	b.Open(box.URL("/readers"))
+	b.Click("Set shelf")
+	b.Fill("Shelf name", "Jam")
+	b.Fill("Product on the scale", "4901234567894")
+	b.Fill("Weight of one item (g)", "250")
+	b.Click("Save")
+	b.See("250 g each")
+	require.Regexp(t, `"antennas":\["bin/1"\],"item_grams":250,"product":"0?4901234567894"`, box.Must(http.MethodGet, "/api/v1/settings", ""))
+}
+
+func TestARenewedPasswordReplacesTheOldOne(t *testing.T) {
+	b, box := openReaders(t)
+	old := box.Must(http.MethodPost, "/api/v1/readers", `{"name":"door","profile":"generic-presence","webhook":true}`)
+	b.Click("New password for door")
+	b.Click("Make a new password")
+	b.See("The password is shown only this once.")
+	password := b.Eval("document.querySelector('.hookup li:last-child code').textContent")
+	require.NotContains(t, old, password)
+	reply, err := http.Post(box.URL("/api/v1/readers/door/webhook?token="+password), "application/json", strings.NewReader(`{"tag":"AA01","present":true}`))
+	require.NoError(t, err)
+	require.NoError(t, reply.Body.Close())
+	require.Equal(t, http.StatusOK, reply.StatusCode)
+}

@@ -1,0 +1,94 @@
+package browser
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"shelfd/events"
+	"shelfd/internal/e2e/testrig"
+)
+
+func TestAnInstallerAddsBlocksAndReleasesADestination(t *testing.T) {
+	var pickUps atomic.Int64
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer right" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		pickUps.Add(int64(strings.Count(string(body), `"picked_up"`)))
+	}))
+	t.Cleanup(receiver.Close)
+	s := openShopFloor(t, twoShelves, phoneRange()...)
+	b := s.browser
+	b.Open(s.URL("/upstream"))
+	b.Click("Add a destination")
+	b.Fill("Name", "hq")
+	b.Fill("Address", receiver.URL)
+	b.Fill("Token", "wrong")
+	b.Click("Test")
+	b.See("It refuses the sign-in")
+	b.Fill("Token", "right")
+	b.Click("Test")
+	b.See("The connection works")
+	b.Click("Save")
+	b.See("Online")
+
+	// An edit must keep the token, which the page never sees.
+	b.Click("Edit hq")
+	b.Click("Events to send")
+	b.Click("Picked up")
+	b.Click("Save")
+	b.Click("Block")
+	b.See("Blocked", "Picked up")
+	s.reader.Presence(phonesShelf, true, tagOf(1, 1))
+	s.reader.Presence(phonesShelf, false, tagOf(1, 1))
+	s.Expect(events.PickedUp, 1)
+	b.See("Waiting\n1")
+	require.Zero(t, pickUps.Load())
+	b.Click("Release")
+	b.See("Online", "Waiting\n0")
+	require.EqualValues(t, 1, pickUps.Load())
+
+	b.Click("Send again")
+	b.Click("Send again")
+	testrig.WaitFor(t, "the repeat", func() bool { return pickUps.Load() == 2 })
+	b.Click("Remove hq")
+	b.Click("Remove")
+	b.See("Nothing leaves this box")
+}
+
+func TestAnInstallerTestsASourceAndEndsATransaction(t *testing.T) {
+	database := testrig.StartPostgres(t, "max_prepared_transactions=4")
+	database.Exec("CREATE TABLE items (ean text, title text)", "INSERT INTO items VALUES ('4901234567894', 'Sencha')",
+		"BEGIN; INSERT INTO items VALUES ('1', 'Late'); PREPARE TRANSACTION 'shelfd.test.restored.abcdef.0'")
+	s := openShopFloor(t, fmt.Sprintf("[[destination]]\nname = \"books\"\nurl = %q\ncommit_group = \"all\"\n", database.URL))
+	b := s.browser
+	b.Open(s.URL("/upstream"))
+	b.See("In the config file", "No decision is known")
+	b.Click("Commit")
+	b.See("from before a restore")
+	b.Click("Commit")
+	b.See("Every transaction has ended")
+	titles, err := database.Column("SELECT title FROM items ORDER BY 1")
+	require.NoError(t, err)
+	require.Equal(t, []string{"Late", "Sencha"}, titles)
+
+	b.Click("Add a source")
+	b.Fill("Name", "erp")
+	b.Fill("Address", database.URL)
+	b.Fill("SQL that finds a product", "SELECT title FROM items WHERE ean = :gtin13")
+	b.Fill("Tables for queries", "items")
+	b.Fill("Barcode to test with", "4901234567894")
+	b.Click("Test")
+	b.See("Sencha", "ean, title")
+	b.Click("Save")
+	b.See("Not asked yet")
+}

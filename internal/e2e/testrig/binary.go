@@ -1,0 +1,56 @@
+package testrig
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+	"github.com/stretchr/testify/require"
+)
+
+// built holds, by build tags, the binaries that this test process has brought up to date.
+var built sync.Map
+
+// Binary builds shelfd with the given tags. Test packages share the file, in the
+// module's ignored .build directory, so it is linked once and only when stale.
+func Binary(t testing.TB, tags ...string) string {
+	t.Helper()
+	name := strings.Join(append([]string{"shelfd"}, tags...), "-")
+	once, _ := built.LoadOrStore(name, sync.OnceValues(func() (string, error) { return build(name, tags) }))
+	path, err := once.(func() (string, error))()
+	require.NoError(t, err)
+	return path
+}
+
+// Root is the module's directory.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
+
+func build(name string, tags []string) (string, error) {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	path := filepath.Join(Root(), ".build", name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	command := exec.Command("go", "build", "-buildvcs=false", "-tags", strings.Join(tags, ","), "-o", path, ".")
+	command.Dir = Root()
+	if output, err := command.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build shelfd: %w\n%s", err, output)
+	}
+	return path, nil
+}

@@ -1,0 +1,78 @@
+package control
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+
+	"shelfd/internal/httpapi"
+)
+
+// Client calls the API as an administrator.
+type Client struct{ http *http.Client }
+
+// Connect gives a client if a process answers on the data directory's socket.
+func Connect(ctx context.Context, dir string) (*Client, error) {
+	link, err := dial(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return newClient(func(ctx context.Context) (net.Conn, error) { return dial(ctx, dir) }), link.Close()
+}
+
+func newClient(dial func(context.Context) (net.Conn, error)) *Client {
+	return &Client{&http.Client{Transport: &http.Transport{
+		DisableKeepAlives: true,
+		DialContext:       func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) },
+	}}}
+}
+
+// Stream sends a request and gives the reply's body, which the caller closes.
+// A refusal comes back as a *httpapi.Problem.
+func (c *Client) Stream(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://localhost"+path, body)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.http.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("reach shelfd: %w", errors.Unwrap(err))
+	}
+	if reply.StatusCode < http.StatusMultipleChoices {
+		return reply.Body, nil
+	}
+	defer reply.Body.Close()
+	problem := httpapi.Errorf(reply.StatusCode, "shelfd answered %s; if it was upgraded, restart it", reply.Status)
+	_ = json.NewDecoder(reply.Body).Decode(problem) // another body leaves the words above
+	return nil, problem
+}
+
+// Get decodes the reply to a GET.
+func Get[Reply any](ctx context.Context, c *Client, path string) (Reply, error) {
+	return decode[Reply](c.Stream(ctx, http.MethodGet, path, nil))
+}
+
+// Send sends JSON and decodes the reply, if there is one.
+func Send[Reply, Body any](ctx context.Context, c *Client, method, path string, body Body) (reply Reply, err error) {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return reply, err
+	}
+	return decode[Reply](c.Stream(ctx, method, path, bytes.NewReader(text)))
+}
+
+func decode[Reply any](body io.ReadCloser, failure error) (reply Reply, err error) {
+	if failure != nil {
+		return reply, failure
+	}
+	defer body.Close()
+	if err := json.NewDecoder(body).Decode(&reply); err != nil && err != io.EOF {
+		return reply, fmt.Errorf("read shelfd's answer: %w", err)
+	}
+	return reply, nil
+}

@@ -1,0 +1,67 @@
+package standing
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"shelfd/internal/query/sandbox"
+)
+
+const (
+	// maxRowsAtOnce keeps a query's commit short, since pick-ups wait for the same writer.
+	maxRowsAtOnce = 5000
+	maxRowBytes   = 64 << 10
+
+	// Each alert spends one credit. A query that has none left is flooding the log.
+	maxCredit       = 20_000
+	creditPerChange = 10
+	creditPerSecond = 10
+
+	codeFlood = "too_many_alerts"
+)
+
+// output turns a query's successive results into the rows to emit.
+type output struct {
+	stream stream
+	result []string
+
+	credit     float64
+	creditedAt time.Duration
+}
+
+func (o *output) step(result []string, changes int, at time.Duration) ([]string, error) {
+	rows := result
+	switch o.stream {
+	case inserted:
+		rows = without(result, o.result)
+	case deleted:
+		rows = without(o.result, result)
+	}
+	earned := creditPerChange*float64(changes) + creditPerSecond*(at-o.creditedAt).Seconds()
+	o.result, o.credit, o.creditedAt = result, min(o.credit+earned, maxCredit)-float64(len(rows)), at
+	const mend = "narrow or group the query, and prefer ISTREAM to RSTREAM"
+	switch {
+	case len(rows) > maxRowsAtOnce:
+		return nil, &sandbox.Fault{Code: codeFlood, Message: fmt.Sprintf("the query made more than %d alerts at once", maxRowsAtOnce), Mend: mend}
+	case o.credit < 0:
+		return nil, &sandbox.Fault{Code: codeFlood, Message: fmt.Sprintf("the query keeps making more than %d alerts an event", creditPerChange), Mend: mend}
+	case slices.ContainsFunc(rows, func(row string) bool { return len(row) > maxRowBytes }):
+		return nil, sandbox.TooLarge("a row is larger than %d KiB", maxRowBytes>>10)
+	}
+	return rows, nil
+}
+
+// without is the difference of two bags: a row that is in rows three times and in others once is left twice.
+func without(rows, others []string) (left []string) {
+	counts := make(map[string]int, len(others))
+	for _, row := range others {
+		counts[row]++
+	}
+	for _, row := range rows {
+		if counts[row]--; counts[row] < 0 {
+			left = append(left, row)
+		}
+	}
+	return left
+}

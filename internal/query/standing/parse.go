@@ -1,0 +1,227 @@
+package standing
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"shelfd/internal/query/sandbox"
+)
+
+const (
+	maxWindows = 8
+	// maxWindowEvents bounds both a ROWS window and what a RANGE window may come to hold.
+	maxWindowEvents = 1_000_000
+	day             = 24 * time.Hour
+	maxRange        = 31 * day
+
+	windowMend = "write events [ROWS 100] or events [RANGE 10 SECONDS]"
+)
+
+// stream says which rows of a changing result are emitted.
+type stream string
+
+const (
+	inserted stream = "ISTREAM"
+	deleted  stream = "DSTREAM"
+	whole    stream = "RSTREAM"
+)
+
+// plan is a parsed standing query.
+type plan struct {
+	stream stream
+	// sql reads each window from the table "held". ?1 is the last seq, and ?2, ?3… are the seqs before each window.
+	sql     string
+	windows []extent
+	// readsBody and readsTag say what "held" must offer.
+	readsBody, readsTag bool
+	// readsClock marks a result that may change while its windows do not.
+	readsClock bool
+}
+
+// extent is a window's size: either rows or span.
+type extent struct {
+	rows int64
+	span time.Duration
+	// kinds, if not nil, are the only kinds of event that the query takes from this window.
+	kinds []string
+}
+
+func (e extent) takes(kind string) bool { return e.kinds == nil || slices.Contains(e.kinds, kind) }
+
+func parse(text string) (*plan, error) {
+	tokens, err := sandbox.Split(text)
+	if err != nil {
+		return nil, err
+	}
+	if !tokens.At(0).Is(string(inserted), string(deleted), string(whole)) || !tokens.At(1).Is("(") {
+		return nil, sandbox.Wrong("write ISTREAM(SELECT … FROM events [RANGE 10 SECONDS] …)", "a standing query starts with ISTREAM, DSTREAM or RSTREAM")
+	}
+	if closing(tokens, 1) != len(tokens)-1 || len(tokens) == 3 {
+		return nil, sandbox.Wrong("put the whole SELECT inside them", "the parentheses after %s do not hold the query", tokens[0].Text)
+	}
+	p := &plan{stream: stream(strings.ToUpper(tokens[0].Text))}
+	tokens = tokens[2 : len(tokens)-1]
+	if err := sandbox.CheckSelect(tokens); err != nil {
+		return nil, err
+	}
+	p.readsBody, p.readsTag, p.readsClock = readsBody(tokens), tokens.Mention("tag"), readsClock(tokens)
+	return p, p.rewrite(text, tokens)
+}
+
+// rewrite puts a subquery in the place of each window.
+func (p *plan) rewrite(text string, tokens sandbox.Tokens) error {
+	var sql strings.Builder
+	copied := tokens[0].Start
+	for i := 0; i < len(tokens); i++ {
+		use, found, err := windowAt(tokens, i)
+		if err != nil {
+			return err
+		}
+		if !found {
+			continue
+		}
+		p.windows = append(p.windows, use.extent)
+		fmt.Fprintf(&sql, "%s(SELECT * FROM temp.held WHERE seq > ?%d AND seq <= ?1) AS %s ",
+			text[copied:tokens[i].Start], len(p.windows)+1, sandbox.Quote(use.alias))
+		i, copied = use.last, tokens[use.last].End
+	}
+	p.sql = sql.String() + text[copied:tokens[len(tokens)-1].End]
+	switch {
+	case len(p.windows) == 0:
+		return sandbox.Wrong(windowMend, "the query has no window")
+	case len(p.windows) > maxWindows:
+		return sandbox.Wrong("split the query", "the query has more than %d windows", maxWindows)
+	}
+	return nil
+}
+
+// windowUse is one "events [window] alias" in a query. last is the place of its last token.
+type windowUse struct {
+	extent
+	alias string
+	last  int
+}
+
+var windowStart = regexp.MustCompile(`(?i)^\s*(rows|range)\s`)
+
+func windowAt(tokens sandbox.Tokens, at int) (use windowUse, found bool, err error) {
+	token, before := tokens[at], tokens.At(at-1)
+	if token.Kind == sandbox.Bracketed && windowStart.MatchString(token.Text) {
+		return use, false, sandbox.Wrong(windowMend, "the window [%s] does not follow events", token.Text)
+	}
+	if !token.Names("events") || !before.Is("FROM", "JOIN", ",", "(") {
+		return use, false, nil
+	}
+	// The alias may stand before the window or after it.
+	use.alias, use.last = aliasAfter(tokens, at, "events")
+	window := tokens.At(use.last + 1)
+	if window.Kind != sandbox.Bracketed {
+		if before.Is("FROM", "JOIN") {
+			err = sandbox.Wrong(windowMend, "events needs a window")
+		}
+		return use, false, err
+	}
+	use.alias, use.last = aliasAfter(tokens, use.last+1, use.alias)
+	if use.extent, err = parseExtent(window.Text); err == nil {
+		use.kinds, err = kindsTaken(tokens, use.last+1, use.alias)
+	}
+	return use, err == nil, err
+}
+
+func aliasAfter(tokens sandbox.Tokens, at int, otherwise string) (alias string, last int) {
+	switch next := tokens.At(at + 1); {
+	case next.Is("AS") && at+2 < len(tokens) && tokens[at+2].Kind != sandbox.Mark:
+		return tokens[at+2].Text, at + 2
+	case next.Kind == sandbox.Quoted,
+		next.Kind == sandbox.Word && !endsWhere(next) &&
+			!next.Is("AS", "WHERE", "JOIN", "LEFT", "RIGHT", "FULL", "INNER", "CROSS", "NATURAL", "ON", "USING", "FROM"):
+		return next.Text, at + 1
+	}
+	return otherwise, at
+}
+
+var (
+	rowsForm  = regexp.MustCompile(`(?i)^\s*rows\s+(\d+)\s*$`)
+	rangeForm = regexp.MustCompile(`(?i)^\s*range\s+(\d+(?:\.\d+)?)\s*([a-z]+)\s*$`)
+)
+
+func parseExtent(text string) (extent, error) {
+	if parts := rowsForm.FindStringSubmatch(text); parts != nil {
+		rows, err := strconv.ParseInt(parts[1], 10, 64)
+		if err != nil || rows < 1 || rows > maxWindowEvents {
+			return extent{}, sandbox.Wrong(fmt.Sprintf("choose from 1 to %d rows", maxWindowEvents), "[%s] is out of range", text)
+		}
+		return extent{rows: rows}, nil
+	}
+	parts := rangeForm.FindStringSubmatch(text)
+	if parts == nil {
+		return extent{}, sandbox.Wrong(windowMend, "[%s] is not a window", text)
+	}
+	unit := unitOf(parts[2])
+	if unit == 0 {
+		return extent{}, sandbox.Wrong("use MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS", "%s is not a unit of time", parts[2])
+	}
+	count, _ := strconv.ParseFloat(parts[1], 64) // too many digits give infinity, which is out of range
+	span := count * float64(unit)
+	if span < float64(time.Millisecond) || span > float64(maxRange) {
+		return extent{}, sandbox.Wrong(fmt.Sprintf("choose from 1 millisecond to %d days", maxRange/day), "[%s] is out of range", text)
+	}
+	return extent{span: time.Duration(span)}, nil
+}
+
+func unitOf(word string) time.Duration {
+	switch strings.ToLower(word) {
+	case "ms", "millisecond", "milliseconds":
+		return time.Millisecond
+	case "s", "sec", "second", "seconds":
+		return time.Second
+	case "m", "min", "minute", "minutes":
+		return time.Minute
+	case "h", "hour", "hours":
+		return time.Hour
+	case "d", "day", "days":
+		return day
+	}
+	return 0
+}
+
+// closing gives the place of the parenthesis that closes the one at opening.
+func closing(tokens sandbox.Tokens, opening int) int {
+	depth := 0
+	for i := opening; i < len(tokens); i++ {
+		if tokens[i].Is("(") {
+			depth++
+		} else if tokens[i].Is(")") {
+			depth--
+		}
+		if depth == 0 {
+			return i
+		}
+	}
+	return len(tokens)
+}
+
+func readsBody(tokens sandbox.Tokens) bool {
+	for i, token := range tokens {
+		if token.Is("*") && !tokens.At(i-1).Is("(") || token.Is("NATURAL") || strings.EqualFold(token.Text, "body") {
+			return true
+		}
+	}
+	return false
+}
+
+func readsClock(tokens sandbox.Tokens) bool {
+	for i, token := range tokens {
+		withoutArguments := tokens.At(i+1).Is("(") && tokens.At(i+2).Is(")")
+		if token.Kind == sandbox.String && strings.EqualFold(token.Text, "now") ||
+			token.Is("CURRENT_TIME", "CURRENT_DATE", "CURRENT_TIMESTAMP") ||
+			token.Is("date", "time", "datetime", "julianday", "unixepoch") && withoutArguments {
+			return true
+		}
+	}
+	return false
+}

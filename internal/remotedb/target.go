@@ -1,0 +1,124 @@
+// Package remotedb reaches a store's PostgreSQL, MySQL and MariaDB servers. It
+// knows their URLs, dialects and errors, and keeps their passwords out of messages.
+package remotedb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+const (
+	connectTimeout = 10 * time.Second
+	// idleLife is below the time after which routers commonly forget a silent connection.
+	idleLife = 4 * time.Minute
+)
+
+// Target is a database that a URL names. Printing it shows no password.
+type Target struct {
+	Dialect Dialect
+
+	shown    string
+	password string
+	postgres *pgx.ConnConfig
+	mysql    *mysql.Config
+}
+
+// Options adjust the connections to a target.
+type Options struct {
+	// MaxConnections bounds the pool. Zero means one.
+	MaxConnections int
+	// ReadOnly makes the server refuse writes on these connections.
+	ReadOnly bool
+	// Session sets server variables on each connection. MySQL takes each value as SQL text.
+	Session map[string]string
+}
+
+// IsDatabaseURL reports whether the URL's scheme is one that Parse knows.
+func IsDatabaseURL(raw string) bool {
+	scheme, _, _ := strings.Cut(raw, "://")
+	return dialectOf(scheme) != ""
+}
+
+func dialectOf(scheme string) Dialect {
+	switch strings.ToLower(scheme) {
+	case "postgres", "postgresql":
+		return Postgres
+	case "mysql", "mariadb":
+		return MySQL
+	}
+	return ""
+}
+
+// Parse checks a postgres://, postgresql://, mysql:// or mariadb:// URL. It opens no connection.
+func Parse(raw string) (*Target, error) {
+	if !IsDatabaseURL(raw) {
+		return nil, errors.New("a database URL starts with postgres:// or mysql://, as in postgres://user:password@host/database")
+	}
+	// The parser's own error is dropped, because it quotes the password.
+	u, err := url.Parse(raw)
+	if err != nil || u.Fragment != "" || strings.Contains(u.Path, "@") {
+		return nil, errors.New("the database URL is malformed: write it as scheme://user:password@host:port/database, " +
+			"and percent-encode any of @ / ? # % in the password")
+	}
+	t := &Target{Dialect: dialectOf(u.Scheme), shown: redact(u), password: passwordOf(u)}
+	if t.Dialect == Postgres {
+		t.postgres, err = postgresConfig(u)
+	} else {
+		t.mysql, err = mysqlConfig(u)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the database URL %s is not usable: %s", t, t.Redact(err.Error()))
+	}
+	return t, nil
+}
+
+func (t *Target) String() string { return t.shown }
+
+// Open returns a pool that connects on first use, so a server that is down is no error here.
+func (t *Target) Open(options Options) (*sql.DB, error) {
+	var db *sql.DB
+	if t.Dialect == Postgres {
+		db = t.openPostgres(options)
+	} else {
+		connector, err := t.mysqlConnector(options)
+		if err != nil {
+			return nil, t.Explain(err)
+		}
+		db = sql.OpenDB(connector)
+	}
+	size := max(1, options.MaxConnections)
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	db.SetConnMaxIdleTime(idleLife)
+	return db, nil
+}
+
+func (t *Target) openPostgres(options Options) *sql.DB {
+	return stdlib.OpenDB(*t.postgres.Copy(), stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		return setUpPostgres(ctx, conn, options)
+	}))
+}
+
+// ConnectPostgres opens one native connection, for work that needs command tags or COPY.
+func (t *Target) ConnectPostgres(ctx context.Context, options Options) (*pgx.Conn, error) {
+	if t.Dialect != Postgres {
+		return nil, fmt.Errorf("%s is not a PostgreSQL database", t)
+	}
+	conn, err := pgx.ConnectConfig(ctx, t.postgres.Copy())
+	if err != nil {
+		return nil, err
+	}
+	if err := setUpPostgres(ctx, conn, options); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
+	}
+	return conn, nil
+}

@@ -1,0 +1,138 @@
+package shelves
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	"shelfd/events"
+	"shelfd/store"
+)
+
+const (
+	maxPlanLines    = 2000
+	maxPlanQuantity = 100_000
+	maxKeyBytes     = 1024
+)
+
+// Target is how many of a product a shelf should hold.
+type Target struct {
+	// Quantity may be zero: the product belongs here, and is never refilled.
+	Quantity int `json:"quantity"`
+	// RefillBelow holds back the refill until fewer than this are left. Zero means Quantity.
+	RefillBelow int `json:"refill_below,omitempty"`
+}
+
+// PlanLine is one product of a shelf's plan.
+type PlanLine struct {
+	Product events.ProductKey `json:"product"`
+	Target
+}
+
+// Plan lists what belongs on the shelf.
+func (s *Shelf) Plan() []PlanLine {
+	plan := []PlanLine{}
+	for _, line := range s.Stock {
+		if line.Plan != nil {
+			plan = append(plan, PlanLine{line.Product.Key, *line.Plan})
+		}
+	}
+	return plan
+}
+
+// SetPlan replaces a shelf's plan. No lines means no plan.
+func (f *Floor) SetPlan(ctx context.Context, shelf string, lines []PlanLine) error {
+	if _, err := f.Shelf(ctx, shelf); err != nil {
+		return err
+	}
+	if len(lines) > maxPlanLines {
+		return Refusal(fmt.Sprintf("a plan has at most %d products; split the shelf", maxPlanLines))
+	}
+	keys := make([]events.ProductKey, len(lines))
+	for i, line := range lines {
+		keys[i] = line.Product
+	}
+	listed, err := f.archive.Products(ctx, keys)
+	if err != nil {
+		return err
+	}
+	if err := checkPlan(lines, listed); err != nil {
+		return err
+	}
+	return f.write(ctx, func(tx *store.Tx) error {
+		_, err := tx.Exec(`DELETE FROM plans WHERE shelf = ?`, shelf)
+		for _, line := range lines {
+			_, err = tx.Exec(`INSERT INTO plans VALUES (?, ?, ?, ?)`, shelf, string(line.Product), line.Quantity, line.RefillBelow)
+		}
+		return err
+	})
+}
+
+// TakePlan makes what is on a shelf now, with what is in hand from it, its plan.
+func (f *Floor) TakePlan(ctx context.Context, id string) error {
+	shelf, err := f.Shelf(ctx, id)
+	if err != nil {
+		return err
+	}
+	if !shelf.Known {
+		return Refusal("nobody can tell what is on this shelf while its reader is not heard; mend the reader, or type the plan")
+	}
+	var lines []PlanLine
+	for _, line := range shelf.Stock {
+		if there := line.Quantity + line.InHand; there > 0 && line.Product.Key != "" {
+			lines = append(lines, PlanLine{line.Product.Key, Target{Quantity: there}})
+		}
+	}
+	if len(lines) == 0 {
+		return Refusal("no known product is on this shelf; fill it, or tie its tags to products, and try again")
+	}
+	return f.SetPlan(ctx, id, lines)
+}
+
+func checkPlan(lines []PlanLine, listed map[events.ProductKey]product) error {
+	seen := map[events.ProductKey]bool{}
+	for i, line := range lines {
+		var fault string
+		own := cmp.Or(listed[line.Product].OwnKey(), line.Product)
+		switch {
+		case !isKey(line.Product):
+			fault = `product is not a product's key; give a 14-digit GTIN, or "sku:" and a SKU`
+		case seen[own]:
+			fault = "the product is in the plan twice; keep one line"
+		case line.Quantity < 0 || line.Quantity > maxPlanQuantity:
+			fault = fmt.Sprintf("quantity must be from 0 to %d", maxPlanQuantity)
+		case line.RefillBelow < 0 || line.RefillBelow > line.Quantity:
+			fault = "the refill level must not be more than the quantity; lower it, or leave it out"
+		default:
+			seen[own] = true
+			continue
+		}
+		return Refusal(fmt.Sprintf("line %d: %s", i+1, fault))
+	}
+	return nil
+}
+
+func isKey(key events.ProductKey) bool {
+	return len(key) <= maxKeyBytes && (key.GTIN() != "" || key.SKU() != "" || strings.HasPrefix(string(key), "name:"))
+}
+
+func (f *Floor) loadPlans(ctx context.Context) error {
+	type row struct {
+		shelf string
+		PlanLine
+	}
+	rows, err := store.All(ctx, f.archive, `SELECT shelf, product, quantity, refill_below FROM plans`, func(rows *sql.Rows, r *row) error {
+		return rows.Scan(&r.shelf, (*string)(&r.Product), &r.Quantity, &r.RefillBelow)
+	})
+	m := &f.model
+	m.plans = map[string]map[events.ProductKey]PlanLine{}
+	for _, r := range rows {
+		if m.plans[r.shelf] == nil {
+			m.plans[r.shelf] = map[events.ProductKey]PlanLine{}
+		}
+		m.plans[r.shelf][r.Product], m.dirty[r.shelf] = r.PlanLine, true
+	}
+	return err
+}

@@ -1,0 +1,237 @@
+package shelves
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"shelfd/events"
+	"shelfd/store"
+)
+
+// maxListed bounds the tasks of each kind that are listed. All are counted.
+const maxListed = 200
+
+// TaskKind says what needs doing.
+type TaskKind string
+
+// The kinds of task.
+const (
+	Refill    TaskKind = "refill"
+	Misplaced TaskKind = "misplaced"
+	Missing   TaskKind = "missing"
+	Alert     TaskKind = "alert"
+)
+
+// Task is one thing for staff to do. Its ID lasts as long as it does.
+type Task struct {
+	ID      string    `json:"id"`
+	Kind    TaskKind  `json:"kind"`
+	Shelf   ShelfName `json:"shelf,omitzero"`
+	Product *Label    `json:"product,omitempty"`
+	// Quantity is how many to bring, or to move.
+	Quantity int `json:"quantity,omitempty"`
+	// Planned is how many a refilled shelf holds.
+	Planned int `json:"planned,omitempty"`
+	// Belongs is where a misplaced product is planned, the shelf that lacks most first.
+	Belongs []ShelfName `json:"belongs,omitempty"`
+	Tag     string      `json:"tag,omitempty"`
+	Since   events.Time `json:"since,omitzero"`
+	// Query and Row describe an alert.
+	Query string          `json:"query,omitempty"`
+	Row   json.RawMessage `json:"row,omitempty"`
+}
+
+// Counts is the number of tasks of each kind.
+type Counts struct {
+	Alert     int `json:"alert"`
+	Refill    int `json:"refill"`
+	Misplaced int `json:"misplaced"`
+	Missing   int `json:"missing"`
+}
+
+// Todo is what needs doing, the most pressing of each kind first.
+type Todo struct {
+	Counts Counts `json:"counts"`
+	Tasks  []Task `json:"tasks"`
+}
+
+// Todo lists the tasks. Most follow from the shelves' state, and so clear themselves.
+func (f *Floor) Todo(ctx context.Context) (Todo, error) {
+	current, err := f.currentView(ctx, maxAgeAsked)
+	if err != nil {
+		return Todo{}, err
+	}
+	return current.todo(), nil
+}
+
+// Counts counts the tasks, cheaply enough for every page to ask often.
+func (f *Floor) Counts(ctx context.Context) (Counts, error) {
+	current, err := f.currentView(ctx, maxAgeCounted)
+	if err != nil {
+		return Counts{}, err
+	}
+	return current.todo().Counts, nil
+}
+
+func buildTodo(v *view, alerts []events.Event) Todo {
+	refills, misplaced, missing := refillTasks(v.shelves), misplacedTasks(v.shelves), missingTasks(v.shelves)
+	todo := Todo{Counts{len(alerts), len(refills), len(misplaced), len(missing)}, []Task{}}
+	for _, alert := range slices.Backward(alerts[max(0, len(alerts)-maxListed):]) {
+		task := Task{ID: alertID(alert), Kind: Alert, Since: alert.Time, Query: alert.Query, Row: alert.Row}
+		if shelf := v.byID[alert.Shelf]; shelf != nil {
+			task.Shelf = shelf.named()
+		}
+		todo.Tasks = append(todo.Tasks, task)
+	}
+	for _, tasks := range [][]Task{refills, misplaced, missing} {
+		todo.Tasks = append(todo.Tasks, tasks[:min(len(tasks), maxListed)]...)
+	}
+	return todo
+}
+
+// shortfall is how many the plan lacks. An item in a shopper's hand may come back, so it counts as there.
+func (s Stock) shortfall() int {
+	if s.Plan == nil {
+		return 0
+	}
+	return max(0, s.Plan.Quantity-s.Quantity-s.InHand)
+}
+
+func stockTask(kind TaskKind, shelf *Shelf, line *Stock, quantity int) Task {
+	id := fmt.Sprintf("%s:%s:%s", kind, shelf.ID, line.Product.Key)
+	return Task{ID: id, Kind: kind, Shelf: shelf.named(), Product: &line.Product, Quantity: quantity}
+}
+
+// refillTasks puts what has run out first. A shelf that is unknown is not short of anything.
+func refillTasks(shelves []*Shelf) []Task {
+	var out, low []Task
+	for _, shelf := range shelves {
+		for i, line := range shelf.Stock {
+			there := line.Quantity + line.InHand
+			if !shelf.Known || shelf.Uncalibrated || line.Plan == nil || there >= cmp.Or(line.Plan.RefillBelow, line.Plan.Quantity) {
+				continue
+			}
+			task := stockTask(Refill, shelf, &shelf.Stock[i], line.shortfall())
+			if task.Planned = line.Plan.Quantity; there == 0 {
+				out = append(out, task)
+			} else {
+				low = append(low, task)
+			}
+		}
+	}
+	return append(out, low...)
+}
+
+// home is a shelf whose plan lists a product.
+type home struct {
+	ShelfName
+	lacks int
+}
+
+func homesOf(shelves []*Shelf) map[events.ProductKey][]home {
+	homes := map[events.ProductKey][]home{}
+	for _, shelf := range shelves {
+		for _, line := range shelf.Stock {
+			if line.Plan != nil {
+				homes[line.Product.Key] = append(homes[line.Product.Key], home{shelf.named(), line.shortfall()})
+			}
+		}
+	}
+	return homes
+}
+
+// misplacedTasks finds products that their shelf's plan does not list. Anything may
+// lie on a shelf with no plan, so there only what another shelf lacks is misplaced.
+func misplacedTasks(shelves []*Shelf) []Task {
+	homes := homesOf(shelves)
+	var tasks []Task
+	for _, shelf := range shelves {
+		for i, line := range shelf.Stock {
+			if !shelf.Known || line.Plan != nil || line.Product.Key == "" {
+				continue
+			}
+			own := homes[line.Product.Key]
+			slices.SortStableFunc(own, func(a, b home) int { return cmp.Compare(b.lacks, a.lacks) })
+			quantity, lacking := line.Quantity, 0
+			var belongs []ShelfName
+			for _, each := range own {
+				belongs, lacking = append(belongs, each.ShelfName), lacking+each.lacks
+			}
+			if !shelf.HasPlan {
+				quantity = min(quantity, lacking)
+			}
+			if quantity > 0 {
+				task := stockTask(Misplaced, shelf, &shelf.Stock[i], quantity)
+				task.Belongs = belongs
+				tasks = append(tasks, task)
+			}
+		}
+	}
+	return tasks
+}
+
+func missingTask(shelf *Shelf, item events.Item, label Label) Task {
+	return Task{
+		ID: fmt.Sprintf("%s:%s:%d", Missing, item.Tag, item.Since.UnixMilli()), Kind: Missing,
+		Shelf: shelf.named(), Product: &label, Quantity: 1, Tag: item.Tag, Since: events.Time{Time: item.Since},
+	}
+}
+
+func missingTasks(shelves []*Shelf) []Task {
+	var tasks []Task
+	for _, shelf := range shelves {
+		tasks = append(tasks, shelf.missing...)
+	}
+	slices.SortStableFunc(tasks, func(a, b Task) int { return b.Since.Compare(a.Since.Time) })
+	return tasks
+}
+
+func alertID(alert events.Event) string { return fmt.Sprintf("%s:%d", Alert, alert.Seq) }
+
+// Dismissal selects missing items to dismiss and alerts to acknowledge: by id, or all of a kind.
+type Dismissal struct {
+	IDs  []string `json:"ids"`
+	Kind TaskKind `json:"kind"`
+}
+
+// Dismiss takes tasks off the list. One that has already gone is no error: a colleague was quicker.
+func (f *Floor) Dismiss(ctx context.Context, d Dismissal) error {
+	if d.Kind != Missing && d.Kind != Alert && (d.Kind != "" || len(d.IDs) == 0) {
+		return Refusal(`give the tasks' ids, or the kind "missing" or "alert"; other tasks clear when the shelf is put right`)
+	}
+	chosen := map[string]bool{}
+	for _, id := range d.IDs {
+		chosen[id] = true
+	}
+	current, err := f.currentView(ctx, maxAgeAsked)
+	if err != nil {
+		return err
+	}
+	if err := f.saveJournal(ctx, func(alert events.Event) bool { return d.Kind == Alert || chosen[alertID(alert)] }); err != nil {
+		return err
+	}
+	return f.write(ctx, func(tx *store.Tx) error {
+		_, err := tx.Exec(`DELETE FROM dismissed_items WHERE NOT EXISTS (SELECT 1 FROM items WHERE tag = dismissed_items.tag AND state = 'missing')`)
+		for _, task := range missingTasks(current.shelves) {
+			if d.Kind == Missing || chosen[task.ID] {
+				_, err = tx.Exec(`INSERT OR REPLACE INTO dismissed_items VALUES (?, ?)`, task.Tag, task.Since.UnixMilli())
+			}
+		}
+		return err
+	})
+}
+
+func (f *Floor) loadDismissed(ctx context.Context) error {
+	f.model.dismissed = map[string]int64{}
+	_, err := store.All(ctx, f.archive, `SELECT tag, since FROM dismissed_items`, func(rows *sql.Rows, tag *string) error {
+		var since int64
+		err := rows.Scan(tag, &since)
+		f.model.dismissed[*tag] = since
+		return err
+	})
+	return err
+}

@@ -1,0 +1,160 @@
+package shelves
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"shelfd/events"
+)
+
+const (
+	// A feed says something at least this often, so that a screen can tell a quiet shop from a dead link.
+	pulseEvery = 5 * time.Second
+	// lookEvery finds what changes with time alone, such as a tap that has been shown long enough.
+	lookEvery = time.Second
+	// A feed rests after each look, and the events of that time are sent as one.
+	staffRest = 200 * time.Millisecond
+	kioskRest = 30 * time.Millisecond
+)
+
+// Update is what changed on the floor. The first has everything; what a later one leaves out is as it was.
+type Update struct {
+	Time events.Time `json:"time"`
+	// Order has the id of every shelf, when the shelves are not the same ones as before.
+	Order   []string    `json:"order,omitzero"`
+	Shelves []*Shelf    `json:"shelves,omitzero"`
+	Recent  []Happening `json:"recent,omitzero"`
+	Counts  *Counts     `json:"counts,omitempty"`
+	// TaskOrder has the id of every listed task, and Tasks the new and changed ones.
+	TaskOrder []string `json:"task_order,omitzero"`
+	Tasks     []Task   `json:"tasks,omitzero"`
+}
+
+// Watch sends the floor and then its changes, until ctx ends or send fails.
+// A slow receiver gets fewer, larger updates: nothing is queued for it.
+func (f *Floor) Watch(ctx context.Context, send func(Update) error) error {
+	var sent *view
+	return f.follow(ctx, staffRest, func(pulse bool) (bool, error) {
+		maxAge := maxAgeWatched
+		if sent == nil {
+			maxAge = maxAgeAsked
+		}
+		current, err := f.currentView(ctx, maxAge)
+		if err != nil {
+			return false, err
+		}
+		update := difference(sent, current)
+		sent = current
+		if !pulse && reflect.ValueOf(update).IsZero() {
+			return false, nil
+		}
+		update.Time = events.Time{Time: f.now()}
+		return true, send(update)
+	})
+}
+
+// WatchKiosk sends a kiosk's scene whenever it changes, and as a pulse, until ctx ends or send fails.
+func (f *Floor) WatchKiosk(ctx context.Context, audience Audience, send func(Scene) error) error {
+	var sent Scene
+	return f.follow(ctx, kioskRest, func(pulse bool) (bool, error) {
+		scene, err := f.Scene(ctx, audience)
+		if err != nil || !pulse && reflect.DeepEqual(scene, sent) {
+			return false, err
+		}
+		sent = scene
+		return true, send(scene)
+	})
+}
+
+// Scene is what a kiosk shows now.
+func (f *Floor) Scene(ctx context.Context, audience Audience) (scene Scene, err error) {
+	err = f.look(ctx, maxAgeKiosk, func(m *model) { scene = m.scene(audience, f.now()) })
+	return scene, err
+}
+
+// follow calls step whenever something may have changed. With pulse, step must send even if nothing has.
+func (f *Floor) follow(ctx context.Context, rest time.Duration, step func(pulse bool) (sent bool, err error)) error {
+	ticker := time.NewTicker(lookEvery)
+	defer ticker.Stop()
+	var lastSent time.Time
+	for ctx.Err() == nil {
+		stored, changed := f.archive.Changed(), f.signal.next()
+		sent, err := step(time.Since(lastSent) >= pulseEvery)
+		if err != nil {
+			return err
+		}
+		if sent {
+			lastSent = time.Now()
+		}
+		time.Sleep(rest)
+		select {
+		case <-ctx.Done():
+		case <-stored:
+		case <-changed:
+		case <-ticker.C:
+		}
+	}
+	return nil
+}
+
+// difference is what a screen that shows before, which may be nil, needs in order to show after.
+func difference(before, after *view) (update Update) {
+	if before == after {
+		return update
+	}
+	first := before == nil
+	if first {
+		before = &view{todo: func() Todo { return Todo{} }}
+	}
+	if order := shelfIDs(after.shelves); first || !slices.Equal(order, shelfIDs(before.shelves)) {
+		update.Order = order
+	}
+	for _, shelf := range after.shelves {
+		if before.byID[shelf.ID] != shelf {
+			update.Shelves = append(update.Shelves, shelf)
+		}
+	}
+	if first || !reflect.DeepEqual(before.recent, after.recent) {
+		update.Recent = after.recent
+	}
+	old, todo := before.todo(), after.todo()
+	if first || old.Counts != todo.Counts {
+		update.Counts = &todo.Counts
+	}
+	if order := taskIDs(todo.Tasks); first || !slices.Equal(order, taskIDs(old.Tasks)) {
+		update.TaskOrder = order
+	}
+	update.Tasks = changedTasks(old.Tasks, todo.Tasks)
+	return update
+}
+
+func changedTasks(before, after []Task) (changed []Task) {
+	old := make(map[string]*Task, len(before))
+	for i := range before {
+		old[before[i].ID] = &before[i]
+	}
+	for i, task := range after {
+		if !reflect.DeepEqual(old[task.ID], &after[i]) {
+			changed = append(changed, task)
+		}
+	}
+	return changed
+}
+
+func shelfIDs(shelves []*Shelf) []string {
+	ids := make([]string, len(shelves))
+	for i, shelf := range shelves {
+		ids[i] = shelf.ID
+	}
+	return ids
+}
+
+func taskIDs(tasks []Task) []string {
+	ids := make([]string, len(tasks))
+	for i, task := range tasks {
+		ids[i] = task.ID
+	}
+	return ids
+}

@@ -1,0 +1,206 @@
+package tabular
+
+import (
+	"archive/zip"
+	"bufio"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	maxPartBytes  = 2 << 30
+	maxIndexBytes = 16 << 20
+	maxSheets     = 50
+	maxStrings    = 8 << 20
+)
+
+// workbook streams an xlsx file. The shared strings, which hold nearly all of
+// its text, wait in a temporary file; spreadsheet libraries keep them in memory.
+type workbook struct {
+	zip      *zip.Reader
+	formats  []numberFormat
+	from1904 bool
+	strings  *os.File
+	// ends holds the offset at which each shared string ends.
+	ends []uint32
+}
+
+type sheet struct{ name, part string }
+
+func damaged(cause error) error {
+	return Faultf("not_a_table", mendExport, "The file is not a sound xlsx workbook (%v)", cause)
+}
+
+func openWorkbook(file *io.SectionReader, opts Options) (*Table, error) {
+	archive, err := zip.NewReader(file, file.Size())
+	if err != nil {
+		return nil, damaged(err)
+	}
+	book := &workbook{zip: archive}
+	sheets, err := book.sheets()
+	if err != nil {
+		return nil, damaged(err)
+	}
+	var names []string
+	for _, s := range sheets {
+		names = append(names, s.name)
+	}
+	var tables []*Table
+	for _, s := range sheets {
+		if len(tables) < maxSheets && (opts.Sheet == "" || strings.EqualFold(opts.Sheet, s.name)) {
+			layout := Layout{Format: "xlsx", Sheet: s.name, Sheets: names}
+			tables = append(tables, &Table{Layout: layout, rows: book.rows(s.part), release: book.close})
+		}
+	}
+	if tables == nil {
+		return nil, Faultf("no_sheet", "Its sheets are: "+strings.Join(names, ", ")+".", "The workbook has no sheet %q", opts.Sheet)
+	}
+	if book.strings, err = os.CreateTemp(opts.TempDir, "shelfd-strings-*"); err != nil {
+		return nil, fmt.Errorf("make room for the workbook's text: %w", err)
+	}
+	var best *Table
+	if err = errors.Join(book.readStrings(), book.readFormats()); err == nil {
+		best, err = bestReading(tables, opts)
+	}
+	if err != nil {
+		book.close()
+	}
+	return best, err
+}
+
+func (b *workbook) close() {
+	b.strings.Close()
+	os.Remove(b.strings.Name())
+}
+
+// part decodes one file of the archive. The budget bounds what the decoder
+// takes in, and so holds in memory, until the caller renews it.
+type part struct {
+	*xml.Decoder
+	io.Closer
+	budget *io.LimitedReader
+}
+
+func (b *workbook) open(name string) (part, error) {
+	i := slices.IndexFunc(b.zip.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, name) })
+	if i < 0 {
+		return part{}, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+	}
+	if b.zip.File[i].UncompressedSize64 > maxPartBytes {
+		return part{}, fmt.Errorf("%s unpacks to more than 2 GiB", name)
+	}
+	file, err := b.zip.File[i].Open()
+	budget := &io.LimitedReader{R: file, N: maxIndexBytes}
+	return part{xml.NewDecoder(budget), file, budget}, err
+}
+
+func decodePart[T any](b *workbook, name string, into *T) error {
+	p, err := b.open(name)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	return p.Decode(into)
+}
+
+// eachElement decodes the elements of one name in turn, until visit returns false.
+func eachElement[T any](b *workbook, partName, element string, visit func(T) bool) error {
+	p, err := b.open(partName)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	for between := 0; between < 1<<20; between++ {
+		token, err := p.Token()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if start, ok := token.(xml.StartElement); ok && start.Name.Local == element {
+			var value T
+			if err := p.DecodeElement(&value, &start); err != nil || !visit(value) {
+				return err
+			}
+			between, p.budget.N = 0, maxIndexBytes
+		}
+	}
+	return fmt.Errorf("%s holds too much besides cells", partName)
+}
+
+func (b *workbook) sheets() (visible []sheet, err error) {
+	var index struct {
+		Settings struct {
+			From1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			Link  string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	var links struct {
+		All []struct {
+			ID     string `xml:"Id,attr"`
+			Target string `xml:"Target,attr"`
+		} `xml:"Relationship"`
+	}
+	if err := decodePart(b, "xl/workbook.xml", &index); err != nil {
+		return nil, err
+	}
+	if err := decodePart(b, "xl/_rels/workbook.xml.rels", &links); err != nil {
+		return nil, err
+	}
+	b.from1904 = index.Settings.From1904
+	parts := map[string]string{}
+	for _, link := range links.All {
+		name, absolute := strings.CutPrefix(link.Target, "/")
+		if !absolute {
+			name = path.Join("xl", name)
+		}
+		parts[link.ID] = name
+	}
+	for _, s := range index.Sheets {
+		if s.State == "" || s.State == "visible" {
+			visible = append(visible, sheet{s.Name, parts[s.Link]})
+		}
+	}
+	return visible, nil
+}
+
+func (b *workbook) readStrings() error {
+	out, size := bufio.NewWriter(b.strings), 0
+	err := eachElement(b, "xl/sharedStrings.xml", "si", func(text richText) bool {
+		n, _ := out.WriteString(text.String()) // Flush reports a failure.
+		size += n
+		b.ends = append(b.ends, uint32(size))
+		return len(b.ends) < maxStrings
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return damaged(err)
+	}
+	if len(b.ends) == maxStrings {
+		return Faultf("too_large", "Save it as CSV.", "The workbook holds more than %d different texts", maxStrings)
+	}
+	return out.Flush()
+}
+
+func (b *workbook) sharedString(index int) (string, error) {
+	if index < 0 || index >= len(b.ends) {
+		return "", fmt.Errorf("text %d is missing", index)
+	}
+	var start uint32
+	if index > 0 {
+		start = b.ends[index-1]
+	}
+	text := make([]byte, b.ends[index]-start)
+	_, err := b.strings.ReadAt(text, int64(start))
+	return string(text), err
+}
