@@ -21,8 +21,10 @@ type Detector struct {
 
 	devices    map[string]*device
 	deviceList []*device
-	shelves    map[string]*shelf
-	shelfList  []*shelf
+	// retired names the readers that were set up and then removed.
+	retired   map[string]bool
+	shelves   map[string]*shelf
+	shelfList []*shelf
 
 	// items holds candidates too, so that a read costs one look-up.
 	items      index
@@ -43,6 +45,7 @@ func NewDetector(now Moment, s Settings, saved State) *Detector {
 	d := &Detector{
 		now:     now.Elapsed,
 		devices: map[string]*device{},
+		retired: map[string]bool{},
 		shelves: map[string]*shelf{},
 		items:   newIndex(),
 		away:    map[ProductKey]map[*item]struct{}{},
@@ -64,7 +67,7 @@ func (d *Detector) Observe(now Moment, reader string, reads []Read) {
 	dev := d.devices[reader]
 	if dev == nil {
 		// The last word of a reader that was just removed must not bring it back.
-		if len(reads) == 0 || reads[0].Kind == ReadLost {
+		if d.retired[reader] || len(reads) == 0 || reads[0].Kind == ReadLost {
 			return
 		}
 		dev = d.addDevice(Reader{Name: reader})
@@ -94,7 +97,7 @@ func (d *Detector) observe(dev *device, r *Read) {
 	case ReadAlive:
 		d.hearBeat(dev)
 	case ReadLost:
-		d.lose(dev, r.Detail)
+		d.dropConnection(dev, r.Detail)
 	case ReadRestarted:
 		d.reboot(dev)
 	case ReadAntennaDown, ReadAntennaUp:
@@ -155,6 +158,7 @@ func (d *Detector) Advance(now Moment) {
 	d.setClock(now)
 	for _, dev := range d.deviceList {
 		d.checkBeat(dev)
+		d.forgetDrops(dev)
 	}
 	for it := d.timers.pop(d.now); it != nil; it = d.timers.pop(d.now) {
 		d.review(it)

@@ -43,6 +43,10 @@ type device struct {
 	proven  bool
 	removed bool
 
+	// drops counts the recent losses of its connection.
+	drops    int
+	lastDrop time.Duration
+
 	// unrepeated counts the tags read only once since any tag was last read again.
 	unrepeated int
 	lastRepeat time.Duration
@@ -121,7 +125,7 @@ func (d *Detector) setState(dev *device, state, reason string) {
 		dev.since = d.now
 	}
 	dev.state, dev.reason = state, reason
-	if dev.announced == state {
+	if dev.announced == state || state == StateUp && dev.flapping() {
 		return
 	}
 	dev.announced = state

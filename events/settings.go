@@ -84,6 +84,7 @@ func (d *Detector) configureDevices() {
 	d.deviceList = slices.DeleteFunc(d.deviceList, func(dev *device) bool {
 		if dev.removed {
 			delete(d.devices, dev.Name)
+			d.retired[dev.Name] = true
 			d.dropMemo(readerMemo + dev.Name)
 		}
 		return dev.removed

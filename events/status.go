@@ -15,6 +15,8 @@ type ReaderState struct {
 	// State is StateWaiting, StateUp or StateDown, and Reason says why it is down.
 	State, Reason string
 	Since         time.Time
+	// Flapping says that it is held down because its connection keeps dropping.
+	Flapping bool
 	// ReportsOnce warns that the reader does not repeat its tags, so no pick-up can be seen.
 	ReportsOnce bool
 	// AntennasDown lists the antennas in use whose cable the reader reports as loose.
@@ -55,6 +57,11 @@ func (d *Detector) Readers() []ReaderState {
 			Name: dev.Name, State: dev.state, Reason: dev.reason, Since: d.wallAt(dev.since),
 			ReportsOnce: dev.reportsOnce(), Items: dev.items, Refused: dev.refused,
 		}
+		if dev.flapping() {
+			state.State = StateDown
+			state.Reason = flappingReason
+			state.Flapping = true
+		}
 		for _, ant := range dev.antennas {
 			if ant != nil && ant.unplugged {
 				state.AntennasDown = append(state.AntennasDown, ant.number)
@@ -86,7 +93,7 @@ func (d *Detector) shelfState(sh *shelf) ShelfState {
 	}
 	for _, ant := range sh.antennas {
 		state.Antennas = append(state.Antennas, ant.name)
-		state.Known = state.Known && ant.works()
+		state.Known = state.Known && ant.works() && !ant.device.flapping()
 	}
 	for _, it := range sh.items {
 		if !it.onChange && it.rhythm.poor() && len(state.PoorCoverage) < maxPoorListed {
