@@ -101,7 +101,7 @@ func MachineClock() func() events.Moment {
 // Close it drops the report without calling Done, so that the sender keeps it.
 func (p *Pipeline) Submit(report events.Report) {
 	p.mutex.Lock()
-	defer p.mutex.Unlock()
+	defer p.unlockOrExit()
 	if !p.awaitRoom() {
 		return
 	}
@@ -134,7 +134,7 @@ func countReads(reads []events.Read) (count int64) {
 // stored soon after; Flush waits for that. Readers wait meanwhile, so be brief.
 func (p *Pipeline) Do(work func(*events.Detector, events.Moment)) {
 	p.mutex.Lock()
-	defer p.mutex.Unlock()
+	defer p.unlockOrExit()
 	work(p.detector, p.now())
 	if !p.closed {
 		p.collect(nil)
@@ -180,7 +180,7 @@ func (p *Pipeline) Run(ctx context.Context) error {
 // Tick judges silence, unless the silence is our own doing.
 func (p *Pipeline) Tick() {
 	p.mutex.Lock()
-	defer p.mutex.Unlock()
+	defer p.unlockOrExit()
 	if p.closed {
 		return
 	}

@@ -40,7 +40,7 @@ func (p *Pipeline) sell(ctx context.Context, sale events.Sale) (isNew bool, err 
 	}
 
 	p.mutex.Lock()
-	defer p.mutex.Unlock()
+	defer p.unlockOrExit()
 	for p.full() && p.refusal() == nil {
 		p.room.Wait()
 	}
