@@ -143,3 +143,18 @@ func TestABarcodeWithNoNameIsShownOnlyAlone(t *testing.T) {
 	s.lift(1, "tablet")
 	require.Equal(t, []string{"Slate"}, s.held())
 }
+
+func TestTheFirstPickUpAfterARestartShowsAtOnce(t *testing.T) {
+	s := stockedShop(t)
+	saved, err := s.archive.State(t.Context())
+	require.NoError(t, err)
+	settings := events.Settings{
+		Readers: []events.Reader{{Name: "r"}},
+		Shelves: []events.Shelf{{ID: "s1", Antennas: []string{"r/1"}}, {ID: "s2", Antennas: []string{"r/2"}}},
+	}
+	s.detector = events.NewDetector(s.moment, settings, saved)
+	s.open(s.archive)
+	require.Empty(t, s.held())
+	s.lift(1, "phone1")
+	require.Equal(t, []string{"Aster 5"}, s.held())
+}

@@ -43,8 +43,9 @@ func (f *Floor) loadChanges(ctx context.Context, news []events.Event) error {
 			m.remove(event.Tag)
 		}
 		weighed = weighed || event.Tag == "" && event.Shelf != ""
-		_, met := m.states[event.Shelf]
-		readers = readers || event.Reader != "" || event.Shelf != "" && !met && event.Kind == events.Appeared
+		// After a restart a reader that was up is heard again with no event of its own.
+		mayBeBack := event.Shelf != "" && !m.states[event.Shelf].Known
+		readers = readers || event.Reader != "" || mayBeBack
 		alerts = alerts || event.Kind == events.Alert
 	}
 	items, err := store.All(ctx, f.archive, selectItems+`WHERE tag IN (SELECT value FROM json_each(?)) AND state != 'sold'`, scanItem, jsonList(tags))
