@@ -11,7 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"shelfd/internal/httpapi"
+	"shelfd/internal/fault"
+	"shelfd/internal/httpapi/reply"
 	"shelfd/store"
 )
 
@@ -58,7 +59,7 @@ func PageLimit(r *http.Request, usual, most int) (int, error) {
 	}
 	limit, _ := strconv.ParseUint(text, 10, 64) // zero if it is no number
 	if limit == 0 {
-		return 0, refusal(http.StatusBadRequest, "bad_limit", "limit is %.20q; give a number from 1 to %d", text, most)
+		return 0, fault.New(fault.Invalid, "bad_limit", "limit is %.20q; give a number from 1 to %d", text, most)
 	}
 	return int(min(limit, uint64(most))), nil
 }
@@ -67,7 +68,7 @@ func PageLimit(r *http.Request, usual, most int) (int, error) {
 func SeqOf(ctx context.Context, archive *store.Store, id string) (int64, error) {
 	seq, err := archive.SeqOf(ctx, id)
 	if errors.Is(err, store.ErrNotKept) {
-		return 0, refusal(http.StatusGone, "event_gone", "the event %.40q is no longer kept, or is from another archive; start again without it", id)
+		return 0, fault.New(fault.Gone, "event_gone", "the event %.40q is no longer kept, or is from another archive; start again without it", id)
 	}
 	return seq, err
 }
@@ -87,7 +88,7 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 		read, from = archive.Before, math.MaxInt64
 	case "oldest", "":
 	default:
-		return refusal(http.StatusBadRequest, "bad_order", "order is %.20q; use oldest or newest", order)
+		return fault.New(fault.Invalid, "bad_order", "order is %.20q; use oldest or newest", order)
 	}
 	if id := query.Get("after"); id != "" {
 		if from, err = SeqOf(r.Context(), archive, id); err != nil {
@@ -98,7 +99,7 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return httpapi.Write(w, page)
+	return reply.JSON(w, http.StatusOK, page)
 }
 
 func readPage(ctx context.Context, read logReader, from int64, limit int, filter eventFilter) (eventPage, error) {

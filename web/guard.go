@@ -7,14 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"shelfd/internal/httpapi"
+	"shelfd/internal/fault"
 )
 
 // recheckEvery ends the streams of a session that has run out, of which the gate says nothing.
 const recheckEvery = time.Minute
 
 // guard lets only callers with the route's role through.
-func (s *Server) guard(route Route) httpapi.Handler {
+func (s *Server) guard(route Route) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		caller := s.identify(r)
 		if caller.Role < route.Role {
@@ -36,13 +36,13 @@ func (s *Server) guard(route Route) httpapi.Handler {
 func turnAway(w http.ResponseWriter, r *http.Request, caller Caller, needed Role) error {
 	switch {
 	case wantsPage(r):
-		http.Redirect(w, r, wayOn(r, caller, needed), http.StatusSeeOther)
+		http.Redirect(w, r, redirectTarget(r, caller, needed), http.StatusSeeOther)
 		return nil
 	case caller.Role == RolePublic:
 		w.Header().Set("WWW-Authenticate", `Bearer realm="shelfd"`)
-		return refusal(http.StatusUnauthorized, "not_signed_in", "the token is missing or wrong; sign in, or send Authorization: Bearer TOKEN")
+		return fault.New(fault.Unauthenticated, "not_signed_in", "the token is missing or wrong; sign in, or send Authorization: Bearer TOKEN")
 	}
-	return refusal(http.StatusForbidden, "forbidden", "this needs the %s role, and yours is %s; ask an administrator", needed, caller.Role)
+	return fault.New(fault.Forbidden, "forbidden", "this needs the %s role, and yours is %s; ask an administrator", needed, caller.Role)
 }
 
 func wantsPage(r *http.Request) bool {
@@ -51,7 +51,7 @@ func wantsPage(r *http.Request) bool {
 		!strings.HasPrefix(r.URL.Path, "/api/") && r.URL.Path != "/metrics"
 }
 
-func wayOn(r *http.Request, caller Caller, needed Role) string {
+func redirectTarget(r *http.Request, caller Caller, needed Role) string {
 	next := "?next=" + url.QueryEscape(r.URL.RequestURI())
 	switch {
 	case caller.Role == RoleStaff:
@@ -70,7 +70,7 @@ func (s *Server) serveStream(w http.ResponseWriter, r *http.Request, route Route
 		defer func() { <-s.streams }()
 	default:
 		w.Header().Set("Retry-After", "10")
-		return refusal(http.StatusServiceUnavailable, "too_many_streams", "%d live pages and streams are already open; close some and try again", MaxStreams)
+		return fault.New(fault.Unavailable, "too_many_streams", "%d live pages and streams are already open; close some and try again", MaxStreams)
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()

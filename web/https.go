@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"shelfd/internal/httpapi"
+	"shelfd/internal/fault"
 )
 
 // BesideHTTPS is the handler of the plain port while HTTPS is on at another.
@@ -23,7 +23,7 @@ func (s *Server) BesideHTTPS(port string) http.Handler {
 			http.Redirect(w, r, target.String(), http.StatusTemporaryRedirect)
 		case r.Method == http.MethodPost && strings.HasPrefix(r.URL.Path, "/api/v1/session"):
 			limitRequest(w, r, strangerBodyTime)
-			httpapi.Fail(w, refusal(http.StatusForbidden, "use_https", "signing in needs HTTPS; use port %s", port))
+			s.fail(w, r, fault.New(fault.Forbidden, "use_https", "signing in needs HTTPS; use port %s", port))
 		default:
 			r.Header.Del("Cookie")
 			s.ServeHTTP(w, r)

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"shelfd/internal/fault"
 )
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; " +
@@ -25,11 +27,11 @@ func setSafetyHeaders(h http.Header) {
 // or by pointing its own DNS name at this box.
 func (s *Server) checkOrigin(r *http.Request) error {
 	if name := hostName(r.Host); !s.ownsName(name) && !isProbe(r) {
-		return refusal(http.StatusForbidden, "unknown_host",
+		return fault.New(fault.Forbidden, "unknown_host",
 			"this box does not answer to the name %.100q; use its IP address, or add the name to hosts in the [web] table of the config", name)
 	}
 	if s.crossSite.Check(r) != nil {
-		return refusal(http.StatusForbidden, "cross_site", "the request came from another site's page; make it from this box's own pages, or from a program with a token")
+		return fault.New(fault.Forbidden, "cross_site", "the request came from another site's page; make it from this box's own pages, or from a program with a token")
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"path"
 	"runtime/debug"
 	"time"
+
+	"shelfd/internal/fault"
 )
 
 //go:embed templates static locales
@@ -58,7 +60,7 @@ func (s staticFiles) serve(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	if !s.has(r.URL.Path) {
-		return refusal(http.StatusNotFound, "not_found", "there is no such file; reload the page")
+		return fault.New(fault.NotFound, "not_found", "there is no such file; reload the page")
 	}
 	file, err := embedded.Open(r.URL.Path[1:])
 	if err != nil {

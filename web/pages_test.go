@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-chi/chi/v5"
 	"github.com/stretchr/testify/require"
 )
 
@@ -20,7 +21,7 @@ func openPage(t *testing.T, role Role, address string, header http.Header) *http
 	t.Helper()
 	routes, err := new(Server).pageRoutes()
 	require.NoError(t, err)
-	router := newRouter()
+	router := chi.NewRouter()
 	for _, route := range routes {
 		router.Get(route.Path, func(w http.ResponseWriter, r *http.Request) {
 			if route.Handler(w, withCaller(r, Caller{Role: role})) != nil {

@@ -11,7 +11,8 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"shelfd/internal/httpapi"
+	"shelfd/internal/fault"
+	"shelfd/internal/httpapi/reply"
 	"shelfd/store"
 )
 
@@ -41,10 +42,12 @@ type Server struct {
 
 // New builds the routes.
 func New(options Options) (*Server, error) {
-	s := &Server{
-		options: options, guarded: newRouter(), local: newRouter(),
-		crossSite: http.NewCrossOriginProtection(), streams: make(chan struct{}, MaxStreams),
+	if options.Log == nil {
+		options.Log = slog.Default()
 	}
+	s := &Server{options: options, crossSite: http.NewCrossOriginProtection(), streams: make(chan struct{}, MaxStreams)}
+	s.guarded = s.newRouter()
+	s.local = s.newRouter()
 	s.feed.store = options.Store
 	pages, err := s.pageRoutes()
 	if err != nil {
@@ -55,23 +58,35 @@ func New(options Options) (*Server, error) {
 		if route.Role < RolePublic || route.Role > RoleAdmin {
 			return nil, fmt.Errorf("the route %s %s names no role", route.Method, route.Path)
 		}
-		s.guarded.Method(route.Method, route.Path, s.guard(route))
-		s.local.Method(route.Method, route.Path, httpapi.Handler(route.Handler))
+		s.guarded.Method(route.Method, route.Path, s.handler(s.guard(route)))
+		s.local.Method(route.Method, route.Path, s.handler(route.Handler))
 	}
 	return s, nil
 }
 
-func newRouter() chi.Router {
+func (s *Server) handler(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := handle(w, r); err != nil {
+			s.fail(w, r, err)
+		}
+	}
+}
+
+func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	reply.Error(w, r, s.options.Log, err)
+}
+
+func (s *Server) newRouter() chi.Router {
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
-	router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
-		httpapi.Fail(w, refusal(http.StatusNotFound, "not_found", "there is nothing at this address; start at /, or see /api/v1/openapi.json for the routes"))
+	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
+		s.fail(w, r, fault.New(fault.NotFound, "not_found", "there is nothing at this address; start at /, or see /api/v1/openapi.json for the routes"))
 	})
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
 		allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
 			func(method string) bool { return !router.Match(chi.NewRouteContext(), method, r.URL.EscapedPath()) })
 		w.Header().Set("Allow", strings.Join(allowed, ", "))
-		httpapi.Fail(w, refusal(http.StatusMethodNotAllowed, "wrong_method", "this address does not take that method; use %s", strings.Join(allowed, " or ")))
+		s.fail(w, r, fault.New(fault.WrongMethod, "wrong_method", "this address does not take that method; use %s", strings.Join(allowed, " or ")))
 	})
 	return router
 }
@@ -85,7 +100,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	timed := newTimedWriter(w)
 	defer timed.arm() // for the last flush, which follows the handler
 	if err := s.checkOrigin(r); err != nil {
-		httpapi.Fail(timed, err)
+		s.fail(timed, r, err)
 		return
 	}
 	s.guarded.ServeHTTP(timed, r)
@@ -96,10 +111,4 @@ func (s *Server) Local() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.local.ServeHTTP(w, withCaller(r, Caller{Kind: ByCommand, Role: RoleAdmin}))
 	})
-}
-
-func refusal(status int, code, format string, args ...any) *httpapi.Problem {
-	problem := httpapi.Errorf(status, format, args...)
-	problem.Code = code
-	return problem
 }

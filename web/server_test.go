@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/internal/e2e/testrig"
-	"shelfd/internal/httpapi"
 )
 
 // fixedGate knows one secret for each role, the role's name, until it is revoked.
@@ -35,8 +34,11 @@ func newServer(t *testing.T, demo bool) (_ *Server, revoke func()) {
 	t.Helper()
 	gate := fixedGate{make(chan struct{})}
 	echo := func(w http.ResponseWriter, r *http.Request) error {
-		_, err := io.Copy(io.Discard, r.Body)
-		return httpapi.NoContent(w, err)
+		if _, err := io.Copy(io.Discard, r.Body); err != nil {
+			return err
+		}
+		w.WriteHeader(http.StatusNoContent)
+		return nil
 	}
 	server, err := New(Options{Store: testrig.OpenStore(t), Gate: gate, Demo: demo, Hosts: []string{"Shelves.example.com"}, Routes: []Route{
 		{Method: http.MethodPost, Path: "/api/v1/admin", Role: RoleAdmin, Handler: echo},

@@ -13,6 +13,7 @@ import (
 	"shelfd/internal/devices"
 	"shelfd/internal/devices/hotplug"
 	"shelfd/internal/forward"
+	"shelfd/internal/httpapi"
 	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/query/federated"
@@ -34,7 +35,7 @@ type Services struct {
 	Pipeline  *pipeline.Pipeline
 	Catalog   Catalog
 	Access    *auth.Service
-	Ports     Ports
+	Ports     *httpapi.Ports
 	Reports   *reports.Service
 	Forwarder *forward.Service
 	Devices   *devices.Service
@@ -43,29 +44,45 @@ type Services struct {
 	Keeper    *maintenance.Keeper
 	Metrics   *prometheus.Registry
 
-	// Warnings are asked, for each status request, about trouble that every page should show.
-	Warnings []func() []Warning
-	Demo     bool
+	Demo bool
 }
 
 // Routes lists every route of the package.
 func (s *Services) Routes() []web.Route {
 	return slices.Concat(
-		s.statusRoutes(),
 		s.catalogRoutes(),
+
 		s.reportRoutes(),
+
 		s.floorRoutes(),
+
 		s.readerRoutes(),
+
 		s.serialRoutes(),
+
 		s.sessionRoutes(),
+
 		s.accountRoutes(),
+
 		s.pairingRoutes(),
-		s.openAPIRoutes(),
+
 		s.destinationRoutes(),
+
 		s.transactionRoutes(),
+
 		s.settingsRoutes(),
+
 		s.sourceRoutes(),
+
 		s.queryRoutes(),
+
 		s.systemRoutes(),
 	)
+}
+
+// Warning is trouble that concerns the whole appliance.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Mend    string `json:"mend"`
 }

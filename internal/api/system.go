@@ -96,7 +96,7 @@ func (s *Services) sendBackup(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (s *Services) upkeepWarnings() (all []Warning) {
+func (s *Services) UpkeepWarnings() (all []Warning) {
 	status := s.Keeper.Status()
 	if status.Squeezed {
 		all = append(all, Warning{

@@ -14,6 +14,7 @@ import (
 	"shelfd/internal/config/settings"
 	"shelfd/internal/devices"
 	"shelfd/internal/forward"
+	"shelfd/internal/httpapi"
 	"shelfd/internal/pipeline"
 	"shelfd/store"
 	"shelfd/web"
@@ -53,6 +54,8 @@ type App struct {
 	checks   []settings.Check
 	services []service
 	closers  []func() error
+	routes   []httpapi.Route
+	warners  []warner
 }
 
 // service runs until its context ends. If it returns an error, the appliance stops.
@@ -118,5 +121,9 @@ func (a *App) openStore(context.Context) (err error) {
 
 func (a *App) openSettings(ctx context.Context) (err error) {
 	a.Settings, err = settings.Open(ctx, a.file, a.Store, a.checks...)
-	return err
+	if err != nil {
+		return err
+	}
+	a.add("settings", a.Settings)
+	return nil
 }

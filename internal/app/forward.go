@@ -10,6 +10,6 @@ func (a *App) openForwarder(context.Context) error {
 	a.Forwarder = forward.New(a.Store, a.Log)
 	a.Settings.Watch(a.Forwarder.Apply)
 	a.addService("forwarder", a.Forwarder.Run)
-	a.Warnings = append(a.Warnings, a.DestinationWarnings)
+	a.addWarnings(a.DestinationWarnings)
 	return a.Metrics.Register(a.Forwarder.Collector())
 }

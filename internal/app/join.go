@@ -11,7 +11,7 @@ func (a *App) openJoin(context.Context) error {
 	a.Join = lookup.New(a.Store, a.Log)
 	a.closers = append(a.closers, a.Join.Close)
 	a.Metrics.MustRegister(a.Join.Metrics())
-	a.Warnings = append(a.Warnings, a.SourceWarnings)
+	a.addWarnings(a.SourceWarnings)
 	a.Settings.Watch(func(c config.Config) { a.Join.Apply(c.Sources) })
 	return nil
 }

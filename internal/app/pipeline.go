@@ -19,9 +19,8 @@ func (a *App) openPipeline(ctx context.Context) (err error) {
 	if a.Pipeline, err = pipeline.Open(ctx, options); err != nil {
 		return err
 	}
-	a.closers = append(a.closers, a.Pipeline.Close)
+	a.add("pipeline", a.Pipeline)
 	a.Metrics.MustRegister(a.Pipeline.Collectors()...)
-	a.addService("pipeline", a.Pipeline.Run)
 	opened := false
 	a.Settings.Watch(func(c config.Config) {
 		if opened {

@@ -21,7 +21,7 @@ func (a *App) openSQL(context.Context) (err error) {
 func (a *App) openStandingQueries(context.Context) error {
 	a.Settings.Watch(func(c config.Config) { a.Standing.Apply(c.Queries) })
 	a.Metrics.MustRegister(a.Standing.Metrics())
-	a.Warnings = append(a.Warnings, a.QueryWarnings)
+	a.addWarnings(a.QueryWarnings)
 	a.addService("standing queries", a.Standing.Run)
 	return nil
 }

@@ -17,7 +17,7 @@ func (a *App) openProfiles(context.Context) error {
 func (a *App) openReaders(context.Context) error {
 	a.Devices = devices.New(a.profiles, a.Settings, a.Pipeline, a.Log)
 	a.Metrics.MustRegister(a.Devices.Collector())
-	a.Warnings = append(a.Warnings, a.BrokerWarnings)
+	a.addWarnings(a.BrokerWarnings)
 	a.addService("readers", a.Devices.Run)
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 func (a *App) openUpkeep(context.Context) error {
 	a.Keeper = maintenance.New(maintenance.Options{Store: a.Store, Archive: a.file.Archive, Backup: a.file.Backup, Log: a.Log, Clock: a.options.Clock, Hurry: a.Reports.Hurry})
+	a.addWarnings(a.UpkeepWarnings)
 	a.addService("upkeep", a.Keeper.Run)
 	a.addService("watchdog", a.feedWatchdog)
 	gauge := func(name, help string, read func(maintenance.Status) int64) prometheus.Collector {

@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"shelfd/internal/api"
 	"shelfd/internal/auth"
 	"shelfd/internal/auth/certificate"
 	"shelfd/internal/config"
+	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
 
@@ -30,15 +30,16 @@ func (a *App) openAccess(ctx context.Context) (err error) {
 	if token := a.options.Token; token != "" && len(token) < minTokenLength {
 		a.Log.Warn("SHELFD_TOKEN is short enough to guess", "mend", "use 16 or more random characters")
 	}
-	a.Ports = api.Ports{HTTP: a.file.Listen, HTTPS: a.file.Web.HTTPSListen}
+	a.Ports = &httpapi.Ports{HTTP: a.file.Listen, HTTPS: a.file.Web.HTTPSListen}
 	a.Access, err = auth.Open(ctx, a.Store, auth.Options{Token: strings.TrimSpace(a.options.Token), Now: time.Now})
 	return err
 }
 
 func (a *App) openWeb(context.Context) (err error) {
+	a.add("status", statusRoutes{a})
 	a.Web, err = web.New(web.Options{
 		Store: a.Store, Gate: a.Access, Demo: a.Demo, Hosts: a.hostNames(), Log: a.Log,
-		Routes: append(a.Routes(), a.options.Routes...),
+		Routes: append(httpapi.WebRoutes(append(a.routes, httpapi.Untyped(a.Routes()...)...)), a.options.Routes...),
 	})
 	return err
 }
@@ -93,7 +94,7 @@ func (a *App) tlsConfig() (*tls.Config, error) {
 		return secure, nil
 	}
 	path := filepath.Join(a.Store.Dir(), selfSignedFile)
-	names := append(append(a.hostNames(), "localhost", "127.0.0.1"), api.NetworkAddresses()...)
+	names := append(append(a.hostNames(), "localhost", "127.0.0.1"), httpapi.NetworkAddresses()...)
 	err := certificate.EnsureSelfSigned(path, names)
 	var secure *tls.Config
 	if err == nil {

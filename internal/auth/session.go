@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"shelfd/internal/fault"
 	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
@@ -68,7 +69,7 @@ func (s *Service) ChangePassword(ctx context.Context, caller web.Caller, present
 	}
 	present.Name = caller.Name
 	_, err := s.verify(present)
-	if problem := new(httpapi.Problem); errors.As(err, &problem) && problem.Status == http.StatusUnauthorized {
+	if problem := new(httpapi.Problem); errors.As(err, &problem) && problem.Kind == fault.Unauthenticated {
 		// Status 401 would tell the page that the session has ended.
 		return invalid("current", "wrong_current_password", "the current password is wrong; type it again")
 	} else if err != nil {

@@ -14,6 +14,7 @@ import (
 	"shelfd/internal/forward"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/httpapi/control"
+	"shelfd/internal/pipeline"
 	"shelfd/readers"
 )
 
@@ -65,7 +66,7 @@ func (e *examination) askServices(ctx context.Context, client *control.Client) {
 	}
 	for _, warning := range ask[struct{ Warnings []api.Warning }](ctx, e, client, "appliance", "/api/v1/status").Warnings {
 		state := Warning
-		if warning.Code == api.CannotStore {
+		if warning.Code == pipeline.CodeCannotStore {
 			state = Fault
 		}
 		e.report(Finding{"appliance", state, warning.Message, warning.Mend})

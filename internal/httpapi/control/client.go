@@ -10,7 +10,7 @@ import (
 	"net"
 	"net/http"
 
-	"shelfd/internal/httpapi"
+	"shelfd/internal/httpapi/reply"
 )
 
 // Client calls the API as an administrator.
@@ -18,11 +18,11 @@ type Client struct{ http *http.Client }
 
 // Connect gives a client if a process answers on the data directory's socket.
 func Connect(ctx context.Context, dir string) (*Client, error) {
-	link, err := dial(ctx, dir)
+	conn, err := dial(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	return newClient(func(ctx context.Context) (net.Conn, error) { return dial(ctx, dir) }), link.Close()
+	return newClient(func(ctx context.Context) (net.Conn, error) { return dial(ctx, dir) }), conn.Close()
 }
 
 func newClient(dial func(context.Context) (net.Conn, error)) *Client {
@@ -33,23 +33,26 @@ func newClient(dial func(context.Context) (net.Conn, error)) *Client {
 }
 
 // Stream sends a request and gives the reply's body, which the caller closes.
-// A refusal comes back as a *httpapi.Problem.
+// A refusal comes back as a *fault.Error.
 func (c *Client) Stream(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, method, "http://localhost"+path, body)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.http.Do(request)
+	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, fmt.Errorf("reach shelfd: %w", errors.Unwrap(err))
 	}
-	if reply.StatusCode < http.StatusMultipleChoices {
-		return reply.Body, nil
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response.Body, nil
 	}
-	defer reply.Body.Close()
-	problem := httpapi.Errorf(reply.StatusCode, "shelfd answered %s; if it was upgraded, restart it", reply.Status)
-	_ = json.NewDecoder(reply.Body).Decode(problem) // another body leaves the words above
-	return nil, problem
+	defer response.Body.Close()
+	problem := reply.Problem{
+		Status: response.StatusCode,
+		Detail: fmt.Sprintf("shelfd answered %s; if it was upgraded, restart it", response.Status),
+	}
+	_ = json.NewDecoder(response.Body).Decode(&problem) // another body leaves the words above
+	return nil, problem.Err()
 }
 
 // Get decodes the reply to a GET.
@@ -58,21 +61,21 @@ func Get[Reply any](ctx context.Context, c *Client, path string) (Reply, error) 
 }
 
 // Send sends JSON and decodes the reply, if there is one.
-func Send[Reply, Body any](ctx context.Context, c *Client, method, path string, body Body) (reply Reply, err error) {
+func Send[Reply, Body any](ctx context.Context, c *Client, method, path string, body Body) (answer Reply, err error) {
 	text, err := json.Marshal(body)
 	if err != nil {
-		return reply, err
+		return answer, err
 	}
 	return decode[Reply](c.Stream(ctx, method, path, bytes.NewReader(text)))
 }
 
-func decode[Reply any](body io.ReadCloser, failure error) (reply Reply, err error) {
+func decode[Reply any](body io.ReadCloser, failure error) (answer Reply, err error) {
 	if failure != nil {
-		return reply, failure
+		return answer, failure
 	}
 	defer body.Close()
-	if err := json.NewDecoder(body).Decode(&reply); err != nil && err != io.EOF {
-		return reply, fmt.Errorf("read shelfd's answer: %w", err)
+	if err := json.NewDecoder(body).Decode(&answer); err != nil && err != io.EOF {
+		return answer, fmt.Errorf("read shelfd's answer: %w", err)
 	}
-	return reply, nil
+	return answer, nil
 }

@@ -1,4 +1,4 @@
-package api
+package httpapi
 
 import (
 	"net"
@@ -32,12 +32,12 @@ func withHost(listen, host string) string {
 // NetworkAddresses lists the box's IPv4 addresses on links that are up.
 func NetworkAddresses() []string {
 	var found []string
-	links, _ := net.Interfaces() // with none, callers fall back on loopback
-	for _, link := range links {
-		if link.Flags&net.FlagRunning == 0 {
+	interfaces, _ := net.Interfaces() // with none, callers fall back on loopback
+	for _, device := range interfaces {
+		if device.Flags&net.FlagRunning == 0 {
 			continue
 		}
-		addresses, _ := link.Addrs()
+		addresses, _ := device.Addrs()
 		for _, address := range addresses {
 			if network, ok := address.(*net.IPNet); ok && network.IP.To4() != nil && network.IP.IsGlobalUnicast() {
 				found = append(found, network.IP.String())
