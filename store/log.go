@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
-	"sync"
 
 	"shelfd/events"
 )
@@ -43,8 +43,9 @@ func (r Record) Event() (events.Event, error) {
 const (
 	insertLog = `INSERT INTO log VALUES `
 	logRow    = `(?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, 0), ?)`
+	fourRows  = logRow + "," + logRow + "," + logRow + "," + logRow
 	// Rows go in eights where they can, because a statement costs about as much as a row.
-	insertEight = insertLog + logRow + "," + logRow + "," + logRow + "," + logRow + "," + logRow + "," + logRow + "," + logRow + "," + logRow
+	insertEight = insertLog + fourRows + "," + fourRows
 	logColumns  = 10
 )
 
@@ -65,7 +66,8 @@ func (tx *Tx) Append(batch []events.Event) (err error) {
 		if _, err := tx.Exec(insert, values...); err != nil {
 			return err
 		}
-		tx.head, batch = tx.head+int64(rows), batch[rows:]
+		tx.head += int64(rows)
+		batch = batch[rows:]
 	}
 	return nil
 }
@@ -73,7 +75,9 @@ func (tx *Tx) Append(batch []events.Event) (err error) {
 // appendRow stamps an event, and appends the values of its row.
 func (tx *Tx) appendRow(values []any, event *events.Event, seq int64) ([]any, error) {
 	s := tx.writer.store
-	event.Seq, event.Site, event.ID = seq, s.site, s.epoch+"-"+strconv.FormatInt(seq, 10)
+	event.Seq = seq
+	event.Site = s.site
+	event.ID = s.epoch + "-" + strconv.FormatInt(seq, 10)
 	body, err := json.Marshal(event)
 	if err != nil {
 		return nil, fmt.Errorf("encode a %s event: %w", event.Kind, err)
@@ -82,36 +86,78 @@ func (tx *Tx) appendRow(values []any, event *events.Event, seq int64) ([]any, er
 	if event.Product != nil {
 		gtin = event.Product.GTIN
 	}
-	return append(values, seq, event.ID, event.Site, event.Time.String(), string(event.Kind), event.Shelf, event.Tag, gtin, int64(event.Quantity), string(body)), nil
+	return append(values, seq, event.ID, event.Site, event.Time.String(), string(event.Kind),
+		event.Shelf, event.Tag, gtin, int64(event.Quantity), string(body)), nil
 }
 
-const selectRecords = `SELECT seq, id, site, time, kind, ifnull(shelf, ''), ifnull(tag, ''), ifnull(gtin, ''), ifnull(quantity, 0), body FROM log `
+const selectRecords = `SELECT seq, id, site, time, kind,
+	ifnull(shelf, ''), ifnull(tag, ''), ifnull(gtin, ''), ifnull(quantity, 0), body FROM log `
+
+func scanRecord(rows *sql.Rows, r *Record) error {
+	return rows.Scan(&r.Seq, &r.ID, &r.Site, &r.Time, (*string)(&r.Kind),
+		&r.Shelf, &r.Tag, &r.GTIN, &r.Quantity, (*[]byte)(&r.Body))
+}
 
 // After gives up to limit records that follow seq, oldest first. A page of large events may be shorter.
 func (s *Store) After(ctx context.Context, seq int64, limit int) ([]Record, error) {
-	return s.records(ctx, selectRecords+`WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?`, seq, limit)
+	return page(s.records(ctx, `WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?`, seq, s.Head(), limit))
 }
 
 // Before gives up to limit records that precede seq, newest first.
 func (s *Store) Before(ctx context.Context, seq int64, limit int) ([]Record, error) {
-	return s.records(ctx, selectRecords+`WHERE seq < ? AND seq <= ? ORDER BY seq DESC LIMIT ?`, seq, limit)
+	return page(s.records(ctx, `WHERE seq < ? AND seq <= ? ORDER BY seq DESC LIMIT ?`, seq, s.Head(), limit))
 }
 
-func (s *Store) records(ctx context.Context, query string, seq int64, limit int) ([]Record, error) {
-	rows, err := s.reads.QueryContext(ctx, query, seq, s.Head(), limit)
+// At gives the records with these seqs that are still kept, newest first.
+func (s *Store) At(ctx context.Context, seqs []int64) ([]Record, error) {
+	list, err := json.Marshal(seqs)
 	if err != nil {
-		return nil, fmt.Errorf("read the log: %w", s.noteDamage(err))
+		return nil, err
 	}
-	defer rows.Close()
-	var page []Record
-	for size := 0; size < maxPageBytes && rows.Next(); {
-		var r Record
-		if err := rows.Scan(&r.Seq, &r.ID, &r.Site, &r.Time, (*string)(&r.Kind), &r.Shelf, &r.Tag, &r.GTIN, &r.Quantity, (*[]byte)(&r.Body)); err != nil {
-			return nil, fmt.Errorf("read the log: %w", err)
+	const where = `WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq DESC`
+	return All(ctx, s, selectRecords+where, scanRecord, string(list))
+}
+
+func (s *Store) records(ctx context.Context, where string, args ...any) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		fail := func(err error) { yield(Record{}, fmt.Errorf("read the log: %w", s.noteDamage(err))) }
+		rows, err := s.reads.QueryContext(ctx, selectRecords+where, args...)
+		if err != nil {
+			fail(err)
+			return
 		}
-		page, size = append(page, r), size+len(r.Body)
+		defer rows.Close()
+		for rows.Next() {
+			var record Record
+			if err := scanRecord(rows, &record); err != nil {
+				fail(err)
+				return
+			}
+			if !yield(record, nil) {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			fail(err)
+		}
 	}
-	return page, s.noteDamage(rows.Err())
+}
+
+// page collects records up to maxPageBytes.
+func page(records iter.Seq2[Record, error]) ([]Record, error) {
+	var collected []Record
+	size := 0
+	for record, err := range records {
+		if err != nil {
+			return nil, err
+		}
+		collected = append(collected, record)
+		size += len(record.Body)
+		if size >= maxPageBytes {
+			break
+		}
+	}
+	return collected, nil
 }
 
 // SeqOf gives the seq of the event with this id, or ErrNotKept.
@@ -128,42 +174,16 @@ func (s *Store) SeqOf(ctx context.Context, id string) (int64, error) {
 	return seq, err
 }
 
+const selectOldest = `SELECT ifnull(min(seq), 1) FROM log`
+
 // Oldest is the seq of the oldest event kept, or Head plus one if there is none.
 func (s *Store) Oldest(ctx context.Context) (seq int64, err error) {
-	err = s.reads.QueryRowContext(ctx, `SELECT ifnull(min(seq), 1) FROM log`).Scan(&seq)
+	err = s.reads.QueryRowContext(ctx, selectOldest).Scan(&seq)
 	return seq, err
 }
 
-// Head is the seq of the newest event on disk.
-func (s *Store) Head() int64 {
-	s.tail.mutex.Lock()
-	defer s.tail.mutex.Unlock()
-	return s.tail.head
-}
-
-// Changed is closed when the log next grows. Take it before reading, so as to miss nothing.
-func (s *Store) Changed() <-chan struct{} {
-	s.tail.mutex.Lock()
-	defer s.tail.mutex.Unlock()
-	if s.tail.changed == nil {
-		s.tail.changed = make(chan struct{})
-	}
-	return s.tail.changed
-}
-
-// tail is the end of the log, as followers may see it.
-type tail struct {
-	mutex   sync.Mutex
-	head    int64
-	changed chan struct{}
-}
-
-func (t *tail) advance(head int64) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if head > t.head && t.changed != nil {
-		close(t.changed)
-		t.changed = nil
-	}
-	t.head = head
+// Oldest is Store.Oldest within a Write, during which nothing is pruned.
+func (tx *Tx) Oldest() (seq int64, err error) {
+	err = tx.QueryRow(selectOldest).Scan(&seq)
+	return seq, err
 }
