@@ -70,8 +70,6 @@ func (s *Services) Routes() []web.Route {
 
 		s.transactionRoutes(),
 
-		s.settingsRoutes(),
-
 		s.sourceRoutes(),
 
 		s.queryRoutes(),

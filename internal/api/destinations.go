@@ -114,7 +114,7 @@ func (s *Services) testNewDestination(w http.ResponseWriter, r *http.Request) er
 	c.Destinations = append(others, destination)
 	for _, check := range []settings.Check{config.Config.Check, forward.Check} {
 		if err := check(c); err != nil {
-			return settingsProblem(err)
+			return err
 		}
 	}
 	return s.probeDestination(w, r, destination)

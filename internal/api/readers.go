@@ -98,7 +98,7 @@ func (s *Services) addReader(w http.ResponseWriter, r *http.Request) error {
 	}
 	password, err := s.Devices.Add(r.Context(), reader)
 	if err != nil {
-		return settingsProblem(err)
+		return err
 	}
 	return httpapi.WriteStatus(w, http.StatusCreated, s.hookUp(r, reader, password))
 }
@@ -106,7 +106,7 @@ func (s *Services) addReader(w http.ResponseWriter, r *http.Request) error {
 func (s *Services) renewReaderPassword(w http.ResponseWriter, r *http.Request) error {
 	reader, password, err := s.Devices.RenewPassword(r.Context(), httpapi.PathValue(r, "name"))
 	if err != nil {
-		return settingsProblem(err)
+		return err
 	}
 	return httpapi.Write(w, s.hookUp(r, reader, password))
 }

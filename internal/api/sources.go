@@ -52,7 +52,7 @@ func (s *Services) testSource(w http.ResponseWriter, r *http.Request) error {
 	}
 	source, err := s.sourceToTest(test.Source)
 	if err != nil {
-		return settingsProblem(err)
+		return err
 	}
 	key, err := test.key()
 	if err != nil {

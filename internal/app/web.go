@@ -76,7 +76,7 @@ func (a *App) listenHTTPS() error {
 	}
 	listener, err := net.Listen("tcp", a.file.Web.HTTPSListen)
 	if err != nil {
-		return a.file.Locate(config.WrongInWeb("https_listen", "%v; stop the program that uses this address, or choose another", err))
+		return a.file.Locate(config.Wrong("https_listen", "%v; stop the program that uses this address, or choose another", err).In("web"))
 	}
 	a.Ports.HTTPS = listener.Addr().String()
 	a.addService("https", func(ctx context.Context) error {
@@ -89,7 +89,7 @@ func (a *App) tlsConfig() (*tls.Config, error) {
 	if own := a.file.Web; own.CertFile != "" {
 		secure, err := certificate.Config(a.file.Path(own.CertFile), a.file.Path(own.KeyFile))
 		if err != nil {
-			return nil, a.file.Locate(config.WrongInWeb("cert_file", "%v; name a PEM certificate and its key, both readable by this user", err))
+			return nil, a.file.Locate(config.Wrong("cert_file", "%v; name a PEM certificate and its key, both readable by this user", err).In("web"))
 		}
 		return secure, nil
 	}
@@ -101,7 +101,7 @@ func (a *App) tlsConfig() (*tls.Config, error) {
 		secure, err = certificate.Config(path, path)
 	}
 	if err != nil {
-		return nil, a.file.Locate(config.WrongInWeb("https_listen", "%v; delete %s to have a new certificate made", err, path))
+		return nil, a.file.Locate(config.Wrong("https_listen", "%v; delete %s to have a new certificate made", err, path).In("web"))
 	}
 	return secure, nil
 }

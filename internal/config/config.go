@@ -3,13 +3,10 @@
 package config
 
 import (
+	"cmp"
 	"net"
 	"regexp"
 	"strconv"
-	"time"
-	_ "time/tzdata" // a small box may have no zone files
-
-	"golang.org/x/text/currency"
 )
 
 // Config is every setting of an appliance.
@@ -31,25 +28,6 @@ type Config struct {
 	origin origin
 }
 
-// Store holds the single settings that the browser may set when the file does not.
-type Store struct {
-	Name     string `toml:"name,omitempty" json:"name"`
-	Currency string `toml:"currency,omitempty" json:"currency"`
-	// TimeZone is an IANA name. Empty means the machine's own.
-	TimeZone string `toml:"time_zone,omitempty" json:"time_zone"`
-	// Region is the radio region of readers that name none.
-	Region string `toml:"region,omitempty" json:"region"`
-}
-
-// Lists holds the entries that the browser may add to.
-type Lists struct {
-	Readers      []Reader      `toml:"reader,omitempty" json:"readers"`
-	Shelves      []Shelf       `toml:"shelf,omitempty" json:"shelves"`
-	Destinations []Destination `toml:"destination,omitempty" json:"destinations"`
-	Sources      []Source      `toml:"source,omitempty" json:"sources"`
-	Queries      []Query       `toml:"query,omitempty" json:"queries"`
-}
-
 // Default is the config of an appliance with no file.
 func Default() Config {
 	return Config{
@@ -69,7 +47,7 @@ func Default() Config {
 
 // Check gives the first *Problem in the config, or nil.
 func (c Config) Check() error {
-	return first(
+	err := cmp.Or(
 		checkName("site", c.Site),
 		needed("data_dir", c.DataDir, `name a directory, such as "/var/lib/shelfd"`),
 		checkListen("listen", c.Listen),
@@ -81,35 +59,19 @@ func (c Config) Check() error {
 		inTable("detector", c.Detector.check()),
 		inTable("catalog", c.Catalog.check()),
 		inTable("web", c.Web.check()),
-		ReaderList.check(c), ShelfList.check(c), DestinationList.check(c), SourceList.check(c), QueryList.check(c),
 	)
-}
-
-// Location is the store's time zone.
-func (s Store) Location() *time.Location {
-	if location, err := time.LoadLocation(s.TimeZone); err == nil && s.TimeZone != "" {
-		return location
+	for _, list := range AllLists() {
+		if err == nil {
+			err = list.check(c)
+		}
 	}
-	return time.Local
+	return err
 }
 
 const maxLabelBytes = 200
 
-func (s Store) check() error {
-	if _, err := currency.ParseISO(s.Currency); err != nil || !upperCase.MatchString(s.Currency) {
-		return Wrong("currency", "%q is not a currency; use a three-letter code such as USD, EUR or JPY", s.Currency)
-	}
-	if _, err := time.LoadLocation(s.TimeZone); err != nil {
-		return Wrong("time_zone", "%q is not a time zone; use a name such as Asia/Tokyo or America/New_York", s.TimeZone)
-	}
-	return first(checkLabel("name", s.Name), checkRegion("region", s.Region))
-}
-
-var (
-	upperCase = regexp.MustCompile(`^[A-Z]+$`)
-	// Names end up in topics, paths, metric labels and transaction ids.
-	safeName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
-)
+// Names end up in topics, paths, metric labels and transaction ids.
+var safeName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 const maxNameBytes = 64
 
@@ -138,9 +100,9 @@ func checkListen(key, address string) error {
 	return nil
 }
 
-func needed(key, value, mend string) error {
+func needed(key, value, fix string) error {
 	if value == "" {
-		return Wrong(key, "it is missing; %s", mend)
+		return Wrong(key, "it is missing; %s", fix)
 	}
 	return nil
 }

@@ -33,6 +33,12 @@ const (
 	LinkMySQL    Link = "mysql"
 )
 
+// DestinationList is the list of destinations.
+var DestinationList = List[Destination]{
+	Table: "destination", Plural: "destinations", keyName: "name", limit: 32,
+	In: func(l *Lists) *[]Destination { return &l.Destinations },
+}
+
 // Destination is a [[destination]] entry.
 type Destination struct {
 	Name string `toml:"name" json:"name"`
@@ -90,7 +96,7 @@ func (d Destination) address() *url.URL {
 }
 
 func (d Destination) check(earlier Config) error {
-	return first(
+	return cmp.Or(
 		d.URL.check("url", "https", "http", "mqtt", "mqtts", "postgres", "mysql", "postgresql", "mariadb"),
 		d.checkQueue(), d.checkKeysApply(), d.checkValues(), d.checkApart(earlier.Destinations),
 	)

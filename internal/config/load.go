@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,7 @@ import (
 
 const maxFileBytes = 4 << 20
 
-// Load reads a config file over the defaults. Its errors name the file, the line, the key and the mend.
+// Load reads a config file over the defaults. Its errors name the file, the line, the key and the fix.
 func Load(path string) (Config, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -41,7 +42,7 @@ func parse(path string, text []byte) (Config, error) {
 	if err := c.resolveSecrets(); err != nil {
 		return Config{}, err
 	}
-	if err := first(c.Check(), c.checkShelfReaders()); err != nil {
+	if err := cmp.Or(c.Check(), c.checkShelfReaders()); err != nil {
 		return Config{}, c.Locate(err)
 	}
 	c.DataDir = c.Path(c.DataDir)
@@ -64,9 +65,11 @@ func (c Config) Declares(key string) bool { return c.origin.lines[key] != 0 }
 
 // Locate adds the file and line to a Problem.
 func (c Config) Locate(err error) error {
-	var problem *Problem
-	if !errors.As(err, &problem) || c.origin.path == "" {
+	problem, ok := errors.AsType[*Problem](err)
+	if !ok || c.origin.path == "" {
 		return err
 	}
-	return c.origin.errorAt(problem.path(), problem.Text)
+	located := *problem.Err
+	located.Message = c.origin.errorAt(problem.path(), located.Message).Error()
+	return &located
 }

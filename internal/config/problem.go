@@ -2,31 +2,49 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
+
+	"shelfd/internal/fault"
 )
 
-// Problem is a wrong setting. Its text gives the cause and the mend.
+// CodeWrongSetting is the code of every Problem.
+const CodeWrongSetting = "wrong_setting"
+
+// Problem is a wrong setting: a fault.Error whose Field is the key, and the table in which that key stands.
 type Problem struct {
-	// Table is empty for a top-level key. Entry counts from 1, and is 0 outside a list.
+	Err *fault.Error
+	// Table is empty for a top-level key.
 	Table string
+	// Entry counts from 1, and is 0 outside a list.
 	Entry int
-	Key   string
-	Text  string
 }
 
-// Wrong makes a Problem with a key. Word it as "cause; mend".
-func Wrong(key, format string, args ...any) error {
-	return &Problem{Key: key, Text: fmt.Sprintf(format, args...)}
+// Wrong refuses the value of a key. It formats as fmt.Errorf does.
+func Wrong(key, format string, args ...any) *Problem {
+	return &Problem{Err: fault.New(fault.Unusable, CodeWrongSetting, format, args...).WithField(key)}
+}
+
+// WithFix gives a copy that says what to do.
+func (p Problem) WithFix(format string, args ...any) *Problem {
+	p.Err = p.Err.WithFix(format, args...)
+	return &p
+}
+
+// In gives a copy whose key stands in a table.
+func (p Problem) In(table string) *Problem {
+	p.Table = table
+	return &p
 }
 
 func (p *Problem) Error() string {
-	if name := strings.Trim(p.Table+"."+p.Key, "."); name != "" {
-		return name + ": " + p.Text
+	if name := strings.Trim(p.Table+"."+p.Err.Field, "."); name != "" {
+		return name + ": " + p.Err.Error()
 	}
-	return p.Text
+	return p.Err.Error()
 }
+
+func (p *Problem) Unwrap() error { return p.Err }
 
 // path is the key's place as origin.lines records it.
 func (p *Problem) path() string {
@@ -34,28 +52,21 @@ func (p *Problem) path() string {
 	if p.Entry > 0 {
 		table += "." + strconv.Itoa(p.Entry)
 	}
-	return strings.Trim(table+"."+p.Key, ".")
+	return strings.Trim(table+"."+p.Err.Field, ".")
 }
 
-func inTable(table string, err error) error { return inEntry(table, 0, err) }
+// asProblem takes any error for a wrong setting. The Field of a fault.Error names the key.
+func asProblem(err error) *Problem {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem
+	}
+	known := fault.From(err)
+	return Wrong(known.Field, "%s", known.Message).WithFix("%s", known.Fix)
+}
 
-func inEntry(table string, entry int, err error) error {
+func inTable(table string, err error) error {
 	if err == nil {
 		return nil
 	}
-	var problem *Problem
-	if !errors.As(err, &problem) {
-		problem = &Problem{Text: err.Error()}
-	}
-	problem.Table, problem.Entry = table, entry
-	return problem
-}
-
-func first(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return asProblem(err).In(table)
 }

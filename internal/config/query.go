@@ -1,5 +1,11 @@
 package config
 
+// QueryList is the list of queries.
+var QueryList = List[Query]{
+	Table: "query", Plural: "queries", keyName: "name", limit: 100,
+	In: func(l *Lists) *[]Query { return &l.Queries },
+}
+
 // Query is a [[query]] entry.
 type Query struct {
 	Name string `toml:"name" json:"name"`

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/hex"
 	"path/filepath"
 	"slices"
@@ -57,7 +58,13 @@ func (b Broker) check() error {
 	if b.Listen == "" {
 		return nil
 	}
-	return first(checkListen("listen", b.Listen), checkKeyPair(b.CertFile, b.KeyFile))
+	return cmp.Or(checkListen("listen", b.Listen), checkKeyPair(b.CertFile, b.KeyFile))
+}
+
+// ReaderList is the list of readers.
+var ReaderList = List[Reader]{
+	Table: "reader", Plural: "readers", keyName: "name", limit: 1000,
+	In: func(l *Lists) *[]Reader { return &l.Readers },
 }
 
 // Reader is a [[reader]] entry. docs/readers.md explains the keys.
@@ -89,7 +96,7 @@ type Reader struct {
 func (r Reader) Key() string { return r.Name }
 
 func (r Reader) check(Config) error {
-	return first(
+	return cmp.Or(
 		needed("profile", r.Profile, `name the device's profile, such as "m100"`),
 		r.checkLink(), r.checkCredentials(), r.checkRadio(),
 	)
@@ -123,7 +130,7 @@ func (r Reader) checkCredentials() error {
 	case r.Webhook && r.Password == "" && r.PasswordSHA256 == "":
 		return Wrong("password", "a webhook reader needs one of its own; set password, or add the reader in the browser to have one made")
 	}
-	return first(checkLabel("username", r.Username), checkKeyPair(r.CertFile, r.KeyFile))
+	return cmp.Or(checkLabel("username", r.Username), checkKeyPair(r.CertFile, r.KeyFile))
 }
 
 func (r Reader) checkRadio() error {
@@ -137,7 +144,7 @@ func (r Reader) checkRadio() error {
 	case r.Reports != "" && r.Reports != "continuous" && r.Reports != "once":
 		return Wrong("reports", `%q is unknown; write "continuous" for a shelf or "once" for a tap point, or leave it out`, r.Reports)
 	}
-	return checkRegion("region", r.Region)
+	return checkLabel("region", r.Region)
 }
 
 func checkKeyPair(certFile, keyFile string) error {
@@ -149,5 +156,3 @@ func checkKeyPair(certFile, keyFile string) error {
 	}
 	return nil
 }
-
-func checkRegion(key, region string) error { return checkLabel(key, region) }

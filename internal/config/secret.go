@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -94,7 +95,7 @@ func (c *Config) resolveSecrets() (problem error) {
 			parts := secretReference.FindStringSubmatch(reference)
 			value, err := c.readSecret(parts[1], parts[2])
 			if err != nil {
-				problem = first(problem, c.origin.errorAt(path, err.Error()))
+				problem = cmp.Or(problem, c.origin.errorAt(path, err.Error()))
 			}
 			if field.Type() == reflect.TypeFor[URL]() && reference != whole {
 				return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +28,13 @@ func defaultDetector() Detector {
 }
 
 func (d Detector) check() error {
-	return first(d.MissingAfter.checkWithin("missing_after", time.Second, 30*day), d.VisitGap.checkWithin("visit_gap", 100*time.Millisecond, time.Hour))
+	return cmp.Or(d.MissingAfter.checkWithin("missing_after", time.Second, 30*day), d.VisitGap.checkWithin("visit_gap", 100*time.Millisecond, time.Hour))
+}
+
+// ShelfList is the list of shelves.
+var ShelfList = List[Shelf]{
+	Table: "shelf", Plural: "shelves", keyName: "id", limit: 5000,
+	In: func(l *Lists) *[]Shelf { return &l.Shelves },
 }
 
 // Shelf is a [[shelf]] entry.
@@ -59,7 +66,7 @@ func (s Shelf) check(earlier Config) error {
 		return Wrong("item_grams", "%v is not an item's weight; give grams from %v to %.0f, or leave it out and the shelf learns it",
 			s.ItemGrams, minItemGrams, maxItemGrams)
 	}
-	return first(checkLabel("name", s.Name), checkLabel("product", s.Product), s.checkAntennas(earlier.Shelves))
+	return cmp.Or(checkLabel("name", s.Name), checkLabel("product", s.Product), s.checkAntennas(earlier.Shelves))
 }
 
 func (s Shelf) checkAntennas(earlier []Shelf) error {

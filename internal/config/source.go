@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,12 @@ const (
 	maxLookupBytes   = 8 << 10
 	maxLookupTimeout = 30 * time.Second
 )
+
+// SourceList is the list of sources.
+var SourceList = List[Source]{
+	Table: "source", Plural: "sources", keyName: "name", limit: 8,
+	In: func(l *Lists) *[]Source { return &l.Sources },
+}
 
 // Source is a [[source]] entry: a database or web service that knows products.
 type Source struct {
@@ -89,7 +96,7 @@ func (s Source) checkDatabase() error {
 	case slices.Contains([]string{"main", "temp", "shelfd"}, strings.ToLower(s.Name)):
 		return Wrong("name", "%q already has a meaning in SQL; choose another, such as erp", s.Name)
 	}
-	return first(s.checkTables(), s.checkLookup(target.Dialect))
+	return cmp.Or(s.checkTables(), s.checkLookup(target.Dialect))
 }
 
 func (s Source) checkTables() error {

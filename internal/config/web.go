@@ -35,8 +35,3 @@ func (w Web) check() error {
 	}
 	return nil
 }
-
-// WrongInWeb is Wrong for a key of the [web] table.
-func WrongInWeb(key, format string, args ...any) error {
-	return inTable("web", Wrong(key, format, args...))
-}

@@ -81,7 +81,7 @@ func (s *Service) awaitPort(ctx context.Context, file config.Config) (*broker.Br
 	for {
 		running, err := s.listen(file)
 		var problem *config.Problem
-		if !errors.As(err, &problem) || problem.Key != "listen" || file.Declares("broker.listen") {
+		if !errors.As(err, &problem) || problem.Err.Field != "listen" || file.Declares("broker.listen") {
 			return running, err
 		}
 		if !s.portTaken.Swap(true) {
@@ -103,14 +103,14 @@ func (s *Service) listen(file config.Config) (*broker.Broker, error) {
 	if file.Broker.CertFile != "" {
 		pair, err := tls.LoadX509KeyPair(file.Path(file.Broker.CertFile), file.Path(file.Broker.KeyFile))
 		if err != nil {
-			return nil, &config.Problem{Table: "broker", Key: "cert_file", Text: err.Error() + "; name PEM files that shelfd may read"}
+			return nil, config.Wrong("cert_file", "%w", err).WithFix("name PEM files that shelfd may read").In("broker")
 		}
 		options.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	}
 	running, err := broker.Listen(options)
 	if err != nil {
-		mend := `; stop the other broker, choose another port, or set listen = "" under [broker] and give each reader the other broker's url`
-		return nil, &config.Problem{Table: "broker", Key: "listen", Text: err.Error() + mend}
+		const fix = `stop the other broker, choose another port, or set listen = "" under [broker] and give each reader the other broker's url`
+		return nil, config.Wrong("listen", "%w", err).WithFix(fix).In("broker")
 	}
 	return running, nil
 }

@@ -1,72 +1,59 @@
 package settings
 
 import (
+	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"slices"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 )
 
 type entryName struct{ Table, Name string }
 
-// Clash is a stored entry that is kept but not in force. An edit of the file
-// must not stop the appliance over an entry that only the browser can mend.
-type Clash struct {
+// clash is a stored entry that is kept but not in force. An edit of the file
+// must not stop the appliance over an entry that only the browser can fix.
+type clash struct {
 	entryName
-	Problem *config.Problem
+	problem *config.Problem
 }
 
 type merged struct {
 	config  config.Config
-	clashes []Clash
+	clashes []clash
 }
 
-func storeFields(s *config.Store) map[string]*string {
-	return map[string]*string{"name": &s.Name, "currency": &s.Currency, "time_zone": &s.TimeZone, "region": &s.Region}
+func (m *merged) setsAside(name entryName) bool {
+	return slices.ContainsFunc(m.clashes, func(c clash) bool { return c.entryName == name })
 }
 
 // merge puts the stored settings after the file's, and sets aside stored entries until the whole is right.
 func (s *Settings) merge(extra stored) (*merged, error) {
-	m := &merged{config: s.file}
-	fields := storeFields(&m.config.Store)
-	for key, value := range storeFields(&extra.Store) {
-		if *value != "" && !s.file.Declares(key) {
-			*fields[key] = *value
-		}
+	m := &merged{config: s.file.WithStore(extra.Store)}
+	lists := map[string]config.AnyList{}
+	for _, list := range config.AllLists() {
+		list.Append(&m.config.Lists, extra.Lists)
+		table, _ := list.Names()
+		lists[table] = list
 	}
-	setAside := map[string]func(entry int) (string, bool){}
-	join(m, setAside, config.ReaderList, extra.Lists)
-	join(m, setAside, config.ShelfList, extra.Lists)
-	join(m, setAside, config.DestinationList, extra.Lists)
-	join(m, setAside, config.SourceList, extra.Lists)
-	join(m, setAside, config.QueryList, extra.Lists)
 	for {
 		err := s.check(m.config)
-		var problem *config.Problem
-		if !errors.As(err, &problem) || problem.Entry == 0 {
-			return m, err
+		if err == nil {
+			return m, nil
 		}
-		name, wasStored := setAside[problem.Table](problem.Entry)
-		if !wasStored {
+		problem, ok := errors.AsType[*config.Problem](err)
+		if !ok || problem.Entry == 0 {
 			return nil, err
 		}
-		m.clashes = append(m.clashes, Clash{entryName{problem.Table, name}, problem})
-	}
-}
-
-// join appends one list's stored entries, and notes how to take one of them out again.
-func join[E config.Entry](m *merged, setAside map[string]func(int) (string, bool), list config.List[E], extra config.Lists) {
-	entries := list.In(&m.config.Lists)
-	declared := len(*entries)
-	*entries = append(append([]E{}, *entries...), *list.In(&extra)...)
-	setAside[list.Table] = func(entry int) (string, bool) {
-		if entry <= declared {
-			return "", false
+		list := lists[problem.Table]
+		index := problem.Entry - 1
+		if index < len(list.Keys(s.file.Lists)) {
+			return nil, err
 		}
-		name := (*entries)[entry-1].Key()
-		*entries = slices.Delete(*entries, entry-1, entry)
-		return name, true
+		name := entryName{problem.Table, list.Keys(m.config.Lists)[index]}
+		m.clashes = append(m.clashes, clash{name, problem})
+		list.Remove(&m.config.Lists, index)
 	}
 }
 
@@ -79,8 +66,15 @@ func (s *Settings) check(c config.Config) error {
 	return nil
 }
 
-// DeclaredKeys lists the single settings that the config file sets.
-func (s *Settings) DeclaredKeys() []string {
-	keys := slices.Sorted(maps.Keys(storeFields(&s.file.Store)))
-	return slices.DeleteFunc(keys, func(key string) bool { return !s.file.Declares(key) })
+// Warnings names the browser's entries that no longer fit the config file.
+func (s *Settings) Warnings(context.Context) []fault.Error {
+	var all []fault.Error
+	for _, clash := range s.current.Load().clashes {
+		all = append(all, fault.Error{
+			Code:    "setting_set_aside",
+			Message: fmt.Sprintf("The %s %s is switched off (%v).", clash.Table, clash.Name, clash.problem),
+			Fix:     "Add it again under the same name, or change the config file.",
+		})
+	}
+	return all
 }

@@ -4,7 +4,6 @@ package settings
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
@@ -20,9 +20,10 @@ const storedKey = "settings"
 
 var (
 	// ErrDeclared refuses a change to what the config file declares.
-	ErrDeclared = errors.New("the config file declares it; change it there and restart shelfd")
+	ErrDeclared = fault.New(fault.Conflict, "declared_in_file", "the config file declares it").
+			WithFix("change it there and restart shelfd")
 	// ErrNotFound means that no entry has the name.
-	ErrNotFound = errors.New("there is no entry of that name")
+	ErrNotFound = fault.New(fault.NotFound, "", "there is no entry of that name")
 )
 
 // Check is a service's own test of the settings, beyond config.Config.Check.
@@ -71,9 +72,6 @@ func (s *Settings) Current() config.Config { return s.current.Load().config }
 // File is the config file's part of the settings.
 func (s *Settings) File() config.Config { return s.file }
 
-// SetAside lists the stored entries that are not in force, because they clash with the file.
-func (s *Settings) SetAside() []Clash { return s.current.Load().clashes }
-
 // Watch calls apply now and after each change, one call at a time. apply must not change the settings.
 func (s *Settings) Watch(apply func(config.Config)) {
 	s.changing.Lock()
@@ -84,17 +82,11 @@ func (s *Settings) Watch(apply func(config.Config)) {
 
 // SetStore replaces the single settings. An empty value means the default.
 func (s *Settings) SetStore(ctx context.Context, values config.Store) error {
+	values, differing := s.file.Undeclared(values)
+	if differing != "" {
+		return fmt.Errorf("%s: %w", differing, ErrDeclared)
+	}
 	return s.change(ctx, func(next *stored) error {
-		declared := storeFields(&s.file.Store)
-		for key, value := range storeFields(&values) {
-			if !s.file.Declares(key) {
-				continue
-			}
-			if *value != "" && *value != *declared[key] {
-				return fmt.Errorf("%s: %w", key, ErrDeclared)
-			}
-			*value = ""
-		}
 		next.Store = values
 		return nil
 	})
@@ -102,17 +94,14 @@ func (s *Settings) SetStore(ctx context.Context, values config.Store) error {
 
 // Put adds an entry to a list, or replaces the one of its name. A secret sent back masked keeps its value.
 func Put[E config.Entry](ctx context.Context, s *Settings, list config.List[E], entry E) error {
+	if _, declared := list.Find(s.file.Lists, entry.Key()); declared {
+		return fmt.Errorf("%s %s: %w", list.Table, entry.Key(), ErrDeclared)
+	}
 	return s.change(ctx, func(next *stored) error {
-		if index(list, s.file.Lists, entry.Key()) >= 0 {
-			return fmt.Errorf("%s %s: %w", list.Table, entry.Key(), ErrDeclared)
+		if old, found := list.Find(next.Lists, entry.Key()); found {
+			entry = config.KeepSecrets(old, entry)
 		}
-		entries := slices.Clone(*list.In(&next.Lists))
-		if at := index(list, next.Lists, entry.Key()); at >= 0 {
-			entries[at] = config.KeepSecrets(entries[at], entry)
-		} else {
-			entries = append(entries, entry)
-		}
-		*list.In(&next.Lists) = entries
+		list.Put(&next.Lists, entry)
 		return nil
 	}, entryName{list.Table, entry.Key()})
 }
@@ -120,11 +109,11 @@ func Put[E config.Entry](ctx context.Context, s *Settings, list config.List[E], 
 // Delete removes an entry from a list.
 func Delete[E config.Entry](ctx context.Context, s *Settings, list config.List[E], key string) error {
 	return s.change(ctx, func(next *stored) error {
-		if at := index(list, next.Lists, key); at >= 0 {
-			*list.In(&next.Lists) = slices.Delete(slices.Clone(*list.In(&next.Lists)), at, at+1)
+		if at := slices.Index(list.Keys(next.Lists), key); at >= 0 {
+			list.Remove(&next.Lists, at)
 			return nil
 		}
-		if index(list, s.file.Lists, key) >= 0 {
+		if _, declared := list.Find(s.file.Lists, key); declared {
 			return fmt.Errorf("%s %s: %w", list.Table, key, ErrDeclared)
 		}
 		return fmt.Errorf("%s %s: %w", list.Table, key, ErrNotFound)
@@ -133,15 +122,7 @@ func Delete[E config.Entry](ctx context.Context, s *Settings, list config.List[E
 
 // Find gives the entry in force that has a name.
 func Find[E config.Entry](s *Settings, list config.List[E], key string) (entry E, found bool) {
-	lists := s.Current().Lists
-	if at := index(list, lists, key); at >= 0 {
-		return (*list.In(&lists))[at], true
-	}
-	return entry, false
-}
-
-func index[E config.Entry](list config.List[E], lists config.Lists, key string) int {
-	return slices.IndexFunc(*list.In(&lists), func(entry E) bool { return entry.Key() == key })
+	return list.Find(s.Current().Lists, key)
 }
 
 // change stores and applies an edit, unless it would set aside an edited entry or one now in force.
@@ -158,10 +139,10 @@ func (s *Settings) change(ctx context.Context, edit func(*stored) error, edited 
 	}
 	for _, clash := range current.clashes {
 		if slices.Contains(edited, clash.entryName) {
-			return clash.Problem
+			return clash.problem
 		}
-		if !slices.ContainsFunc(s.SetAside(), func(old Clash) bool { return old.entryName == clash.entryName }) {
-			return fmt.Errorf("that would break the %s %s: %w", clash.Table, clash.Name, clash.Problem)
+		if !s.current.Load().setsAside(clash.entryName) {
+			return fmt.Errorf("that would break the %s %s: %w", clash.Table, clash.Name, clash.problem)
 		}
 	}
 	text, err := toml.Marshal(next)

@@ -10,6 +10,7 @@ import (
 	"shelfd/internal/config"
 	"shelfd/internal/config/settings"
 	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
@@ -55,14 +56,14 @@ func TestWhatTheFileDeclaresIsReadOnly(t *testing.T) {
 	require.ErrorIs(t, settings.Delete(t.Context(), s, config.DestinationList, "hq"), settings.ErrDeclared)
 	require.ErrorIs(t, s.SetStore(t.Context(), config.Store{Currency: "JPY"}), settings.ErrDeclared)
 	require.NoError(t, s.SetStore(t.Context(), config.Store{Currency: "EUR", Name: "Corner shop"}))
-	require.Equal(t, []string{"currency"}, s.DeclaredKeys())
+	require.Equal(t, []string{"currency"}, s.File().DeclaredStoreKeys())
 }
 
 func TestAWrongSettingChangesNothing(t *testing.T) {
 	s := mustOpen(t, testrig.OpenStore(t), "")
-	var problem *config.Problem
+	var problem *fault.Error
 	require.ErrorAs(t, settings.Put(t.Context(), s, config.DestinationList, config.Destination{Name: "hq", URL: "ftp://hq.example/"}), &problem)
-	require.Equal(t, "url", problem.Key)
+	require.Equal(t, "url", problem.Field)
 	require.ErrorAs(t, s.SetStore(t.Context(), config.Store{TimeZone: "Mars"}), &problem)
 	require.Empty(t, s.Current().Destinations)
 	require.Empty(t, s.Current().TimeZone)
@@ -75,7 +76,7 @@ func TestAStoredEntryThatClashesWithTheFileIsSetAsideNotLost(t *testing.T) {
 	s := mustOpen(t, archive, declaredHQ)
 	require.Len(t, s.Current().Destinations, 1)
 	require.EqualValues(t, "https://hq.example/", s.Current().Destinations[0].URL)
-	require.Len(t, s.SetAside(), 1)
+	require.Len(t, s.Warnings(t.Context()), 1)
 	require.NoError(t, s.SetStore(t.Context(), config.Store{Name: "Still editable"}))
 
 	require.EqualValues(t, "https://old.example/", mustOpen(t, archive, "").Current().Destinations[0].URL)
@@ -83,7 +84,7 @@ func TestAStoredEntryThatClashesWithTheFileIsSetAsideNotLost(t *testing.T) {
 
 func TestAServicesCheckOfTheFileNamesTheLine(t *testing.T) {
 	_, err := open(t, testrig.OpenStore(t), declaredHQ, func(c config.Config) error {
-		return config.DestinationList.Each(c, func(config.Destination) error { return config.Wrong("url", "no; mend it") })
+		return config.DestinationList.Each(c, func(config.Destination) error { return fault.InvalidField("url", "no").WithFix("fix it") })
 	})
-	require.ErrorContains(t, err, "shelfd.toml:3: destination.url: no; mend it")
+	require.ErrorContains(t, err, "shelfd.toml:3: destination.url: no; fix it")
 }

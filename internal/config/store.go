@@ -1,0 +1,88 @@
+package config
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"slices"
+	"time"
+	_ "time/tzdata" // a small box may have no zone files
+
+	"golang.org/x/text/currency"
+)
+
+// Store holds the single settings that the browser may set when the file does not.
+// A new one needs only a field here, whose zero value means the default, and its check below.
+type Store struct {
+	Name     string `toml:"name,omitempty" json:"name"`
+	Currency string `toml:"currency,omitempty" json:"currency"`
+	// TimeZone is an IANA name. Empty means the machine's own.
+	TimeZone string `toml:"time_zone,omitempty" json:"time_zone"`
+	// Region is the radio region of readers that name none.
+	Region string `toml:"region,omitempty" json:"region"`
+}
+
+var upperCase = regexp.MustCompile(`^[A-Z]+$`)
+
+func (s Store) check() error {
+	if _, err := currency.ParseISO(s.Currency); err != nil || !upperCase.MatchString(s.Currency) {
+		return Wrong("currency", "%q is not a currency; use a three-letter code such as USD, EUR or JPY", s.Currency)
+	}
+	if _, err := time.LoadLocation(s.TimeZone); err != nil {
+		return Wrong("time_zone", "%q is not a time zone; use a name such as Asia/Tokyo or America/New_York", s.TimeZone)
+	}
+	return cmp.Or(checkLabel("name", s.Name), checkLabel("region", s.Region))
+}
+
+// Location is the store's time zone.
+func (s Store) Location() *time.Location {
+	if location, err := time.LoadLocation(s.TimeZone); err == nil && s.TimeZone != "" {
+		return location
+	}
+	return time.Local
+}
+
+// fields gives each setting by its key.
+func (s *Store) fields() map[string]reflect.Value {
+	fields := map[string]reflect.Value{}
+	for _, field := range tomlFields(reflect.TypeFor[Store]()) {
+		fields[tomlName(field)] = reflect.ValueOf(s).Elem().FieldByIndex(field.Index)
+	}
+	return fields
+}
+
+// DeclaredStoreKeys lists the single settings that the file sets.
+func (c Config) DeclaredStoreKeys() []string {
+	keys := []string{}
+	for key := range c.Store.fields() {
+		if c.Declares(key) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// WithStore gives the config with each of values that is set, and that the file does not declare.
+func (c Config) WithStore(values Store) Config {
+	fields := c.Store.fields()
+	for key, value := range values.fields() {
+		if !value.IsZero() && !c.Declares(key) {
+			fields[key].Set(value)
+		}
+	}
+	return c
+}
+
+// Undeclared gives values less those that the file declares. If one of those differs from the file's, it names its key.
+func (c Config) Undeclared(values Store) (rest Store, differing string) {
+	declared := c.Store.fields()
+	given := values.fields()
+	for _, key := range c.DeclaredStoreKeys() {
+		if !given[key].IsZero() && !reflect.DeepEqual(given[key].Interface(), declared[key].Interface()) {
+			return Store{}, key
+		}
+		given[key].SetZero()
+	}
+	return values, ""
+}
