@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/events/epc"
+	"shelfd/internal/tagid"
 )
 
 // MaxTies bounds the ties, all of which are held in memory.
@@ -49,13 +51,17 @@ func (s *Store) withTies(use func(map[string]events.ProductKey)) error {
 	return nil
 }
 
-// TagProduct is the GTIN of a GS1 tag, else the product that the tag is tied to, else empty.
+// TagProduct is the GTIN of a GS1 tag, else the product that its id or its printed number is tied to, else empty.
 func (s *Store) TagProduct(tag string) (key events.ProductKey) {
 	if gtin := epc.GTINOf(tag); gtin != "" {
 		return events.ProductKey(gtin)
 	}
 	// If the archive cannot be read, the tag is unknown for now, and the next call tries again.
-	_ = s.withTies(func(ties map[string]events.ProductKey) { key = ties[tag] })
+	_ = s.withTies(func(ties map[string]events.ProductKey) {
+		for _, spelling := range append([]string{tag}, tagid.Printed(tag)...) {
+			key = cmp.Or(key, ties[spelling])
+		}
+	})
 	return key
 }
 

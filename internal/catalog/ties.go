@@ -2,41 +2,36 @@ package catalog
 
 import (
 	"context"
+	"encoding/json"
 	"io"
-	"regexp"
-	"strings"
 
 	"shelfd/events"
 	"shelfd/events/epc"
 	"shelfd/internal/tabular"
+	"shelfd/internal/tagid"
 	"shelfd/store"
 )
 
 // MaxTag is the size of the longest tag, in bytes.
 const MaxTag = 256
 
-var hexTag = regexp.MustCompile(`^(?:0[xX])?([0-9A-Fa-f]+(?:[ :-][0-9A-Fa-f]{2,4})*)$`)
-
-// Tag writes an RFID id as readers report it, in upper-case hex with no
-// separators. A tag that is not hex, or is too short to be an id, stays as it is.
+// Tag gives a typed tag, or a spreadsheet's cell, the spelling that readers report.
 func Tag(text string) string {
 	text, _ = tabular.Code(text)
-	if parts := hexTag.FindStringSubmatch(text); parts != nil {
-		if id := strings.NewReplacer(" ", "", ":", "", "-", "").Replace(parts[1]); len(id) >= 8 && len(id)%2 == 0 {
-			return strings.ToUpper(id)
-		}
-	}
-	return text
+	return tagid.Canonical(text)
 }
 
-// TrackedTag is Tag, unless an item is tracked under the text just as it stands.
+// TrackedTag is Tag, unless the text is the number printed on a card that is tracked. Then it is that card's id.
 func TrackedTag(ctx context.Context, archive *store.Store, text string) (string, error) {
 	tag := Tag(text)
-	if tag == text {
+	cards := tagid.Bearers(tag)
+	if len(cards) == 0 {
 		return tag, nil
 	}
+	candidates, _ := json.Marshal(append([]string{tag}, cards...)) // strings always encode
 	err := archive.DB().QueryRowContext(ctx, `SELECT coalesce(
-		(SELECT tag FROM items WHERE tag = ?1), (SELECT tag FROM tag_ties WHERE tag = ?1), ?2)`, text, tag).Scan(&tag)
+		(SELECT tag FROM json_each(?) c JOIN items ON tag = c.value ORDER BY c.key LIMIT 1), ?)`,
+		string(candidates), tag).Scan(&tag)
 	return tag, err
 }
 
@@ -65,11 +60,12 @@ func (t Ties) Tie(ctx context.Context, tag string, product Ref) (Tied, error) {
 
 // Untie makes a tag unknown again.
 func (t Ties) Untie(ctx context.Context, tag string) error {
-	tag, err := TrackedTag(ctx, t.Archive, tag)
-	if err != nil {
-		return err
+	tag = Tag(tag)
+	untied := []store.Tie{{Tag: tag}}
+	for _, number := range tagid.Printed(tag) {
+		untied = append(untied, store.Tie{Tag: number})
 	}
-	return t.set(ctx, store.Tie{Tag: tag})
+	return t.set(ctx, untied...)
 }
 
 func (t Ties) set(ctx context.Context, ties ...store.Tie) error {
@@ -82,10 +78,7 @@ func (t Ties) set(ctx context.Context, ties ...store.Tie) error {
 }
 
 func (t Ties) check(ctx context.Context, products *Resolver, text string, product Ref) (Tied, error) {
-	tag, err := TrackedTag(ctx, t.Archive, text)
-	if err != nil {
-		return Tied{}, err
-	}
+	tag := Tag(text)
 	if tag == "" || len(tag) > MaxTag {
 		return Tied{}, Invalidf("tag", "%.40q is not a tag; give its id as text, in at most %d bytes", text, MaxTag)
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"shelfd/internal/tabular"
+	"shelfd/internal/tagid"
 )
 
 const (
@@ -160,10 +161,8 @@ func (l layout) parseTag(cell string) (string, error) {
 		return "", fmt.Errorf("a spreadsheet has rounded the tag to %q; export the trace again with the column as text", cell)
 	case tag == "" || len(tag) > maxTagBytes:
 		return "", fmt.Errorf("the tag is empty or over %d bytes; give its id, or remove the line", maxTagBytes)
-	case strings.Trim(tag, "0123456789abcdefABCDEF") == "":
-		tag = strings.ToUpper(tag)
 	}
-	tag = strings.Clone(tag)
+	tag = strings.Clone(tagid.Canonical(tag))
 	l.tags[strings.Clone(cell)] = tag
 	return tag, nil
 }
