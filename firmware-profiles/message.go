@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -46,10 +47,12 @@ type Meaning struct {
 // A path is keys joined by dots, such as "data.idHex".
 type JSONRule struct {
 	Meaning
-	// When maps paths to the text that they must hold. Has must be there, and Unless must not.
-	When   map[string]string `toml:"when"`
-	Has    string            `toml:"has"`
-	Unless string            `toml:"unless"`
+	// When maps paths to the text that they must hold, and WhenNot to text that they must not.
+	When    map[string]string `toml:"when"`
+	WhenNot map[string]string `toml:"when_not"`
+	// Has must be there, and Unless must not.
+	Has    string `toml:"has"`
+	Unless string `toml:"unless"`
 
 	Tag     string `toml:"tag"`
 	Present string `toml:"present"`
@@ -61,11 +64,18 @@ type JSONRule struct {
 	Phase           string  `toml:"phase"`
 	// PhaseUnit is radians (the default) or degrees.
 	PhaseUnit string `toml:"phase_unit"`
-	Grams     string `toml:"grams"`
+	// Frequency is the carrier, which FrequencyScale turns into MHz. Channel is its index, counted from 1.
+	Frequency      string  `toml:"frequency"`
+	FrequencyScale float64 `toml:"frequency_scale"`
+	Channel        string  `toml:"channel"`
+	// ReadTime is when the tag was read, to a millisecond or better. Where a record lacks it, Time stands in.
+	ReadTime string `toml:"read_time"`
+
+	Grams string `toml:"grams"`
 	// Untared is a second weight, in grams, that keeps its value when the device zeroes itself.
 	Untared string `toml:"untared"`
 	Stable  string `toml:"stable"`
-	// Time is the device's own clock, used only to notice a replayed backlog or a retried post.
+	// Time is the device's own clock, by which a replayed backlog or a retried post is noticed.
 	Time string `toml:"time"`
 	// Text is the device's own words, added to Detail.
 	Text string `toml:"text"`
@@ -84,11 +94,14 @@ type TextRule struct {
 
 // NeedsTag says whether this kind names a tag.
 func (m Meaning) NeedsTag() bool {
-	return oneOf("", m.Kind, "seen", "present", "absent", "tap", "presence") == nil
+	return slices.Contains([]string{"seen", "present", "absent", "tap", "presence"}, m.Kind)
 }
 
 func (m *Message) validate(p *Profile) error {
-	if err := cmp.Or(oneOf("decoder", p.Decoder, "rules", "speedway"), oneOf("message.control", m.Control, "", "impinj")); err != nil {
+	if err := oneOf("decoder", p.Decoder, "rules", "speedway"); err != nil {
+		return err
+	}
+	if err := oneOf("message.control", m.Control, "", "impinj"); err != nil {
 		return err
 	}
 	if count := len(m.JSON) + len(m.Text); count == 0 || count > maxRules {
@@ -108,8 +121,11 @@ func (m *Message) validate(p *Profile) error {
 }
 
 func (m Meaning) validate(moreKinds ...string) error {
-	kinds := append([]string{"seen", "present", "absent", "tap", "weight", "alive", "restarted", "lost", "error", "other"}, moreKinds...)
-	return cmp.Or(oneOf("kind", m.Kind, kinds...), oneOf("tag_format", cmp.Or(m.TagFormat, "text"), "text", "hex", "base64", "decimal"))
+	kinds := []string{"seen", "present", "absent", "tap", "weight", "alive", "restarted", "lost", "error", "other"}
+	return cmp.Or(
+		oneOf("kind", m.Kind, append(kinds, moreKinds...)...),
+		oneOf("tag_format", cmp.Or(m.TagFormat, "text"), "text", "hex", "base64", "decimal"),
+	)
 }
 
 func (r JSONRule) validate() error {

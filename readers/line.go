@@ -10,6 +10,9 @@ type Line struct {
 	Antenna int      `json:"antenna,omitempty"`
 	RSSI    *float64 `json:"rssi_dbm,omitempty"`
 	Phase   *float64 `json:"phase_rad,omitempty"`
+	FreqMHz float64  `json:"freq_mhz,omitempty"`
+	// Channel counts from 1.
+	Channel int      `json:"channel,omitempty"`
 	Grams   *float64 `json:"grams,omitempty"`
 	Stable  *bool    `json:"stable,omitempty"`
 	Detail  string   `json:"detail,omitempty"`
@@ -18,6 +21,8 @@ type Line struct {
 // LineOf words a read.
 func LineOf(read events.Read) Line {
 	line := Line{Kind: "other", Tag: read.Tag, Antenna: read.Antenna, Detail: read.Detail}
+	line.FreqMHz = read.FreqMHz
+	line.Channel = read.Channel
 	detail := ""
 	switch read.Kind {
 	case events.ReadSeen, events.ReadPresent, events.ReadTap:

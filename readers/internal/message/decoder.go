@@ -11,6 +11,7 @@ import (
 
 	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
+	"shelfd/internal/tagid"
 	"shelfd/readers/internal/device"
 )
 
@@ -31,6 +32,7 @@ type Decoder struct {
 	text     []textRule
 	stamps   []stamp
 	tares    map[int]float64
+	tags     tagid.Parser
 	// Fit counts the values that rules have used, so that profiles can be ranked on one message.
 	Fit int
 	// Marks lists the last message's stamped records, if Marking is set.
@@ -63,7 +65,8 @@ func (d *Decoder) End(*device.Batch) {}
 // Decode takes one whole message. An empty one, which clears a retained topic, says nothing.
 func (d *Decoder) Decode(out *device.Batch, topic string, data []byte) {
 	body := bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")))
-	d.stamps, d.Marks = d.stamps[:0], d.Marks[:0]
+	d.stamps = d.stamps[:0]
+	d.Marks = d.Marks[:0]
 	var err error
 	switch {
 	case len(data) > MaxBytes:
@@ -97,12 +100,14 @@ func (d *Decoder) decodeJSON(out *device.Batch, body []byte) error {
 	}
 	// A stream or a recording holds one document a line.
 	for line := range bytes.Lines(body) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && !gjson.ValidBytes(line) {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && !gjson.ValidBytes(line) {
 			return fmt.Errorf("the message is cut off or is not JSON: %s", excerpt(body))
 		}
 	}
 	for line := range bytes.Lines(body) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			d.document(out, line)
 		}
 	}
@@ -138,7 +143,8 @@ func (d *Decoder) record(out *device.Batch, record []byte) {
 		out.Skip(len(record))
 		return
 	}
-	taken, first := false, len(out.Reads)
+	first := len(out.Reads)
+	taken := false
 	for i := range d.json {
 		rule := &d.json[i]
 		if !rule.takes(d.paths.values) {
@@ -184,7 +190,8 @@ func tooDeep(body []byte) bool {
 	if bytes.Count(body, []byte{'{'})+bytes.Count(body, []byte{'['}) <= maxDepth {
 		return false
 	}
-	depth, quoted := 0, false
+	depth := 0
+	quoted := false
 	for i := 0; i < len(body); i++ {
 		switch c := body[i]; {
 		case quoted && c == '\\':
@@ -195,7 +202,8 @@ func tooDeep(body []byte) bool {
 			quoted = false // each line may be validated alone
 		case quoted:
 		case c == '{' || c == '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return true
 			}
 		case c == '}' || c == ']':

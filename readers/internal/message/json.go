@@ -6,11 +6,13 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/buger/jsonparser"
 
 	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
+	"shelfd/internal/tagid"
 	"shelfd/readers/internal/device"
 )
 
@@ -20,27 +22,51 @@ type jsonRule struct {
 	required []slot
 	when     []condition
 
-	unless, tag, present, antenna, rssi, phase, grams, untared, stable, time, text slot
+	unless, antenna, time, text               slot
+	tag, present                              slot
+	rssi, phase, frequency, channel, readTime slot
+	grams, untared, stable                    slot
 }
 
+// condition holds if a value's being one of the texts is as wanted.
 type condition struct {
-	slot  slot
-	anyOf []string
+	slot   slot
+	anyOf  []string
+	wanted bool
+}
+
+func (c condition) holds(values []value) bool {
+	raw := values[c.slot].raw
+	return slices.ContainsFunc(c.anyOf, func(text string) bool { return text == string(raw) }) == c.wanted
 }
 
 func compileJSON(source profiles.JSONRule, paths *paths) jsonRule {
-	add := paths.add
 	rule := jsonRule{
-		meaning: compileMeaning(source.Meaning), source: source,
-		unless: add(source.Unless), tag: add(source.Tag), present: add(source.Present), antenna: add(source.Antenna),
-		rssi: add(source.RSSI), phase: add(source.Phase), grams: add(source.Grams), untared: add(source.Untared),
-		stable: add(source.Stable), time: add(source.Time), text: add(source.Text),
+		meaning:   compileMeaning(source.Meaning),
+		source:    source,
+		unless:    paths.add(source.Unless),
+		antenna:   paths.add(source.Antenna),
+		time:      paths.add(source.Time),
+		text:      paths.add(source.Text),
+		tag:       paths.add(source.Tag),
+		present:   paths.add(source.Present),
+		rssi:      paths.add(source.RSSI),
+		phase:     paths.add(source.Phase),
+		frequency: paths.add(source.Frequency),
+		channel:   paths.add(source.Channel),
+		readTime:  paths.add(source.ReadTime),
+		grams:     paths.add(source.Grams),
+		untared:   paths.add(source.Untared),
+		stable:    paths.add(source.Stable),
 	}
 	for _, path := range rule.requiredPaths() {
-		rule.required = append(rule.required, add(path))
+		rule.required = append(rule.required, paths.add(path))
 	}
 	for path, text := range source.When {
-		rule.when = append(rule.when, condition{add(path), strings.Split(text, "|")})
+		rule.when = append(rule.when, condition{paths.add(path), strings.Split(text, "|"), true})
+	}
+	for path, text := range source.WhenNot {
+		rule.when = append(rule.when, condition{paths.add(path), strings.Split(text, "|"), false})
 	}
 	return rule
 }
@@ -64,8 +90,7 @@ func (r *jsonRule) takes(values []value) bool {
 		}
 	}
 	for _, condition := range r.when {
-		raw := values[condition.slot].raw
-		if !slices.ContainsFunc(condition.anyOf, func(text string) bool { return text == string(raw) }) {
+		if !condition.holds(values) {
 			return false
 		}
 	}
@@ -88,12 +113,15 @@ func (d *Decoder) apply(out *device.Batch, rule *jsonRule) error {
 	}
 	switch {
 	case rule.needsTag:
-		if err := rule.readTag(&read, values); err != nil {
+		if err := rule.readTag(&read, values, &d.tags); err != nil {
 			return err
 		}
-		if at, ok := parseTime(values[rule.time].raw); ok && read.Kind == events.ReadSeen {
-			d.stamps = append(d.stamps, stamp{len(out.Reads), at})
+		rule.readRadio(&read, values)
+		sent, stamped := parseTime(values[rule.time].raw)
+		if stamped && read.Kind == events.ReadSeen {
+			d.stamps = append(d.stamps, stamp{len(out.Reads), sent})
 		}
+		read.DeviceTime = rule.deviceTime(values, sent)
 	case read.Kind == events.ReadWeight:
 		return d.readWeight(out, read, rule)
 	case values[rule.text].set():
@@ -104,43 +132,72 @@ func (d *Decoder) apply(out *device.Batch, rule *jsonRule) error {
 }
 
 func (r *jsonRule) readAntenna(read *events.Read, values []value) (err error) {
-	if values[r.antenna].set() {
-		if read.Antenna, err = parseAntenna(values[r.antenna].raw, r.source.AntennaFromZero); err != nil {
-			return field(r.source.Antenna, err)
-		}
+	if !values[r.antenna].set() {
+		return nil
+	}
+	read.Antenna, err = parseAntenna(values[r.antenna].raw, r.source.AntennaFromZero)
+	if err != nil {
+		return field(r.source.Antenna, err)
 	}
 	return nil
 }
 
-func (r *jsonRule) readTag(read *events.Read, values []value) (err error) {
-	if read.Tag, err = r.parseJSONTag(values[r.tag]); err != nil {
+func (r *jsonRule) readTag(read *events.Read, values []value, tags *tagid.Parser) (err error) {
+	read.Tag, err = r.parseJSONTag(tags, values[r.tag])
+	if err != nil {
 		return field(r.source.Tag, err)
 	}
-	if r.present != 0 {
-		present, err := parseFlag(values[r.present].raw)
-		if err != nil {
-			return field(r.source.Present, err)
-		}
-		if !present {
-			read.Kind = events.ReadAbsent
-		}
+	if r.present == 0 {
+		return nil
 	}
-	// A signal that makes no sense is left out: the tag was still read.
-	if rssi, ok := parseNumber(values[r.rssi].raw); ok {
-		rssi = math.Round(rssi*cmp.Or(r.source.RSSIScale, 1)*100) / 100
-		if math.Abs(rssi) <= maxRSSI {
-			read.RSSI, read.HasRSSI = rssi, true
-		}
+	present, err := parseFlag(values[r.present].raw)
+	if err != nil {
+		return field(r.source.Present, err)
 	}
-	if read.Phase, read.HasPhase = parseNumber(values[r.phase].raw); read.HasPhase && r.source.PhaseUnit == "degrees" {
-		read.Phase *= math.Pi / 180
+	if !present {
+		read.Kind = events.ReadAbsent
 	}
 	return nil
 }
 
-func (r *jsonRule) parseJSONTag(tag value) (string, error) {
-	if tag.kind == jsonparser.Number && r.source.TagFormat == "decimal" {
-		return r.parseTag(tag.raw)
+// readRadio leaves out a figure that makes no sense: the tag was still read.
+func (r *jsonRule) readRadio(read *events.Read, values []value) {
+	if rssi, ok := parseNumber(values[r.rssi].raw); ok {
+		dbm := math.Round(rssi*cmp.Or(r.source.RSSIScale, 1)*100) / 100
+		if math.Abs(dbm) <= maxRSSI {
+			read.RSSI, read.HasRSSI = dbm, true
+		}
+	}
+	read.Phase, read.HasPhase = parseNumber(values[r.phase].raw)
+	if r.source.PhaseUnit == "degrees" {
+		read.Phase *= math.Pi / 180
+	}
+	if frequency, ok := parseNumber(values[r.frequency].raw); ok {
+		mhz := math.Round(frequency*cmp.Or(r.source.FrequencyScale, 1)*1000) / 1000
+		if mhz > 0 && mhz <= maxMHz {
+			read.FreqMHz = mhz
+		}
+	}
+	if channel, ok := parseNumber(values[r.channel].raw); ok && channel >= 1 && channel <= maxChannel {
+		read.Channel = int(channel)
+	}
+}
+
+// deviceTime is zero for a rule with no read_time, whose time may be too coarse to measure a movement by.
+func (r *jsonRule) deviceTime(values []value, sent time.Time) time.Duration {
+	at, known := parseTime(values[r.readTime].raw)
+	switch {
+	case known:
+		return time.Duration(at.UnixNano())
+	case r.readTime != 0 && !sent.IsZero():
+		return time.Duration(sent.UnixNano())
+	}
+	return 0
+}
+
+func (r *jsonRule) parseJSONTag(tags *tagid.Parser, tag value) (string, error) {
+	if tag.kind == jsonparser.Number && r.tagFormat == "decimal" {
+		return r.parseTag(tags, tag.raw)
 	}
 	if tag.kind != jsonparser.String {
 		return "", fmt.Errorf("must be text in quotes, not %s", excerpt(tag.raw))
@@ -149,7 +206,7 @@ func (r *jsonRule) parseJSONTag(tag value) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("has a broken escape: %s", excerpt(tag.raw))
 	}
-	return r.parseTag(text)
+	return r.parseTag(tags, text)
 }
 
 func (d *Decoder) readWeight(out *device.Batch, read events.Read, rule *jsonRule) error {
@@ -162,7 +219,8 @@ func (d *Decoder) readWeight(out *device.Batch, read events.Read, rule *jsonRule
 		read.Stable, err = parseFlag(stable.raw)
 		read.HasStable = err == nil
 	}
-	if untared, ok := parseNumber(values[rule.untared].raw); ok && read.Kind == events.ReadWeight && math.Abs(untared) <= maxGrams {
+	untared, ok := parseNumber(values[rule.untared].raw)
+	if ok && read.Kind == events.ReadWeight && math.Abs(untared) <= maxGrams {
 		tare, known := d.tares[read.Antenna]
 		if !known {
 			// The device may have zeroed itself since the last weight that we stored.

@@ -30,14 +30,17 @@ func stampSlots(settings profiles.Message, paths *paths) (slots []slot) {
 
 // mark notes the record just decoded, if it is stamped.
 func (d *Decoder) mark(record []byte, first, end int) {
-	stamped, dated := false, false
+	var stamped, dated bool
 	for _, slot := range d.stampSlots {
 		if value := d.paths.values[slot]; value.set() && len(value.raw) > 0 {
 			at, ok := parseTime(value.raw)
-			stamped, dated = true, dated || ok && at.Year() >= firstSetYear
+			stamped = true
+			if ok && at.Year() >= firstSetYear {
+				dated = true
+			}
 		}
 	}
 	if stamped && first < end {
-		d.Marks = append(d.Marks, Mark{first, end, xxhash.Sum64(record), dated})
+		d.Marks = append(d.Marks, Mark{First: first, End: end, Digest: xxhash.Sum64(record), Dated: dated})
 	}
 }

@@ -8,27 +8,38 @@ import (
 
 	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
+	"shelfd/internal/tagid"
 	"shelfd/readers/internal/device"
 )
 
 // NoWeight is the Detail of the ReadError that a scale with no value gives.
 const NoWeight = "The scale sends no number for its weight."
 
+var readKinds = map[string]events.ReadKind{
+	"seen":         events.ReadSeen,
+	"present":      events.ReadPresent,
+	"presence":     events.ReadPresent,
+	"absent":       events.ReadAbsent,
+	"tap":          events.ReadTap,
+	"weight":       events.ReadWeight,
+	"alive":        events.ReadAlive,
+	"restarted":    events.ReadRestarted,
+	"lost":         events.ReadLost,
+	"error":        events.ReadError,
+	"antenna_up":   events.ReadAntennaUp,
+	"antenna_down": events.ReadAntennaDown,
+}
+
 // meaning is the part that JSON and text rules share.
 type meaning struct {
 	read       events.Read
 	needsTag   bool
-	parseTag   func([]byte) (string, error)
+	tagFormat  string
 	gramsScale float64
 }
 
 func compileMeaning(source profiles.Meaning) meaning {
-	kind := map[string]events.ReadKind{
-		"seen": events.ReadSeen, "present": events.ReadPresent, "presence": events.ReadPresent, "absent": events.ReadAbsent,
-		"tap": events.ReadTap, "weight": events.ReadWeight, "alive": events.ReadAlive, "restarted": events.ReadRestarted,
-		"lost": events.ReadLost, "error": events.ReadError, "antenna_up": events.ReadAntennaUp, "antenna_down": events.ReadAntennaDown,
-	}[source.Kind]
-	parseTag := map[string]func([]byte) (string, error){"text": textTag, "hex": hexTag, "base64": base64Tag, "decimal": decimalTag}
+	kind := readKinds[source.Kind]
 	if kind == events.ReadLost {
 		source.Detail = cmp.Or(source.Detail, "The device says that it has stopped.")
 	}
@@ -36,9 +47,17 @@ func compileMeaning(source profiles.Meaning) meaning {
 		// Any scale on a network may be set to speak only when its load changes.
 		read:       events.Read{Kind: kind, Detail: source.Detail, Sparse: kind == events.ReadWeight},
 		needsTag:   source.NeedsTag(),
-		parseTag:   parseTag[cmp.Or(source.TagFormat, "text")],
+		tagFormat:  source.TagFormat,
 		gramsScale: cmp.Or(source.GramsScale, 1),
 	}
+}
+
+func (m *meaning) parseTag(tags *tagid.Parser, raw []byte) (string, error) {
+	tag, err := tags.Parse(m.tagFormat, raw)
+	if err != nil {
+		return "", fmt.Errorf("%w, not %s", err, excerpt(raw))
+	}
+	return tag, nil
 }
 
 // weigh fills in the weight, or turns the read into the scale's complaint.

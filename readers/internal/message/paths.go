@@ -40,7 +40,8 @@ func (p *paths) add(path string) slot {
 		next := at.child([]byte(key))
 		if next == nil {
 			next = &node{key: key, slot: slot(len(p.values))}
-			at.children, p.values = append(at.children, next), append(p.values, value{})
+			at.children = append(at.children, next)
+			p.values = append(p.values, value{})
 		}
 		at = next
 	}

@@ -23,7 +23,8 @@ func (d *Decoder) decodeForm(out *device.Batch, body []byte) error {
 	if !form.Has("field_names") || !form.Has("field_values") {
 		return errors.New("the form lacks field_names or field_values")
 	}
-	delimiter, ending := separator(form.Get("field_delim"), ","), separator(form.Get("line_ending"), "\n")
+	delimiter := separator(form.Get("field_delim"), ",")
+	ending := separator(form.Get("line_ending"), "\n")
 	names := strings.Split(form.Get("field_names"), delimiter)
 	if len(names) == 1 {
 		names = strings.Split(names[0], ",")
@@ -37,7 +38,8 @@ func (d *Decoder) decodeForm(out *device.Batch, body []byte) error {
 		switch {
 		case strings.TrimSpace(row) == "":
 		case len(cells) < len(names):
-			out.Reject(fmt.Sprintf("a row has %d fields where field_names has %d: %s", len(cells), len(names), excerpt([]byte(row))))
+			out.Reject(fmt.Sprintf("a row has %d fields where field_names has %d: %s",
+				len(cells), len(names), excerpt([]byte(row))))
 			out.Skip(len(row))
 		default:
 			d.record(out, rowRecord(names, cells))

@@ -55,7 +55,7 @@ func (d *Decoder) decodeText(out *device.Batch, topic string, body []byte) (err 
 		}
 		read := rule.read
 		if rule.needsTag {
-			read.Tag, err = rule.parseTag(body)
+			read.Tag, err = rule.parseTag(&d.tags, body)
 		} else if read.Kind == events.ReadWeight {
 			read, err = rule.weigh(read, body)
 		}

@@ -1,8 +1,6 @@
 package message
 
 import (
-	"bytes"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
@@ -10,17 +8,16 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"shelfd/readers/internal/device"
 )
 
 const (
-	// maxTagBytes holds the longest EPC, 496 bits, in hex.
-	maxTagBytes = 128
-	maxRSSI     = 200
-	maxGrams    = 1e9
-	maxExcerpt  = 80
+	maxMHz     = 10_000
+	maxChannel = math.MaxUint16
+	maxRSSI    = 200
+	maxGrams   = 1e9
+	maxExcerpt = 80
 )
 
 // ErrTooLarge is the cause given for a message past MaxBytes.
@@ -29,7 +26,6 @@ var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB: send smalle
 var (
 	errEmpty   = errors.New("the message is empty")
 	errTooDeep = fmt.Errorf("the message is nested more than %d deep", maxDepth)
-	errTagSize = fmt.Errorf("must hold from 1 to %d characters", maxTagBytes)
 )
 
 // excerpt makes a device's bytes safe and short enough to show.
@@ -44,78 +40,6 @@ func excerpt(raw []byte) string {
 		text += "…"
 	}
 	return text
-}
-
-// textTag keeps a name as it is, and puts hex in upper case so that one tag has one spelling.
-func textTag(raw []byte) (string, error) {
-	raw = bytes.TrimSpace(raw)
-	if len(raw) == 0 || len(raw) > maxTagBytes {
-		return "", errTagSize
-	}
-	if tag, ok := upperHex(raw, ""); ok {
-		return tag, nil
-	}
-	if !utf8.Valid(raw) || bytes.ContainsFunc(raw, unicode.IsControl) {
-		return "", errors.New("holds bytes that are not text")
-	}
-	return string(raw), nil
-}
-
-func hexTag(raw []byte) (string, error) {
-	if tag, ok := upperHex(raw, "-: "); ok && len(tag)%2 == 0 {
-		return tag, nil
-	}
-	return "", fmt.Errorf("must be from 1 to %d bytes in hex, not %s", maxTagBytes/2, excerpt(raw))
-}
-
-func upperHex(raw []byte, separators string) (string, bool) {
-	var digits [maxTagBytes]byte
-	size := 0
-	for _, c := range raw {
-		switch {
-		case c >= '0' && c <= '9', c >= 'A' && c <= 'F':
-		case c >= 'a' && c <= 'f':
-			c -= 'a' - 'A'
-		case strings.IndexByte(separators, c) >= 0:
-			continue
-		default:
-			return "", false
-		}
-		if size == len(digits) {
-			return "", false
-		}
-		digits[size] = c
-		size++
-	}
-	return string(digits[:size]), size > 0
-}
-
-// base64Tag takes either alphabet, padded or not.
-func base64Tag(raw []byte) (string, error) {
-	raw = bytes.TrimRight(raw, "=")
-	encoding := base64.RawURLEncoding
-	if bytes.ContainsAny(raw, "+/") {
-		encoding = base64.RawStdEncoding
-	}
-	var id [maxTagBytes / 2]byte
-	if encoding.DecodedLen(len(raw)) > len(id) {
-		return "", errTagSize
-	}
-	size, err := encoding.Decode(id[:], raw)
-	if err != nil || size == 0 {
-		return "", fmt.Errorf("must be base64, not %s", excerpt(raw))
-	}
-	return device.HexTag(id[:size]), nil
-}
-
-// decimalTag gives the hex that other readers print for the same card: 7616525 is 0074380D.
-func decimalTag(raw []byte) (string, error) {
-	number, err := strconv.ParseUint(string(raw), 10, 64)
-	if err != nil {
-		return "", fmt.Errorf("must be a whole number, not %s", excerpt(raw))
-	}
-	tag := fmt.Sprintf("%08X", number)
-	return strings.Repeat("0", len(tag)%2) + tag, nil
 }
 
 // parseNumber takes a finite number, quoted or not.
@@ -135,9 +59,10 @@ func parseAntenna(raw []byte, fromZero bool) (int, error) {
 	if fromZero {
 		first = 0
 	}
+	last := first + device.MaxAntenna - 1
 	number, ok := parseNumber(raw)
-	if !ok || number != math.Trunc(number) || number < first || number >= first+device.MaxAntenna {
-		return 0, fmt.Errorf("must be a whole number from %g to %g, not %s", first, first+device.MaxAntenna-1, excerpt(raw))
+	if !ok || number != math.Trunc(number) || number < first || number > last {
+		return 0, fmt.Errorf("must be a whole number from %g to %g, not %s", first, last, excerpt(raw))
 	}
 	return int(number-first) + 1, nil
 }
@@ -169,5 +94,5 @@ func parseTime(raw []byte) (time.Time, bool) {
 	for seconds > 1e11 {
 		seconds /= 1000
 	}
-	return time.UnixMilli(int64(seconds * 1000)), true
+	return time.UnixMicro(int64(math.Round(seconds * 1e6))), true
 }

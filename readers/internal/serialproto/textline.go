@@ -3,7 +3,6 @@ package serialproto
 import (
 	"bytes"
 	"cmp"
-	"encoding/hex"
 	"fmt"
 	"math"
 	"regexp"
@@ -14,12 +13,12 @@ import (
 
 	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
+	"shelfd/internal/tagid"
 	"shelfd/readers/internal/device"
 )
 
 const (
 	maxLineBytes = 512
-	maxTagBytes  = 128
 	maxGrams     = 1e9
 )
 
@@ -29,6 +28,7 @@ type textLine struct {
 	patterns []*regexp.Regexp
 	// mask drops the parity bit that a 7-bit device's text has when it is read as 8 bits.
 	mask byte
+	tags tagid.Parser
 }
 
 func newTextLine(s *profiles.Serial) (*textLine, error) {
@@ -108,7 +108,7 @@ func (p *textLine) explain(rule profiles.LineRule, line match) Message {
 	var m Message
 	switch rule.Kind {
 	case profiles.LineTag, profiles.LineAbsent:
-		m = tagLine(rule, line).endingRound()
+		m = p.tagLine(rule, line).endingRound()
 	case profiles.LineWeight:
 		m = p.weightLine(rule, line).endingRound()
 	case profiles.LineAlive:
@@ -135,38 +135,23 @@ func badLine(what string) Message {
 	return faulty(device.Fault{Code: CodeBadFrame, Message: "A line's " + what + " cannot be read.", Mend: "Check the line's rule in the profile."})
 }
 
-func tagLine(rule profiles.LineRule, line match) Message {
-	read := events.Read{Kind: events.ReadSeen, Tag: parseTag(line.group("tag"), rule.TagFormat)}
+func (p *textLine) tagLine(rule profiles.LineRule, line match) Message {
+	text := line.group("tag")
+	if rule.TagFormat == "text" {
+		text = printable([]byte(text))
+	}
+	tag, err := p.tags.Parse(cmp.Or(rule.TagFormat, "hex"), []byte(text))
+	if err != nil {
+		return badLine("tag")
+	}
+	read := events.Read{Kind: events.ReadSeen, Tag: tag}
 	if rule.Kind == profiles.LineAbsent {
 		read.Kind = events.ReadAbsent
 	}
-	if read.Tag == "" || len(read.Tag) > maxTagBytes {
-		return badLine("tag")
-	}
-	if read.RSSI, read.HasRSSI = parseNumber(line.group("rssi")); !read.HasRSSI {
-		read.RSSI = 0
+	if dbm, finite := parseNumber(line.group("rssi")); finite {
+		read.RSSI, read.HasRSSI = dbm, true
 	}
 	return onAntenna(read, line)
-}
-
-// parseTag returns "" for text that is no tag.
-func parseTag(text, format string) string {
-	switch format {
-	case "text":
-		return printable([]byte(text))
-	case "decimal":
-		number, err := strconv.ParseUint(strings.TrimSpace(text), 10, 64)
-		if err != nil {
-			return ""
-		}
-		digits := fmt.Sprintf("%08X", number)
-		return strings.Repeat("0", len(digits)%2) + digits
-	}
-	digits := strings.NewReplacer("0x", "", " ", "", ":", "", "-", "").Replace(text)
-	if _, err := hex.DecodeString(digits); err != nil {
-		return ""
-	}
-	return strings.ToUpper(digits)
 }
 
 func (p *textLine) weightLine(rule profiles.LineRule, line match) Message {
