@@ -38,7 +38,7 @@ func (s *Store) withTies(use func(map[string]events.ProductKey)) error {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.products == nil {
-		ties, err := s.Ties(context.Background(), "", MaxTies)
+		ties, err := s.Ties(Prompt(context.Background()), "", MaxTies)
 		if err != nil {
 			return err
 		}

@@ -121,7 +121,7 @@ func (s *Store) At(ctx context.Context, seqs []int64) ([]Record, error) {
 func (s *Store) records(ctx context.Context, where string, args ...any) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		fail := func(err error) { yield(Record{}, fmt.Errorf("read the log: %w", s.noteDamage(err))) }
-		rows, err := s.reads.QueryContext(ctx, selectRecords+where, args...)
+		rows, err := s.pool(ctx).QueryContext(ctx, selectRecords+where, args...)
 		if err != nil {
 			fail(err)
 			return

@@ -7,7 +7,7 @@ import (
 
 // All runs a query on the read pool and gives one value a row, filled in by scan. The result is never nil.
 func All[T any](ctx context.Context, s *Store, query string, scan func(*sql.Rows, *T) error, args ...any) ([]T, error) {
-	rows, err := s.reads.QueryContext(ctx, query, args...)
+	rows, err := s.pool(ctx).QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, s.noteDamage(err)
 	}

@@ -22,6 +22,8 @@ const (
 	archiveName  = "shelfd.db"
 	lockName     = "shelfd.lock"
 	maxReadConns = 4
+	// maxPromptConns is kept apart from maxReadConns, so that searches and reports cannot make a pick-up wait.
+	maxPromptConns = 2
 )
 
 // ErrLocked means that another process writes to the data directory.
@@ -33,7 +35,7 @@ type Options struct {
 	Site string
 	// BackupDir holds the scheduled backups. Empty means a directory beside the archive.
 	BackupDir string
-	// FlushDelay is added to each commit, to stand in for slow flash in measurements.
+	// FlushDelay is for benchmarks only. It is added to each commit, to stand in for slow flash.
 	FlushDelay time.Duration
 }
 
@@ -44,6 +46,7 @@ type Store struct {
 	epoch  string
 	lock   *flock.Flock
 	reads  *sql.DB
+	prompt *sql.DB
 	writer *writer
 	tail   tail
 
@@ -130,11 +133,12 @@ func lockDirectory(dir string) (*flock.Flock, error) {
 }
 
 func (s *Store) openReads() (err error) {
-	if s.reads, err = sql.Open("sqlite", dataSource(s.Path(), "mode=ro", "_pragma=cache_size(-1000)")); err != nil {
+	if s.reads, err = openReadPool(s.Path(), maxReadConns); err != nil {
 		return err
 	}
-	s.reads.SetMaxOpenConns(maxReadConns)
-	s.reads.SetMaxIdleConns(maxReadConns)
+	if s.prompt, err = openReadPool(s.Path(), maxPromptConns); err != nil {
+		return err
+	}
 	var head int64
 	err = s.reads.QueryRowContext(context.Background(),
 		`SELECT value, (SELECT coalesce(max(seq), 0) FROM log) FROM settings WHERE key = 'epoch'`).Scan(&s.epoch, &head)
@@ -157,6 +161,9 @@ func (s *Store) Close() error {
 	var errs []error
 	if s.reads != nil {
 		errs = append(errs, s.reads.Close())
+	}
+	if s.prompt != nil {
+		errs = append(errs, s.prompt.Close())
 	}
 	// The writer closes last, because only it can fold the WAL into the archive.
 	if s.writer != nil {

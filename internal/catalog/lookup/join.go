@@ -16,6 +16,9 @@ import (
 	"shelfd/store"
 )
 
+// defaultArchiveTimeout bounds a batch's reads of the catalogue and the cache. Only a failing disk should reach it.
+const defaultArchiveTimeout = 2 * time.Second
+
 type products = map[events.ProductKey]events.Product
 
 // Joiner fills in the products of events. It is safe for concurrent use.
@@ -24,7 +27,8 @@ type Joiner struct {
 	cache   *cache
 	log     *slog.Logger
 	// now is the time of day, which dates cached answers and times the breakers.
-	now func() time.Time
+	now            func() time.Time
+	archiveTimeout time.Duration
 
 	applying sync.Mutex
 	setup    atomic.Pointer[setup]
@@ -39,7 +43,7 @@ type setup struct {
 
 // New returns a Joiner that knows only the catalogue until Apply gives it sources.
 func New(archive *store.Store, log *slog.Logger) *Joiner {
-	j := &Joiner{archive: archive, cache: newCache(archive, log), log: log, now: time.Now}
+	j := &Joiner{archive: archive, cache: newCache(archive, log), log: log, now: time.Now, archiveTimeout: defaultArchiveTimeout}
 	j.setup.Store(&setup{})
 	return j
 }
@@ -80,36 +84,37 @@ func (j *Joiner) Close() error {
 // a summary of what could be learnt in time, and each Interest has Shared.
 // Starting batches without waiting, then waiting for each in turn, is the ordered asynchronous call.
 func (j *Joiner) Join(arrived time.Time, batch []events.Event) (wait func()) {
-	setup, keys := j.setup.Load(), keysOf(batch)
-	work := func() { fill(batch, j.find(setup, arrived, keys)) }
-	if len(setup.sources) == 0 || len(keys) == 0 {
-		return work
+	keys := keysOf(batch)
+	if len(keys) == 0 {
+		return func() { fill(batch, nil) }
 	}
+	sources := j.setup.Load().sources
 	var done sync.WaitGroup
-	done.Go(work)
+	done.Go(func() { fill(batch, j.find(sources, arrived, keys)) })
 	return done.Wait
 }
 
-func (j *Joiner) find(setup *setup, arrived time.Time, keys []events.ProductKey) products {
-	if len(keys) == 0 {
+func (j *Joiner) find(sources []*source, arrived time.Time, keys []events.ProductKey) products {
+	ctx, cancel := context.WithTimeout(store.Prompt(context.Background()), j.archiveTimeout)
+	defer cancel()
+	found, err := j.archive.Products(ctx, keys)
+	if err != nil {
+		// No source is asked: its answer could contradict the catalogue. The events keep their keys,
+		// by which screens and reports name them later.
+		j.log.Error("events go on without their products", "error", err)
 		return nil
 	}
-	found, err := j.archive.Products(context.Background(), keys)
-	if err != nil {
-		j.log.Error("events go on without their products", "error", err)
-		found = products{}
-	}
-	if len(setup.sources) > 0 {
-		j.add(found, j.ask(setup.sources, arrived, lacking(keys, found)))
+	if len(sources) > 0 {
+		j.add(found, j.ask(ctx, sources, arrived, lacking(keys, found)))
 	}
 	return found
 }
 
 // ask calls all sources at once, so that a slow one does not use up the next one's time.
-func (j *Joiner) ask(sources []*source, arrived time.Time, keys []events.ProductKey) products {
+func (j *Joiner) ask(ctx context.Context, sources []*source, arrived time.Time, keys []events.ProductKey) products {
 	leads := map[events.ProductKey][]lead{}
 	for _, s := range sources {
-		cached, err := j.cache.get(context.Background(), s.digest, keys)
+		cached, err := j.cache.get(ctx, s.digest, keys)
 		if err != nil {
 			j.log.Error("the look-up cache cannot be read", "error", err)
 		}

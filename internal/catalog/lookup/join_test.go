@@ -49,6 +49,7 @@ type joiner struct {
 func newJoiner(t *testing.T, archive *store.Store, sources ...config.Source) *joiner {
 	j, start := &joiner{Joiner: New(archive, slog.New(slog.DiscardHandler))}, time.Now()
 	j.now = func() time.Time { return start.Add(time.Duration(j.ahead.Load())) }
+	j.archiveTimeout = testrig.Patience
 	archive.SetCurrency("USD")
 	j.Apply(sources)
 	t.Cleanup(func() { require.NoError(t, j.Close()) })
