@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -111,7 +112,14 @@ func TestBrokerCompletesQoS2UnderMQTT5(t *testing.T) {
 	_, err = io.CopyN(io.Discard, client, int64(header[1]))
 	require.NoError(t, err)
 
+	rig.hold(true)
 	client.send(mqttPacket(0x34, mqttText("readers/r/data"), "\x00\x09\x00", presentAA))
+	rig.await(events.ReadPresent, 1)
+	require.NoError(t, client.SetReadDeadline(time.Now().Add(100*time.Millisecond)))
+	_, err = client.Read(header)
+	require.ErrorIs(t, err, os.ErrDeadlineExceeded, "nothing is acknowledged before the commit")
+	require.NoError(t, client.SetReadDeadline(time.Now().Add(testrig.Patience)))
+	rig.hold(false)
 	client.expect("\x50\x02\x00\x09")
 	client.send(mqttPacket(0x62, "\x00\x09"))
 	client.expect("\x70\x02\x00\x09")

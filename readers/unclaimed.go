@@ -6,8 +6,8 @@ import (
 	"time"
 	"unicode"
 
-	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
+	"shelfd/readers/internal/intake"
 	"shelfd/readers/internal/message"
 )
 
@@ -62,14 +62,12 @@ func bestFit(known *profiles.Set, topic string, sample []byte) (name string) {
 		if !profile.BuiltIn {
 			fit++
 		}
-		if batch.Bad == 0 && fit > best && slices.ContainsFunc(batch.Reads, isItem) {
+		if batch.Bad == 0 && fit > best && slices.ContainsFunc(batch.Reads, intake.IsItem) {
 			name, best = profile.Name, fit
 		}
 	}
 	return name
 }
-
-func isItem(read events.Read) bool { return read.Tag != "" || read.Kind == events.ReadWeight }
 
 // suggest widens the topic to the device's own branch, where its last level only says what kind of message this is.
 func (u *Unclaimed) suggest() {

@@ -21,11 +21,10 @@ import (
 
 const (
 	maxConnections = 2048
-	// maxStrangers bounds the connections from one address that have not yet signed in.
-	maxStrangers = 64
-	signInWithin = 10 * time.Second
-	// maxSignInBytes keeps a stranger from making us buffer a whole large message.
-	maxSignInBytes   = 16 << 10
+	// maxSigningIn bounds the connections from one address that have not yet signed in.
+	maxSigningIn     = 64
+	signInWithin     = 10 * time.Second
+	acceptRetry      = 100 * time.Millisecond
 	maxSubscriptions = 64
 	readBuffer       = 16 << 10
 	// The slack is for the topic and header.
@@ -75,7 +74,8 @@ type Broker struct {
 
 	mu          sync.Mutex
 	connections int
-	strangers   map[string]int
+	// signingIn counts, by address, the connections that have not yet signed in.
+	signingIn map[string]int
 }
 
 // Listen starts a broker.
@@ -84,18 +84,25 @@ func Listen(options Options) (*Broker, error) {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
 	limits := mochi.NewDefaultServerCapabilities()
-	limits.MaximumPacketSize, limits.MaximumClientWritesPending, limits.TopicAliasMaximum = maxPacket, 16, 0
-	b := &Broker{options: options, strangers: map[string]int{}}
-	b.server = mochi.New(&mochi.Options{Capabilities: limits, ClientNetReadBufferSize: readBuffer, Logger: slog.New(slog.DiscardHandler)})
-	err := b.server.AddHook(&hook{broker: b}, nil)
-	if err == nil {
-		b.listener, err = net.Listen("tcp", options.Address)
+	limits.MaximumPacketSize = maxPacket
+	limits.MaximumClientWritesPending = 16
+	limits.TopicAliasMaximum = 0
+	server := mochi.New(&mochi.Options{
+		Capabilities:            limits,
+		ClientNetReadBufferSize: readBuffer,
+		Logger:                  slog.New(slog.DiscardHandler),
+	})
+	b := &Broker{options: options, server: server, signingIn: map[string]int{}}
+	if err := server.AddHook(&hook{broker: b}, nil); err != nil {
+		return nil, fmt.Errorf("start the built-in broker: %w", err)
 	}
+	listener, err := net.Listen("tcp", options.Address)
 	if err != nil {
 		return nil, fmt.Errorf("start the built-in broker: %w", err)
 	}
-	var ctx context.Context
-	ctx, b.stop = context.WithCancel(context.Background())
+	ctx, stop := context.WithCancel(context.Background())
+	b.listener = listener
+	b.stop = stop
 	b.running.Go(func() { b.accept(ctx) })
 	return b, nil
 }
@@ -114,14 +121,15 @@ func (b *Broker) Close() {
 func (b *Broker) accept(ctx context.Context) {
 	for {
 		socket, err := b.listener.Accept()
-		if errors.Is(err, net.ErrClosed) || err != nil && !wait.For(ctx, 100*time.Millisecond) {
+		if errors.Is(err, net.ErrClosed) {
 			return
 		}
 		if err != nil {
+			wait.For(ctx, acceptRetry)
 			continue
 		}
 		host, _, _ := net.SplitHostPort(socket.RemoteAddr().String())
-		if !b.enter(host) {
+		if !b.addConnection(host) {
 			_ = socket.Close()
 			continue
 		}
@@ -130,47 +138,58 @@ func (b *Broker) accept(ctx context.Context) {
 }
 
 func (b *Broker) serve(brokerCtx context.Context, socket net.Conn, host string) {
+	defer b.removeConnection()
 	ctx, hangUp := context.WithCancel(brokerCtx)
+	defer hangUp()
 	context.AfterFunc(ctx, func() { _ = socket.Close() })
-	c := &conn{Conn: socket, ctx: ctx, hangUp: hangUp, known: sync.OnceFunc(func() { b.know(host) })}
+	c := &conn{Conn: socket, ctx: ctx, hangUp: hangUp, endSignIn: sync.OnceFunc(func() { b.endSignIn(host) })}
+	defer c.endSignIn()
 	if b.options.TLS != nil {
 		c.Conn = tls.Server(socket, b.options.TLS)
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			b.options.Log.Error("dropped an MQTT connection", "from", host, "cause", cause)
-		}
-		hangUp()
-		c.known()
-		b.leave()
-	}()
+	// Mochi sets no deadline before CONNECT.
 	_ = socket.SetDeadline(time.Now().Add(signInWithin))
-	err := b.server.EstablishConnection("readers", c)
+	err := b.establish(c)
 	if brokerCtx.Err() == nil {
 		c.end(err)
 	}
 }
 
-func (b *Broker) enter(host string) bool {
+// establish serves a connection to its end. Mochi does not recover, and a
+// packet that it cannot parse must cost only the connection that sent it.
+func (b *Broker) establish(c *conn) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			b.options.Log.Error("dropped an MQTT connection", "from", c.RemoteAddr(), "cause", cause)
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return b.server.EstablishConnection("readers", c)
+}
+
+// addConnection reports false if there is no room.
+func (b *Broker) addConnection(host string) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.connections == maxConnections || b.strangers[host] >= maxStrangers && !b.Addr().IP.IsLoopback() {
+	crowded := b.signingIn[host] >= maxSigningIn && !b.Addr().IP.IsLoopback()
+	if crowded || b.connections == maxConnections {
 		return false
 	}
 	b.connections++
-	b.strangers[host]++
+	b.signingIn[host]++
 	return true
 }
 
-func (b *Broker) know(host string) {
+func (b *Broker) endSignIn(host string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.strangers[host]--; b.strangers[host] == 0 {
-		delete(b.strangers, host)
+	b.signingIn[host]--
+	if b.signingIn[host] == 0 {
+		delete(b.signingIn, host)
 	}
 }
 
-func (b *Broker) leave() {
+func (b *Broker) removeConnection() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.connections--

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
 	"time"
 
 	mochi "github.com/mochi-mqtt/server/v2"
@@ -17,87 +18,77 @@ const writeTimeout = 30 * time.Second
 
 var errSignInTooLarge = errors.New("too many bytes before signing in")
 
-// conn is one client's socket and all that we keep about it. Only Write is called from other goroutines.
+// conn is one client's socket and all that we keep about it. Only Write and Close are called from other goroutines.
 type conn struct {
 	net.Conn
-	ctx    context.Context
-	hangUp func()
-	known  func()
+	ctx       context.Context
+	hangUp    func()
+	endSignIn func()
 
+	// header holds the first bytes of the CONNECT packet.
+	header    []byte
 	client    *mochi.Client
 	publisher Publisher
 	will      *Message
 	message   Message
-	acks      *intake.Acks[[4]byte]
-	// idle is how long the client may say nothing, or zero for ever.
-	idle       time.Duration
-	signInSize int
+	acks      *intake.Acks
 }
 
-// SetDeadline ignores mochi, which calls it for every packet. Read sets one a system call.
-func (c *conn) SetDeadline(time.Time) error { return nil }
-
+// Read refuses a CONNECT whose length takes more than two bytes, which means 16 KiB or more,
+// before mochi allocates for it.
 func (c *conn) Read(p []byte) (int, error) {
-	if c.publisher == nil {
-		return c.readSignIn(p)
-	}
-	if c.idle > 0 {
-		_ = c.SetReadDeadline(time.Now().Add(c.idle))
-	}
-	return c.Conn.Read(p)
-}
-
-// readSignIn refuses a CONNECT whose length takes more than two bytes, before mochi allocates for it.
-func (c *conn) readSignIn(p []byte) (int, error) {
+	const headerSize, lengthGoesOn = 3, 0x80
 	n, err := c.Conn.Read(p)
-	for i := range min(n, 3) {
-		switch at := c.signInSize + i; {
-		case at == 1 && p[i] < 0x80:
-			c.signInSize = 3
-			return n, err
-		case at == 2 && p[i] >= maxSignInBytes>>7:
+	if missing := headerSize - len(c.header); missing > 0 {
+		c.header = append(c.header, p[:min(n, missing)]...)
+		if len(c.header) == headerSize && c.header[1] >= lengthGoesOn && c.header[2] >= lengthGoesOn {
 			return 0, errSignInTooLarge
 		}
 	}
-	c.signInSize += n
 	return n, err
 }
 
+// Write gives up on a client that has stopped reading. Any other failure
+// leaves the socket open, because messages may still be waiting to be read from it.
 func (c *conn) Write(p []byte) (int, error) {
 	_ = c.SetWriteDeadline(time.Now().Add(writeTimeout))
-	return c.Conn.Write(p)
+	n, err := c.Conn.Write(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		c.hangUp()
+	}
+	return n, err
 }
 
-func (c *conn) publish(packet *packets.Packet) {
-	qos := packet.FixedHeader.Qos
+// Close also ends any wait for the disk.
+func (c *conn) Close() error {
+	defer c.hangUp()
+	return c.Conn.Close()
+}
+
+func (c *conn) publish(packet *packets.Packet) (stored <-chan struct{}) {
 	// The retain flag on a live message asks us to keep it. It does not make the message old.
 	c.message = Message{
-		Topic: packet.TopicName, Payload: packet.Payload, Confirm: qos > 0,
-		Sender: c.client.ID, PacketID: packet.PacketID, Again: packet.FixedHeader.Dup,
+		Topic:    packet.TopicName,
+		Payload:  packet.Payload,
+		Sender:   c.client.ID,
+		PacketID: packet.PacketID,
+		Again:    packet.FixedHeader.Dup,
+		Confirm:  packet.FixedHeader.Qos > 0,
+		Awaited:  packet.FixedHeader.Qos == 2,
 	}
-	stored := c.publisher.Publish(&c.message)
+	stored = c.publisher.Publish(&c.message)
 	c.message.Payload = nil
-	if qos == 0 {
-		return
-	}
-	if c.acks == nil {
-		c.acks = intake.StartAcks(c.ctx, c.writeAcks)
-	}
-	kind := packets.Puback
-	if qos == 2 {
-		kind = packets.Pubrec
-	}
-	// These four bytes mean success in every version of MQTT.
-	c.acks.Add([4]byte{kind << 4, 2, byte(packet.PacketID >> 8), byte(packet.PacketID)}, stored)
+	return stored
 }
 
-func (c *conn) writeAcks(due [][4]byte) {
-	data := make([]byte, 0, 4*len(due))
-	for _, ack := range due {
-		data = append(data, ack[:]...)
+func (c *conn) acknowledgeWhen(stored <-chan struct{}, packetID uint16) {
+	if c.acks == nil {
+		c.acks = intake.StartAcks(c.ctx)
 	}
-	// A failed write must not close the socket: messages may still be waiting to be read from it.
-	_, _ = c.Write(data)
+	c.acks.Add(stored, func() {
+		// A device that misses it sends the message again.
+		_ = c.client.WritePacket(packets.Packet{FixedHeader: packets.FixedHeader{Type: packets.Puback}, PacketID: packetID})
+	})
 }
 
 // end delivers the will, unless the client said goodbye or is already back.

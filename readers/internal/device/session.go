@@ -2,7 +2,6 @@ package device
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -13,8 +12,12 @@ import (
 	profiles "shelfd/firmware-profiles"
 )
 
-// deviceErrorShownFor keeps a passing complaint on the status long enough to be seen.
-const deviceErrorShownFor = time.Minute
+const (
+	// deviceErrorShownFor keeps a passing complaint on the status long enough to be seen.
+	deviceErrorShownFor = time.Minute
+	// logAgainAfter parts two log lines about the same fault.
+	logAgainAfter = time.Minute
+)
 
 // PortMayBeSpare is the Detail of a ReadAntennaDown from a device that lists
 // every port, used or not. It raises a warning only for a port that has read tags.
@@ -31,11 +34,13 @@ type Session struct {
 	besideOnce sync.Once
 	beside     sync.WaitGroup
 
-	mu          sync.Mutex
-	status      Status
-	sightings   sightings
-	complaint   string
-	complaintAt time.Time
+	mu        sync.Mutex
+	status    Status
+	sightings sightings
+	warnings  warnings
+	// loggedCode and loggedAt keep a connection that drops each second from filling the log.
+	loggedCode string
+	loggedAt   time.Time
 }
 
 // NewSession makes a session whose reports go to sink. The log may be nil.
@@ -43,7 +48,12 @@ func NewSession(spec Spec, sink func(events.Report), log *slog.Logger) *Session 
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	s := &Session{Spec: spec, Log: log.With("reader", spec.Name), sink: sink, status: Status{Name: spec.Name, Profile: spec.Profile.Name}}
+	s := &Session{
+		Spec:   spec,
+		Log:    log.With("reader", spec.Name),
+		sink:   sink,
+		status: Status{Name: spec.Name, Profile: spec.Profile.Name},
+	}
 	s.warnIfUncontrolled()
 	return s
 }
@@ -79,15 +89,25 @@ func (s *Session) Say(reads ...events.Read) { s.Deliver(&Batch{Reads: reads}) }
 
 // Fail shows the fault and tells the detector that the reader cannot be heard.
 func (s *Session) Fail(fault *Fault) {
-	s.mu.Lock()
-	known := s.status.Fault != nil && s.status.Fault.Code == fault.Code
-	s.status.Fault = fault
-	s.status.Failures++
-	s.mu.Unlock()
-	if !known {
-		s.Log.Warn("reader is down", "cause", fault.Message, "mend", fault.Mend)
+	if s.setFault(fault) {
+		s.Log.Warn("reader is down", "cause", fault.Message, "fix", fault.Mend)
 	}
 	s.sink(events.Report{Reader: s.Spec.Name, Reads: []events.Read{{Kind: events.ReadLost, Detail: fault.Message}}})
+}
+
+func (s *Session) setFault(fault *Fault) (worthLogging bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	shown := s.status.Fault != nil && s.status.Fault.Code == fault.Code
+	justLogged := s.loggedCode == fault.Code && time.Since(s.loggedAt) < logAgainAfter
+	s.status.Fault = fault
+	s.status.Failures++
+	if shown || justLogged {
+		return false
+	}
+	s.loggedCode = fault.Code
+	s.loggedAt = time.Now()
+	return true
 }
 
 // ClearFault says that the link works again, before the device has been heard through it.
@@ -95,25 +115,6 @@ func (s *Session) ClearFault() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.status.Fault = nil
-}
-
-// Warn shows a warning until ClearWarning, replacing one with the same code.
-func (s *Session) Warn(warning Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.dropWarning(warning.Code)
-	s.status.Warnings = append(s.status.Warnings, warning)
-}
-
-// ClearWarning withdraws the warning with this code, if there is one.
-func (s *Session) ClearWarning(code string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.dropWarning(code)
-}
-
-func (s *Session) dropWarning(code string) {
-	s.status.Warnings = slices.DeleteFunc(s.status.Warnings, func(w Fault) bool { return w.Code == code })
 }
 
 // Identify shows how the device names itself.
@@ -128,7 +129,9 @@ func (s *Session) Status() Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status := s.status
-	status.Warnings = append([]Fault{}, s.status.Warnings...)
+	status.Warnings = slices.DeleteFunc(s.warnings.shown(time.Now()), func(warning Fault) bool {
+		return status.Fault != nil && warning == *status.Fault
+	})
 	s.sightings.fill(&status)
 	var loose []int
 	for _, antenna := range status.Antennas {
@@ -139,23 +142,7 @@ func (s *Session) Status() Status {
 	if len(loose) > 0 {
 		status.Warnings = append(status.Warnings, AntennaFault(loose))
 	}
-	if s.complaint != "" && time.Since(s.complaintAt) < deviceErrorShownFor {
-		status.Warnings = append(status.Warnings, Fault{Code: CodeDeviceError, Message: "The device reports: " + s.complaint, Mend: "If this keeps coming back, check the device's wiring and settings."})
-	}
 	return status
-}
-
-// AntennaFault words one or more loose antennas.
-func AntennaFault(numbers []int) Fault {
-	message := fmt.Sprintf("Antenna %d is disconnected.", numbers[0])
-	if len(numbers) > 1 {
-		list := fmt.Sprint(numbers[0])
-		for _, number := range numbers[1:] {
-			list += fmt.Sprint(", ", number)
-		}
-		message = "Antennas " + list + " are disconnected."
-	}
-	return Fault{Code: CodeAntennaDisconnected, Message: message, Mend: "Check the antenna's cable, and tighten it at both ends."}
 }
 
 // Watch returns each tag heard on each antenna lately, latest arrival first.
@@ -208,13 +195,21 @@ func (s *Session) note(now time.Time, read *events.Read) {
 	case events.ReadAlive:
 		s.status.Fault = nil
 	case events.ReadLost:
-		s.status.Fault = &Fault{Code: CodeLinkLost, Message: read.Detail, Mend: "Check the reader's power and network, and that it is set to read."}
+		s.status.Fault = &Fault{
+			Code:    CodeLinkLost,
+			Message: read.Detail,
+			Mend:    "Check the reader's power and network, and that it is set to read.",
+		}
 		return
 	case events.ReadError:
-		s.complaint, s.complaintAt = read.Detail, now
+		s.warnings.remove(CodeDeviceError)
+		if read.Detail != "" {
+			s.warnings.set(warning{Fault: deviceError(read.Detail), until: now.Add(deviceErrorShownFor)})
+		}
 	case events.ReadAntennaDown, events.ReadAntennaUp:
 		antenna := s.sightings.antenna(read.Antenna)
-		antenna.disconnected = read.Kind == events.ReadAntennaDown && (read.Detail != PortMayBeSpare || antenna.reads > 0)
+		spare := read.Detail == PortMayBeSpare && antenna.reads == 0
+		antenna.disconnected = read.Kind == events.ReadAntennaDown && !spare
 	}
 	s.status.LastHeard = now
 }

@@ -14,10 +14,7 @@ import (
 	"shelfd/readers/internal/intake"
 )
 
-const (
-	codeSignIn     = "credentials"
-	codeWrongTopic = "wrong_topic"
-)
+const codeWrongTopic = "wrong_topic"
 
 // Hub hands each message to the readers that claim it. Its zero value is ready.
 type Hub struct {
@@ -38,8 +35,8 @@ type route struct {
 	username string
 	// digest is the password's SHA-256, or nil if the reader has none.
 	digest []byte
-	// feeders counts the open connections that have published to it.
-	feeders atomic.Int32
+	// publishers counts the open connections that have published to it.
+	publishers atomic.Int32
 }
 
 // Takes says whether a reader with this spec comes to us.
@@ -104,7 +101,7 @@ func (r *route) warnOfSignIn(from string) { r.Session.Warn(r.signInFault(from)) 
 
 func (r *route) signInFault(from string) device.Fault {
 	warning := device.Fault{
-		Code:    codeSignIn,
+		Code:    device.CodeCredentials,
 		Message: fmt.Sprintf("A device at %s tried to sign in as this reader with a wrong password.", from),
 		Mend:    "Enter the reader's password on the device, or make a new one.",
 	}

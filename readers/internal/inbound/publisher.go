@@ -13,13 +13,14 @@ import (
 	"shelfd/readers/internal/intake"
 )
 
-// standingAfter tells a reader's own connection, whose end means that the reader
+// longLivedAfter tells a reader's own connection, whose end means that the reader
 // is gone, from a script that connects for each message.
-const standingAfter = 3 * time.Second
+const longLivedAfter = 3 * time.Second
 
 // publisher is one connection to the built-in broker.
 type publisher struct {
 	hub      *Hub
+	clientID string
 	username string
 	digest   [sha256.Size]byte
 	trusted  bool
@@ -30,15 +31,34 @@ type publisher struct {
 	table   *table
 	topic   string
 	targets []*route
-	fed     []*route
+	// used lists every route that it has published to.
+	used []*route
 }
 
 // Admit lets a connection in if it is trusted or has some reader's credential.
 func (h *Hub) Admit(login broker.Login) broker.Publisher {
 	p := &publisher{
-		hub: h, username: login.Username, digest: sha256.Sum256([]byte(login.Password)),
-		trusted: login.Trusted, hangUp: login.HangUp, since: time.Now(),
+		hub:      h,
+		clientID: login.ClientID,
+		username: login.Username,
+		digest:   sha256.Sum256([]byte(login.Password)),
+		trusted:  login.Trusted,
+		hangUp:   login.HangUp,
+		since:    time.Now(),
 	}
+	if !h.signIn(p, login) {
+		return nil
+	}
+	for _, route := range h.routes() {
+		// A device that speaks only on change may have nothing to say for hours.
+		if p.owns(route) && route.Session.Spec.Reporting() != profiles.Continuous {
+			route.Say(events.Read{Kind: events.ReadAlive})
+		}
+	}
+	return p
+}
+
+func (h *Hub) signIn(p *publisher, login broker.Login) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	admitted := p.trusted
@@ -46,7 +66,7 @@ func (h *Hub) Admit(login broker.Login) broker.Publisher {
 	for _, route := range h.routes() {
 		if p.owns(route) {
 			admitted = true
-			route.Session.ClearWarning(codeSignIn)
+			route.Session.ClearWarning(device.CodeCredentials)
 		} else if !p.trusted && route.username == p.username && route.filters != nil {
 			route.warnOfSignIn(login.Address)
 			named = route
@@ -54,14 +74,14 @@ func (h *Hub) Admit(login broker.Login) broker.Publisher {
 	}
 	if !admitted {
 		h.Refused.note(login, named)
-		return nil
+		return false
 	}
 	h.Refused.forget(login)
 	if h.publishers == nil {
 		h.publishers = map[*publisher]struct{}{}
 	}
 	h.publishers[p] = struct{}{}
-	return p
+	return true
 }
 
 func (h *Hub) dropRevoked(now *table) {
@@ -80,14 +100,15 @@ func (p *publisher) owns(r *route) bool {
 
 func (p *publisher) Publish(msg *broker.Message) (stored <-chan struct{}) {
 	if table := p.hub.table.Load(); table != p.table || msg.Topic != p.topic {
-		p.aim(table, msg.Topic)
+		p.findTargets(table, msg.Topic)
 	}
 	if len(p.targets) == 0 {
 		return p.unclaimed(msg)
 	}
 	for i, target := range p.targets {
 		var taken bool
-		if stored, taken = target.Take(msg); !taken {
+		stored, taken = target.Take(msg)
+		if !taken {
 			return p.Publish(msg) // the reader was replaced just now
 		}
 		if i < len(p.targets)-1 {
@@ -97,16 +118,19 @@ func (p *publisher) Publish(msg *broker.Message) (stored <-chan struct{}) {
 	return stored
 }
 
-func (p *publisher) aim(table *table, topic string) {
-	p.table, p.topic, p.targets = table, topic, p.targets[:0]
+func (p *publisher) findTargets(table *table, topic string) {
+	p.table = table
+	p.topic = topic
+	p.targets = p.targets[:0]
 	for _, route := range table.all() {
-		if !intake.Matches(route.filters, topic) || !p.trusted && !p.owns(route) {
+		allowed := p.trusted || p.owns(route)
+		if !allowed || !intake.Matches(route.filters, topic) {
 			continue
 		}
 		p.targets = append(p.targets, route)
-		if !slices.Contains(p.fed, route) {
-			p.fed = append(p.fed, route)
-			route.feeders.Add(1)
+		if !slices.Contains(p.used, route) {
+			p.used = append(p.used, route)
+			route.publishers.Add(1)
 			route.Session.ClearWarning(codeWrongTopic)
 		}
 	}
@@ -119,15 +143,16 @@ func (p *publisher) unclaimed(msg *broker.Message) (stored <-chan struct{}) {
 	if !p.table.claims(msg.Topic) {
 		p.hub.Unclaimed.note(msg, p.trusted)
 	}
-	if len(p.fed) > 0 {
+	if len(p.used) > 0 {
 		return nil // devices also publish discovery and log messages
 	}
 	for _, route := range p.table.all() {
 		if p.owns(route) {
 			route.Session.Warn(device.Fault{
-				Code:    codeWrongTopic,
-				Message: fmt.Sprintf("The device publishes to %.120q, which is outside this reader's topic %s.", msg.Topic, route.filters[0]),
-				Mend:    "Change the topic on the device or here, so that they agree.",
+				Code: codeWrongTopic,
+				Message: fmt.Sprintf("The device publishes to %.120q, which is outside this reader's topic %s.",
+					msg.Topic, route.filters[0]),
+				Mend: "Change the topic on the device or here, so that they agree.",
 			})
 		}
 	}
@@ -143,14 +168,31 @@ func (p *publisher) Leave(problem string, replaced bool) {
 	delete(p.hub.publishers, p)
 	p.hub.mu.Unlock()
 	for _, route := range p.hub.routes() {
-		if problem != "" && (p.owns(route) || slices.Contains(p.fed, route)) {
+		if !p.owns(route) && !slices.Contains(p.used, route) {
+			continue
+		}
+		if problem != "" {
 			route.Reject(problem)
 		}
+		// A device that restarts replaces its own connection, but only once.
+		if replaced {
+			route.Session.WarnIfRepeated(p.sharedIDFault())
+		}
 	}
-	for _, route := range p.fed {
-		last := route.feeders.Add(-1) == 0
-		if last && !replaced && time.Since(p.since) > standingAfter && route.Session.Spec.Reporting() == profiles.Continuous {
+	gone := !replaced && time.Since(p.since) > longLivedAfter
+	for _, route := range p.used {
+		last := route.publishers.Add(-1) == 0
+		if gone && last && route.Session.Spec.Reporting() == profiles.Continuous {
 			route.Say(events.Read{Kind: events.ReadLost, Detail: "The reader's connection to the broker closed."})
 		}
+	}
+}
+
+func (p *publisher) sharedIDFault() device.Fault {
+	return device.Fault{
+		Code: device.CodeClientIDShared,
+		Message: fmt.Sprintf("Two devices seem to share the MQTT client id %.120q, so each keeps throwing the other off.",
+			p.clientID),
+		Mend: "Give each device a client id of its own.",
 	}
 }

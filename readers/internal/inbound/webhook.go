@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/intake"
 	"shelfd/readers/internal/message"
 )
@@ -31,24 +32,23 @@ func (h *Hub) Post(ctx context.Context, name, password, from string, body io.Rea
 		}
 		return ErrCredential
 	}
-	route.Session.ClearWarning(codeSignIn)
+	route.Session.ClearWarning(device.CodeCredentials)
 	payload, err := io.ReadAll(io.LimitReader(body, message.MaxBytes+1))
 	if len(payload) > message.MaxBytes {
 		route.Reject(message.ErrTooLarge.Error())
 		return message.ErrTooLarge
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("read the body: %w", err)
 	}
 	stored, taken := route.Take(&intake.Message{Payload: payload, Confirm: true, Posted: true})
 	if !taken {
 		return errReplaced
 	}
-	select {
-	case <-stored:
-		return nil
-	case <-ctx.Done():
+	if !intake.AwaitStored(ctx, stored) {
 		return ctx.Err()
 	}
+	return nil
 }
 
 func (h *Hub) webhook(name string) *route {

@@ -6,68 +6,54 @@ import "context"
 const maxUnconfirmed = 2048
 
 // Acks sends a connection's acknowledgements in order, each after its message is on disk.
-type Acks[T any] struct {
+type Acks struct {
 	ctx     context.Context
-	waiting chan pendingAck[T]
+	waiting chan pendingAck
 }
 
-type pendingAck[T any] struct {
-	ack    T
+type pendingAck struct {
 	stored <-chan struct{}
+	send   func()
 }
 
-// StartAcks runs until ctx ends. Send is given every acknowledgement that is
-// due, and may block: the archive never waits for a socket.
-func StartAcks[T any](ctx context.Context, send func([]T)) *Acks[T] {
-	acks := &Acks[T]{ctx: ctx, waiting: make(chan pendingAck[T], maxUnconfirmed)}
-	go acks.run(send)
+// StartAcks runs until ctx ends.
+func StartAcks(ctx context.Context) *Acks {
+	acks := &Acks{ctx: ctx, waiting: make(chan pendingAck, maxUnconfirmed)}
+	go acks.run()
 	return acks
 }
 
-// Add queues an acknowledgement. With a nil stored it waits only for its turn.
-func (a *Acks[T]) Add(ack T, stored <-chan struct{}) {
+// Add queues an acknowledgement. Send may block: the archive never waits for a socket.
+func (a *Acks) Add(stored <-chan struct{}, send func()) {
 	select {
-	case a.waiting <- pendingAck[T]{ack, stored}:
+	case a.waiting <- pendingAck{stored, send}:
 	case <-a.ctx.Done():
 	}
 }
 
-func (a *Acks[T]) run(send func([]T)) {
-	var due []T
-	flush := func() {
-		if len(due) > 0 {
-			send(due)
-			clear(due)
-			due = due[:0]
-		}
-	}
+func (a *Acks) run() {
 	for {
-		if len(a.waiting) == 0 || len(due) == maxUnconfirmed {
-			flush()
-		}
-		var next pendingAck[T]
 		select {
-		case next = <-a.waiting:
+		case next := <-a.waiting:
+			if !AwaitStored(a.ctx, next.stored) {
+				return
+			}
+			next.send()
 		case <-a.ctx.Done():
 			return
 		}
-		if !isStored(next.stored) {
-			flush()
-			select {
-			case <-next.stored:
-			case <-a.ctx.Done():
-				return
-			}
-		}
-		due = append(due, next.ack)
 	}
 }
 
-func isStored(stored <-chan struct{}) bool {
+// AwaitStored waits until stored is closed, and reports false if ctx ended first. A nil stored waits for nothing.
+func AwaitStored(ctx context.Context, stored <-chan struct{}) bool {
+	if stored == nil {
+		return true
+	}
 	select {
 	case <-stored:
 		return true
-	default:
-		return stored == nil
+	case <-ctx.Done():
+		return false
 	}
 }

@@ -1,6 +1,11 @@
 package intake
 
-import "time"
+import (
+	"fmt"
+	"time"
+
+	"shelfd/readers/internal/device"
+)
 
 const (
 	// jump is a change of offset too large to be the network's doing.
@@ -30,15 +35,20 @@ type Clock struct {
 func (c *Clock) Stale(now, stamp time.Time) bool {
 	// Sub saturates, and halving the range keeps differences from overflowing.
 	offset := min(max(now.Sub(stamp), -1<<61), 1<<61)
-	elapsed, stopped := now.Sub(c.lastArrive), stamp.Equal(c.lastStamp)
-	c.lastArrive, c.lastStamp = now, stamp
+	elapsed := now.Sub(c.lastArrive)
+	stopped := stamp.Equal(c.lastStamp)
+	c.lastArrive = now
+	c.lastStamp = stamp
 	switch {
 	case offset.Abs() < settled, c.doubting && (offset-c.usual).Abs() < settled:
-		c.doubting, c.usual = false, offset
+		c.believe(offset)
 	case c.doubting:
 		c.try(now, offset)
 	case (offset-c.usual).Abs() > jump && !stopped:
-		c.doubting, c.trialStart, c.least, c.leastBefore = true, now, offset, offset
+		c.doubting = true
+		c.trialStart = now
+		c.least = offset
+		c.leastBefore = offset
 	default:
 		// Following a fall slowly lets a quick run of small falls add up to a jump.
 		c.usual = max(offset, c.usual-min(elapsed, time.Minute)/10)
@@ -52,11 +62,35 @@ func (c *Clock) try(now time.Time, offset time.Duration) {
 		return
 	}
 	if c.leastBefore-c.least < drift {
-		c.doubting, c.usual = false, offset
+		c.believe(offset)
 		return
 	}
-	c.trialStart, c.leastBefore = now, c.least
+	c.trialStart = now
+	c.leastBefore = c.least
+}
+
+func (c *Clock) believe(offset time.Duration) {
+	c.doubting = false
+	c.usual = offset
 }
 
 // Offset is how far the device's clock is behind ours, as last established.
 func (c *Clock) Offset() time.Duration { return c.usual }
+
+// WrongClockBeyond is how far a device's clock may be off before the installer is told.
+const WrongClockBeyond = 2 * time.Minute
+
+// ShowClock raises or withdraws the warning about a device's clock.
+func ShowClock(session *device.Session, offset time.Duration) {
+	const code = "clock_wrong"
+	if offset.Abs() <= WrongClockBeyond {
+		session.ClearWarning(code)
+		return
+	}
+	deviceTime := time.Now().Add(-offset).UTC().Format("2006-01-02 15:04 MST")
+	session.Warn(device.Fault{
+		Code:    code,
+		Message: fmt.Sprintf("The reader's clock says %s. shelfd goes by its own.", deviceTime),
+		Mend:    "Set a time server on whichever of the two is wrong.",
+	})
+}

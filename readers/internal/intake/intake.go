@@ -2,7 +2,6 @@
 package intake
 
 import (
-	"fmt"
 	"sync"
 	"time"
 
@@ -33,6 +32,8 @@ type Message struct {
 	Retained bool
 	// Confirm asks to be told when the message's effects are on disk.
 	Confirm bool
+	// Awaited says that the next message is not read before then, so this one is not gathered with others.
+	Awaited bool
 	// Posted marks an HTTP body, which has no id and may be a retry.
 	Posted bool
 }
@@ -53,13 +54,20 @@ type Intake struct {
 	timer   *time.Timer
 	closed  bool
 
+	format                  formatCheck
 	clock                   Clock
 	clockWrong, weightWrong bool
 }
 
 // New returns the intake of the session's reader.
 func New(session *device.Session) *Intake {
-	in := &Intake{Session: session, decoder: message.New(session.Spec.Profile), continuous: session.Spec.Reporting() == profiles.Continuous}
+	continuous := session.Spec.Reporting() == profiles.Continuous
+	in := &Intake{
+		Session:    session,
+		continuous: continuous,
+		decoder:    message.New(session.Spec.Profile),
+		format:     formatCheck{continuous: continuous},
+	}
 	in.timer = time.AfterFunc(time.Hour, in.Flush)
 	in.timer.Stop()
 	return in
@@ -77,27 +85,68 @@ func (in *Intake) Take(msg *Message) (stored <-chan struct{}, taken bool) {
 	if in.gathered == 0 {
 		in.arrived = time.Now()
 	}
-	first := len(in.batch.Reads)
-	in.decoder.Marking = msg.Posted
-	in.decoder.Decode(&in.batch, msg.Topic, msg.Payload)
-	in.judge(in.batch.Reads[first:], msg.Retained)
+	formatBefore := in.format.state
+	in.decode(msg)
 	if msg.Confirm {
 		if in.stored == nil {
 			in.stored = make(chan struct{})
 		}
 		stored = in.stored
 	}
-	switch in.gathered++; {
+	in.gathered++
+	switch {
 	case msg.Posted:
 		in.deliver(in.dropRetried(msg.Payload))
 	case !in.continuous:
 		in.deliver(delivery(msg))
-	case in.gathered >= gatherMessages || len(in.batch.Reads) >= gatherMessages:
+	case msg.Awaited, in.gathered >= gatherMessages, len(in.batch.Reads) >= gatherMessages:
 		in.deliver(events.Delivery{})
 	case in.gathered == 1:
 		in.timer.Reset(gatherFor)
 	}
+	if in.format.state != formatBefore {
+		in.showFormat()
+	}
 	return stored, true
+}
+
+// decode adds a message's reads to the batch.
+func (in *Intake) decode(msg *Message) {
+	first := len(in.batch.Reads)
+	badBefore := in.batch.Bad
+	in.decoder.Marking = msg.Posted
+	in.decoder.Decode(&in.batch, msg.Topic, msg.Payload)
+	reads := in.batch.Reads[first:]
+	if !msg.Retained {
+		in.format.note(in.arrived, decoded{topic: msg.Topic, reads: reads, rejected: in.batch.Bad > badBefore})
+	}
+	stale := !msg.Retained && in.isBacklog()
+	distrustLife := in.format.distrustsLife(in.arrived)
+	for i := range reads {
+		read := &reads[i]
+		read.Retained = msg.Retained
+		switch {
+		case read.Kind == events.ReadSeen && stale:
+			read.Stale = true
+		case read.Kind == events.ReadAlive && distrustLife:
+			read.Kind = events.ReadOther
+		default:
+			in.showCalibration(read)
+		}
+	}
+}
+
+func (in *Intake) showFormat() {
+	if in.format.state == formatFits {
+		in.Session.ClearWarning(device.CodeWrongFormat)
+		return
+	}
+	fault := formatFault(in.Session.Spec.Profile)
+	in.Session.Warn(fault)
+	if in.format.state == formatWrong {
+		in.deliver(events.Delivery{})
+		in.Session.Fail(&fault)
+	}
 }
 
 func delivery(msg *Message) events.Delivery {
@@ -111,14 +160,18 @@ func delivery(msg *Message) events.Delivery {
 	return events.Delivery{Digest: digest.Sum64(), PacketID: msg.PacketID, Again: msg.Again}
 }
 
-// Say reports what the link itself knows, after all that has been gathered.
+// Say reports what the transport itself knows, after all that has been gathered.
 func (in *Intake) Say(read events.Read) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if !in.closed {
-		in.batch.Add(read)
-		in.deliver(events.Delivery{})
+	if in.closed || isAlive(read) && in.format.distrustsLife(time.Now()) {
+		return
 	}
+	if isLost(read) {
+		in.format.noteLost()
+	}
+	in.batch.Add(read)
+	in.deliver(events.Delivery{})
 }
 
 // Reject counts a message that the transport could not hand over.
@@ -140,6 +193,7 @@ func (in *Intake) Close() {
 	in.mu.Unlock()
 	in.timer.Stop()
 	in.Flush()
+	in.Session.ClearWarning(device.CodeWrongFormat)
 }
 
 func (in *Intake) deliver(delivery events.Delivery) {
@@ -147,52 +201,39 @@ func (in *Intake) deliver(delivery events.Delivery) {
 	if stored := in.stored; stored != nil {
 		done = func() { close(stored) }
 	}
-	in.stored, in.gathered = nil, 0
+	in.stored = nil
+	in.gathered = 0
 	in.Session.DeliverThen(&in.batch, delivery, done)
 	if cap(in.batch.Reads) > keepReads {
 		in.batch.Reads = nil
 	}
 }
 
-// judge marks the reads of one message that are not news.
-func (in *Intake) judge(reads []events.Read, retained bool) {
-	stale := false
-	if stamp := in.batch.DeviceTime; !stamp.IsZero() && !retained {
-		stale = in.clock.Stale(in.arrived, stamp)
-		if wrong := in.clock.Offset().Abs() > WrongClockBeyond; wrong != in.clockWrong {
-			in.clockWrong = wrong
-			ShowClock(in.Session, in.clock.Offset())
-		}
+// isBacklog says whether the message just decoded is replayed from the device's backlog.
+func (in *Intake) isBacklog() bool {
+	if in.batch.DeviceTime.IsZero() {
+		return false
 	}
-	for i := range reads {
-		read := &reads[i]
-		read.Retained = retained
-		switch {
-		case read.Kind == events.ReadSeen:
-			read.Stale = read.Stale || stale
-		case read.Kind == events.ReadError && read.Detail == message.NoWeight:
-			in.weightWrong = true
-			in.Session.Warn(device.Fault{Code: device.CodeNotCalibrated, Message: message.NoWeight, Mend: "Calibrate it, and check the load cell's wiring."})
-		case read.Kind == events.ReadWeight && in.weightWrong:
-			in.weightWrong = false
-			in.Session.ClearWarning(device.CodeNotCalibrated)
-		}
+	stale := in.clock.Stale(in.arrived, in.batch.DeviceTime)
+	wrong := in.clock.Offset().Abs() > WrongClockBeyond
+	if wrong != in.clockWrong {
+		in.clockWrong = wrong
+		ShowClock(in.Session, in.clock.Offset())
 	}
+	return stale
 }
 
-// WrongClockBeyond is how far a device's clock may be off before the installer is told.
-const WrongClockBeyond = 2 * time.Minute
-
-// ShowClock raises or withdraws the warning about a device's clock.
-func ShowClock(session *device.Session, offset time.Duration) {
-	const code = "clock_wrong"
-	if offset.Abs() <= WrongClockBeyond {
-		session.ClearWarning(code)
-		return
+func (in *Intake) showCalibration(read *events.Read) {
+	switch {
+	case read.Kind == events.ReadError && read.Detail == message.NoWeight:
+		in.weightWrong = true
+		in.Session.Warn(device.Fault{
+			Code:    device.CodeNotCalibrated,
+			Message: message.NoWeight,
+			Mend:    "Calibrate it, and check the load cell's wiring.",
+		})
+	case read.Kind == events.ReadWeight && in.weightWrong:
+		in.weightWrong = false
+		in.Session.ClearWarning(device.CodeNotCalibrated)
 	}
-	session.Warn(device.Fault{
-		Code:    code,
-		Message: fmt.Sprintf("The reader's clock says %s. shelfd goes by its own.", time.Now().Add(-offset).UTC().Format("2006-01-02 15:04 MST")),
-		Mend:    "Set a time server on whichever of the two is wrong.",
-	})
 }

@@ -36,6 +36,7 @@ const (
 	maxPacket          = 4 * message.MaxBytes
 	subscriptionDenied = 0x80
 	goodbyeMillis      = 200
+	readBuffer         = 64 << 10
 )
 
 type client struct {
@@ -47,9 +48,13 @@ type client struct {
 	continuous bool
 }
 
-// Transport checks the spec and returns its link to the broker.
+// Transport checks the spec and returns the way to its broker.
 func Transport(spec device.Spec, site string) (device.Transport, error) {
-	c := &client{secure: spec.Scheme() == "mqtts", filters: intake.Filters(spec), continuous: spec.Reporting() == profiles.Continuous}
+	c := &client{
+		secure:     spec.Scheme() == "mqtts",
+		filters:    intake.Filters(spec),
+		continuous: spec.Reporting() == profiles.Continuous,
+	}
 	port := "1883"
 	if c.secure {
 		port = "8883"
@@ -58,7 +63,8 @@ func Transport(spec device.Spec, site string) (device.Transport, error) {
 	if c.target, err = dial.Parse(spec.URL, port); err != nil {
 		return nil, err
 	}
-	c.target.Username, c.target.Password = cmp.Or(spec.Username, c.target.Username), cmp.Or(spec.Password, c.target.Password)
+	c.target.Username = cmp.Or(spec.Username, c.target.Username)
+	c.target.Password = cmp.Or(spec.Password, c.target.Password)
 	identity := strings.Join(append([]string{site, spec.Name}, c.filters...), "\x00")
 	if c.continuous {
 		identity = rand.Text()
@@ -68,51 +74,69 @@ func Transport(spec device.Spec, site string) (device.Transport, error) {
 	return c.serve, nil
 }
 
-func (c *client) serve(ctx context.Context, session *device.Session) error {
-	ctx, cancel := context.WithCancelCause(ctx)
+func (c *client) serve(parent context.Context, session *device.Session) error {
+	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
 	in := intake.New(session)
 	defer in.Close()
-	before := session.Status()
+	hadFault := session.Status().Fault != nil
 
-	link := paho.NewClient(c.options(ctx, in).
+	options := c.options(ctx, session.Spec).
 		// A resumed session delivers before Subscribe returns, so the handler is set first.
 		SetDefaultPublishHandler(c.handler(ctx, in)).
-		SetConnectionLostHandler(func(_ paho.Client, err error) { cancel(err) }))
+		SetConnectionLostHandler(func(_ paho.Client, err error) { cancel(err) })
+	broker := paho.NewClient(options)
 	// Connect ends by itself: the dial and the connection both follow ctx.
-	if connected := link.Connect(); connected.Wait() && connected.Error() != nil {
-		return c.connectFault(connected.Error())
+	connected := broker.Connect()
+	connected.Wait()
+	if err := connected.Error(); err != nil {
+		session.ClearWarning(device.CodeClientIDShared)
+		return c.connectFault(err)
 	}
-	defer link.Disconnect(goodbyeMillis)
-	if before.Fault != nil {
+	defer broker.Disconnect(goodbyeMillis)
+	if hadFault {
 		session.ClearFault()
 		// The broker kept this reader's messages, and it has no way to announce itself.
 		if !c.continuous && session.Spec.Describe().Life == events.LifeNone {
 			in.Say(events.Read{Kind: events.ReadAlive})
 		}
 	}
-	if err := c.subscribe(ctx, link); err != nil {
+	if err := c.subscribe(ctx, broker); err != nil {
 		return err
 	}
 	<-ctx.Done()
-	return c.lostFault(context.Cause(ctx))
+	cause := context.Cause(ctx)
+	// Under MQTT 3.1.1 a broker gives no reason for hanging up. A continuous reader's id is random.
+	if errors.Is(cause, io.EOF) && !c.continuous {
+		session.WarnIfRepeated(c.sharedIDFault())
+	}
+	return c.lostFault(cause)
 }
 
-func (c *client) options(ctx context.Context, in *intake.Intake) *paho.ClientOptions {
-	return paho.NewClientOptions().AddBroker("tcp://" + c.target.Address).
-		SetClientID(c.id).SetUsername(c.target.Username).SetPassword(c.target.Password).
-		SetProtocolVersion(4).SetCleanSession(c.continuous).SetAutoAckDisabled(true).
-		SetAutoReconnect(false).SetKeepAlive(keepAlive).SetPingTimeout(pingTimeout).SetConnectTimeout(dial.Timeout).
-		SetMaxIncomingPacketSize(maxPacket).SetStore(noStore{}).
+func (c *client) options(ctx context.Context, spec device.Spec) *paho.ClientOptions {
+	return paho.NewClientOptions().
+		AddBroker("tcp://" + c.target.Address).
+		SetClientID(c.id).
+		SetUsername(c.target.Username).
+		SetPassword(c.target.Password).
+		SetProtocolVersion(4).
+		SetCleanSession(c.continuous).
+		SetAutoAckDisabled(true).
+		SetAutoReconnect(false).
+		SetKeepAlive(keepAlive).
+		SetPingTimeout(pingTimeout).
+		SetConnectTimeout(dial.Timeout).
+		SetMaxIncomingPacketSize(maxPacket).
+		SetStore(noStore{}).
 		// The default logger formats every debug line before it discards it.
 		SetLogger(slog.New(slog.DiscardHandler)).
-		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) { return c.open(ctx, in) })
+		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) { return c.open(ctx, spec) })
 }
 
-func (c *client) open(ctx context.Context, in *intake.Intake) (conn net.Conn, err error) {
+func (c *client) open(ctx context.Context, spec device.Spec) (conn net.Conn, err error) {
 	var config *tls.Config
 	if c.secure {
-		if config, err = dial.TLS(in.Session.Spec); err != nil {
+		if config, err = dial.TLS(spec); err != nil {
 			return nil, err
 		}
 	}
@@ -122,46 +146,46 @@ func (c *client) open(ctx context.Context, in *intake.Intake) (conn net.Conn, er
 	context.AfterFunc(ctx, func() {
 		time.AfterFunc(goodbyeMillis*time.Millisecond, func() { _ = conn.Close() })
 	})
-	return newThriftyConn(conn, c.reader(conn, in)), nil
+	return bufferedConn{Conn: conn, reader: bufio.NewReaderSize(conn, readBuffer)}, nil
 }
 
-// reader does not pace a broker that waits for acknowledgements, or TLS, which
-// returns one short record however much is waiting.
-func (c *client) reader(conn net.Conn, in *intake.Intake) io.Reader {
-	buffered := bufio.NewReaderSize(&pacedReader{conn: conn, paced: c.continuous && !c.secure}, readBuffer)
-	if !c.continuous {
-		return buffered // QoS 0 messages must not overtake the others
-	}
-	return &sieve{source: buffered, take: func(msg *intake.Message) { in.Take(msg) }, tooLarge: func() { in.Reject(message.ErrTooLarge.Error()) }}
+// bufferedConn spares paho, which reads each packet in several small parts, most of its system calls.
+type bufferedConn struct {
+	net.Conn
+	reader *bufio.Reader
 }
+
+func (c bufferedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
 
 func (c *client) handler(ctx context.Context, in *intake.Intake) paho.MessageHandler {
-	acks := intake.StartAcks(ctx, func(due []paho.Message) {
-		for _, msg := range due {
-			msg.Ack()
-		}
-	})
+	acks := intake.StartAcks(ctx)
 	return func(_ paho.Client, msg paho.Message) {
 		confirm := msg.Qos() > 0
 		stored, taken := in.Take(&intake.Message{
-			Topic: msg.Topic(), Payload: msg.Payload(), Retained: msg.Retained(),
-			Sender: c.id, PacketID: msg.MessageID(), Again: msg.Duplicate(), Confirm: confirm,
+			Topic:    msg.Topic(),
+			Payload:  msg.Payload(),
+			Retained: msg.Retained(),
+			Sender:   c.id,
+			PacketID: msg.MessageID(),
+			Again:    msg.Duplicate(),
+			Confirm:  confirm,
 		})
 		if taken && confirm {
-			acks.Add(msg, stored)
+			acks.Add(stored, msg.Ack)
 		}
 	}
 }
 
-func (c *client) subscribe(ctx context.Context, link paho.Client) error {
+func (c *client) subscribe(ctx context.Context, broker paho.Client) error {
+	qos := byte(1)
+	if c.continuous {
+		qos = 0
+	}
 	wanted := map[string]byte{}
 	for _, filter := range c.filters {
-		wanted[filter] = 1
-		if c.continuous {
-			wanted[filter] = 0
-		}
+		wanted[filter] = qos
 	}
-	token := link.SubscribeMultiple(wanted, nil)
+	token := broker.SubscribeMultiple(wanted, nil)
 	select {
 	case <-token.Done():
 	case <-ctx.Done():
@@ -172,28 +196,10 @@ func (c *client) subscribe(ctx context.Context, link paho.Client) error {
 	}
 	for filter, granted := range token.(*paho.SubscribeToken).Result() {
 		if granted == subscriptionDenied {
-			return &device.Fault{Code: device.CodeRefused, Message: fmt.Sprintf("The broker does not let shelfd read the topic %s.", filter), Mend: "Allow it in the broker's access list."}
+			return deniedFault(filter)
 		}
 	}
 	return nil
-}
-
-func (c *client) connectFault(err error) error {
-	if errors.Is(err, packets.ErrorRefusedNotAuthorised) || errors.Is(err, packets.ErrorRefusedBadUsernameOrPassword) {
-		return &device.Fault{Code: "credentials", Message: fmt.Sprintf("The broker at %s refused the user name or password.", c.target.Address), Mend: "Correct them in the reader's settings."}
-	}
-	return dial.Fault("broker", c.target.Address, err)
-}
-
-func (c *client) lostFault(err error) error {
-	if errors.Is(err, packets.ErrPacketTooLarge) {
-		return &device.Fault{
-			Code:    "message_too_large",
-			Message: fmt.Sprintf("The broker sent a message of more than %d MiB.", maxPacket>>20),
-			Mend:    fmt.Sprintf("Remove it from the broker, and set the broker's max_packet_size to %d or less.", message.MaxBytes),
-		}
-	}
-	return &device.Fault{Code: device.CodeLinkLost, Message: fmt.Sprintf("The connection to the broker at %s broke: %v.", c.target.Address, err), Mend: "Check that the broker is running. shelfd keeps trying."}
 }
 
 // noStore keeps nothing: we publish nothing, and the broker holds what we have not acknowledged.
