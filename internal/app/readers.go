@@ -18,6 +18,7 @@ func (a *App) openReaders(context.Context) error {
 	a.Devices = devices.New(a.profiles, a.Settings, a.Pipeline, a.Log)
 	a.Metrics.MustRegister(a.Devices.Collector())
 	a.addWarnings(a.BrokerWarnings)
+	a.warners = append(a.warners, a.Devices)
 	a.addService("readers", a.Devices.Run)
 	return nil
 }

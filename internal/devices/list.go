@@ -60,11 +60,17 @@ func (s *Service) verdicts() map[string]events.ReaderState {
 
 func (r *Reader) merge(verdict events.ReaderState, profile *profiles.Profile) {
 	r.State, r.Since, r.Items = verdict.State, verdict.Since, verdict.Items
+	wrongFormat := r.problem(codeWrongFormat)
 	switch {
+	case verdict.Flapping && (r.Fault == nil || r.Fault.Code == "link_lost"):
+		r.Fault = flappingFault()
 	case r.Fault != nil:
 		r.State = events.StateDown
-	case r.State == "", r.State == events.StateDown && r.LastHeard.IsZero() && r.Failures > 0:
-		// In the second case the link has been mended, and the device has yet to speak.
+	case wrongFormat != nil && r.State != events.StateUp:
+		r.State = events.StateDown
+		r.failWith(wrongFormat)
+	case r.State == "", r.State == events.StateDown && r.LastHeard.IsZero():
+		// In the second case its settings or its connection have been fixed, and the device has yet to speak.
 		r.State = events.StateWaiting
 	case r.State == events.StateDown:
 		r.Fault = &readers.Fault{Code: "silent", Message: "The reader has gone silent.", Mend: "Check its power, its cable or network, and that it is set to read."}
