@@ -84,7 +84,7 @@ func queryProblem(err error) error {
 	}
 	if failure, ok := errors.AsType[*federated.SourceError](err); ok {
 		problem := httpapi.Errorf(http.StatusBadGateway, "%v", err)
-		problem.Code = "source_" + string(failure.Fault.Code)
+		problem.Code = "source_" + failure.Fault.Code
 		return problem
 	}
 	switch {

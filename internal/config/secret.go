@@ -10,10 +10,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// mask stands for a secret wherever a setting is shown.
-const mask = "xxxxx"
+	"shelfd/internal/redact"
+)
 
 // Secret is a password or token. It is masked when printed or sent as JSON; string(s) is its value.
 type Secret string
@@ -22,7 +21,7 @@ func (s Secret) String() string {
 	if s == "" {
 		return ""
 	}
-	return mask
+	return redact.Mask
 }
 
 // MarshalJSON writes the mask.
@@ -31,17 +30,7 @@ func (s Secret) MarshalJSON() ([]byte, error) { return json.Marshal(s.String()) 
 // URL is an address whose credentials are masked when it is printed or sent as JSON; string(u) is its value.
 type URL string
 
-var secretParameter = regexp.MustCompile(`(?i)([?&][^=&]*(?:pass|token|secret|key|sig|code|auth)[^=&]*=)[^&]*`)
-
-func (u URL) String() string {
-	text := string(u)
-	if parsed, err := url.Parse(text); err != nil && strings.Contains(text, "@") {
-		text = mask + text[strings.LastIndex(text, "@"):]
-	} else if err == nil && parsed.User != nil {
-		text = parsed.Redacted()
-	}
-	return secretParameter.ReplaceAllString(text, "${1}"+mask)
-}
+func (u URL) String() string { return redact.URL(string(u)) }
 
 // MarshalJSON writes the masked address.
 func (u URL) MarshalJSON() ([]byte, error) { return json.Marshal(u.String()) }

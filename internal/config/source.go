@@ -55,7 +55,7 @@ var (
 func (s Source) Key() string { return s.Name }
 
 // IsDatabase tells a database from a web service.
-func (s Source) IsDatabase() bool { return remotedb.IsDatabaseURL(string(s.URL)) }
+func (s Source) IsDatabase() bool { return remotedb.DialectOf(string(s.URL)) != "" }
 
 // LooksUp reports whether the source answers for products.
 func (s Source) LooksUp() bool { return s.Lookup != "" || !s.IsDatabase() }

@@ -14,6 +14,18 @@ const (
 	MySQL    Dialect = "mysql"
 )
 
+// DialectOf gives the dialect that a URL's scheme names, or "" if it names no database.
+func DialectOf(address string) Dialect {
+	scheme, _, _ := strings.Cut(address, "://")
+	switch strings.ToLower(scheme) {
+	case "postgres", "postgresql":
+		return Postgres
+	case "mysql", "mariadb":
+		return MySQL
+	}
+	return ""
+}
+
 // Quote makes any text one identifier.
 func (d Dialect) Quote(name string) string {
 	mark := `"`

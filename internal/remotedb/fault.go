@@ -8,84 +8,65 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"shelfd/internal/fault"
+	"shelfd/internal/redact"
 )
 
-// Class is a kind of failure that means the same on every server. It serves as a fault's stable code.
-type Class string
-
-// The classes of failure.
+// The codes of a failure. Each means the same on every server.
 const (
-	Unreachable Class = "unreachable"
-	TimedOut    Class = "timed_out"
-	Untrusted   Class = "untrusted_certificate"
-	BadLogin    Class = "bad_login"
-	Denied      Class = "denied"
-	NoDatabase  Class = "no_database"
-	NoTable     Class = "no_table"
-	BadSQL      Class = "bad_sql"
+	Unreachable = "unreachable"
+	TimedOut    = "timed_out"
+	Untrusted   = "untrusted_certificate"
+	BadLogin    = "bad_login"
+	Denied      = "denied"
+	NoDatabase  = "no_database"
+	NoTable     = "no_table"
+	BadSQL      = "bad_sql"
 	// Conflict is a serialization failure, a deadlock or a lock wait: the same work may pass next time.
-	Conflict  Class = "conflict"
-	Duplicate Class = "duplicate"
+	Conflict  = "conflict"
+	Duplicate = "duplicate"
 	// BadData is a value or row that the server will never take.
-	BadData Class = "bad_data"
+	BadData = "bad_data"
 	// Exhausted is a server out of disk, memory or connections.
-	Exhausted Class = "exhausted"
-	Other     Class = "failed"
+	Exhausted = "exhausted"
+	Other     = "failed"
 )
 
-// Mend says what a person can do about the failure.
-func (c Class) Mend() string {
-	switch c {
-	case Unreachable:
-		return "Check the host and port in the URL, and that the server runs and accepts connections from this device."
-	case TimedOut:
-		return "Check the server's load and the network, or ask for less."
-	case Untrusted:
-		return "Name the server as its certificate does, and give its authority's file as sslrootcert in the URL."
-	case BadLogin:
-		return "Check the user name and password in the URL, and that this user may connect from this device."
-	case Denied:
-		return "Grant the user the right that the message names."
-	case NoDatabase:
-		return "Create the database, or correct its name in the URL."
-	case NoTable:
-		return "Check the table's name, its schema and its letter case."
-	case BadSQL:
-		return "Correct the statement; the server's own client shows where it goes wrong."
-	case Conflict:
-		return "Try again. If it persists, look for long transactions on the server."
-	case Duplicate, BadData:
-		return "Check the table's column types and constraints."
-	case Exhausted:
-		return "Free disk space, memory or connections on the server."
+var fixes = map[string]string{
+	Unreachable: "Check the host and port in the URL, and that the server runs and accepts connections from this device.",
+	TimedOut:    "Check the server's load and the network, or ask for less.",
+	Untrusted:   "Name the server as its certificate does, and give its authority's file as sslrootcert in the URL.",
+	BadLogin:    "Check the user name and password in the URL, and that this user may connect from this device.",
+	Denied:      "Grant the user the right that the message names.",
+	NoDatabase:  "Create the database, or correct its name in the URL.",
+	NoTable:     "Check the table's name, its schema and its letter case.",
+	BadSQL:      "Correct the statement; the server's own client shows where it goes wrong.",
+	Conflict:    "Try again. If it persists, look for long transactions on the server.",
+	Duplicate:   "Check the table's column types and constraints.",
+	BadData:     "Check the table's column types and constraints.",
+	Exhausted:   "Free disk space, memory or connections on the server.",
+	Other:       "See the server's log.",
+}
+
+// Explain gives an error, which must not be nil, its code and its fix, and takes the password out of it.
+// The result unwraps to the driver's error.
+func (t *Target) Explain(err error) *fault.Error {
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		return known
 	}
-	return "See the server's log."
-}
-
-// Fault is a failure in words that are safe to show. It unwraps to the driver's error.
-type Fault struct {
-	Code    Class  `json:"code"`
-	Message string `json:"message"`
-	Mend    string `json:"mend"`
-
-	cause error
-}
-
-func (f *Fault) Error() string { return f.Message }
-func (f *Fault) Unwrap() error { return f.cause }
-
-// Explain classes an error, which must not be nil, and takes the password out of it.
-func (t *Target) Explain(err error) *Fault {
-	class := Classify(err)
+	code := Classify(err)
 	message := strings.Join(strings.Fields(err.Error()), " ")
 	if errors.Is(err, context.DeadlineExceeded) {
 		message = "no answer in time from " + t.shown
 	}
-	return &Fault{Code: class, Message: t.Redact(message), Mend: class.Mend(), cause: err}
+	explained := fault.Error{Kind: fault.Remote, Code: code, Message: redact.Text(message, t.password), Fix: fixes[code]}
+	return explained.WithCause(err)
 }
 
 // SQLState is a PostgreSQL server's code for the error, or empty.
@@ -104,16 +85,13 @@ func ErrorNumber(err error) int {
 	return 0
 }
 
-// Classify tells the class of an error from either driver or from the network.
-func Classify(err error) Class {
-	if fault, ok := errors.AsType[*Fault](err); ok {
-		return fault.Code
-	}
+// Classify gives the code of an error from either driver or from the network.
+func Classify(err error) string {
 	if state := SQLState(err); state != "" {
-		return classOfState(state)
+		return codeOfState(state)
 	}
 	if number := ErrorNumber(err); number != 0 {
-		return classOfNumber(number)
+		return codeOfNumber(number)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return Untrusted
@@ -123,22 +101,20 @@ func Classify(err error) Class {
 	switch {
 	case isNetwork && network.Timeout():
 		return TimedOut
-	case isNetwork || isConnect || isBrokenLink(err):
+	case isNetwork || isConnect || isBrokenConnection(err):
 		return Unreachable
 	}
 	return Other
 }
 
-func isBrokenLink(err error) bool {
-	for _, sign := range []error{io.EOF, io.ErrUnexpectedEOF, driver.ErrBadConn, sql.ErrConnDone, mysql.ErrInvalidConn, pgconn.ErrConnClosed} {
-		if errors.Is(err, sign) {
-			return true
-		}
+func isBrokenConnection(err error) bool {
+	signs := []error{
+		io.EOF, io.ErrUnexpectedEOF, driver.ErrBadConn, sql.ErrConnDone, mysql.ErrInvalidConn, pgconn.ErrConnClosed,
 	}
-	return false
+	return slices.ContainsFunc(signs, func(sign error) bool { return errors.Is(err, sign) })
 }
 
-func classOfState(state string) Class {
+func codeOfState(state string) string {
 	switch state {
 	case "57014":
 		return TimedOut
@@ -170,7 +146,7 @@ func classOfState(state string) Class {
 	return Other
 }
 
-func classOfNumber(number int) Class {
+func codeOfNumber(number int) string {
 	switch number {
 	case 1053, 1152, 1158, 1159, 1160, 1161, 1927:
 		return Unreachable

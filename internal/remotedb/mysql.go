@@ -3,18 +3,17 @@ package remotedb
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"maps"
 	"net"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
+
+	"shelfd/internal/tlsconfig"
 )
 
 // mysqlTLS maps the words of the driver, of MySQL's client and of PostgreSQL's to the driver's.
@@ -27,8 +26,10 @@ var mysqlTLS = map[string]string{
 
 func mysqlConfig(u *url.URL) (*mysql.Config, error) {
 	config := mysql.NewConfig()
-	config.User, config.Passwd = u.User.Username(), passwordOf(u)
-	config.Net, config.Addr = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
+	config.User = u.User.Username()
+	config.Passwd = passwordOf(u)
+	config.Net = "tcp"
+	config.Addr = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
 	config.DBName = strings.TrimPrefix(u.Path, "/")
 	config.Timeout = connectTimeout
 	config.TLSConfig = "preferred"
@@ -63,7 +64,8 @@ func setMySQLOption(config *mysql.Config, name, value string) error {
 	case "sslrootcert", "ssl-ca":
 		return trustAuthority(config, value)
 	case "socket":
-		config.Net, config.Addr = "unix", value
+		config.Net = "unix"
+		config.Addr = value
 	case "password", "charset", "parsetime":
 		// The password is already taken. Text is always UTF-8, and the caller reads times.
 	default:
@@ -73,15 +75,14 @@ func setMySQLOption(config *mysql.Config, name, value string) error {
 }
 
 func trustAuthority(config *mysql.Config, path string) error {
-	pem, err := os.ReadFile(path)
+	if path == "" {
+		return errors.New("sslrootcert names no file")
+	}
+	trusting, err := tlsconfig.Client(path, "", "")
 	if err != nil {
 		return fmt.Errorf("read the certificate authority: %w", err)
 	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(pem) {
-		return fmt.Errorf("%s holds no PEM certificate", path)
-	}
-	config.TLS = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	config.TLS = trusting
 	config.TLSConfig = "true"
 	return nil
 }

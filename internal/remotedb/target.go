@@ -14,6 +14,8 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"shelfd/internal/redact"
 )
 
 const (
@@ -42,26 +44,12 @@ type Options struct {
 	Session map[string]string
 }
 
-// IsDatabaseURL reports whether the URL's scheme is one that Parse knows.
-func IsDatabaseURL(raw string) bool {
-	scheme, _, _ := strings.Cut(raw, "://")
-	return dialectOf(scheme) != ""
-}
-
-func dialectOf(scheme string) Dialect {
-	switch strings.ToLower(scheme) {
-	case "postgres", "postgresql":
-		return Postgres
-	case "mysql", "mariadb":
-		return MySQL
-	}
-	return ""
-}
-
 // Parse checks a postgres://, postgresql://, mysql:// or mariadb:// URL. It opens no connection.
 func Parse(raw string) (*Target, error) {
-	if !IsDatabaseURL(raw) {
-		return nil, errors.New("a database URL starts with postgres:// or mysql://, as in postgres://user:password@host/database")
+	dialect := DialectOf(raw)
+	if dialect == "" {
+		return nil, errors.New("a database URL starts with postgres:// or mysql://, " +
+			"as in postgres://user:password@host/database")
 	}
 	// The parser's own error is dropped, because it quotes the password.
 	u, err := url.Parse(raw)
@@ -69,16 +57,25 @@ func Parse(raw string) (*Target, error) {
 		return nil, errors.New("the database URL is malformed: write it as scheme://user:password@host:port/database, " +
 			"and percent-encode any of @ / ? # % in the password")
 	}
-	t := &Target{Dialect: dialectOf(u.Scheme), shown: redact(u), password: passwordOf(u)}
+	// What tells one database from another is shown. Options are not, since some are secrets.
+	shown := url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host, Path: u.Path}
+	t := &Target{Dialect: dialect, shown: shown.Redacted(), password: passwordOf(u)}
 	if t.Dialect == Postgres {
 		t.postgres, err = postgresConfig(u)
 	} else {
 		t.mysql, err = mysqlConfig(u)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the database URL %s is not usable: %s", t, t.Redact(err.Error()))
+		return nil, fmt.Errorf("the database URL %s is not usable: %s", t, redact.Text(err.Error(), t.password))
 	}
 	return t, nil
+}
+
+func passwordOf(u *url.URL) string {
+	if password, set := u.User.Password(); set {
+		return password
+	}
+	return u.Query().Get("password")
 }
 
 func (t *Target) String() string { return t.shown }

@@ -3,7 +3,7 @@ package lookup
 import (
 	"time"
 
-	"shelfd/internal/remotedb"
+	"shelfd/internal/fault"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 // open, it lets one trial call through after each pause.
 type breaker struct {
 	failures int
-	fault    *remotedb.Fault
+	failure  *fault.Error
 	pause    time.Duration
 	retryAt  time.Time
 	trying   bool
@@ -38,8 +38,9 @@ func (b *breaker) admit(now time.Time) bool {
 }
 
 // fail reports whether this failure opened the breaker.
-func (b *breaker) fail(now time.Time, fault *remotedb.Fault) bool {
-	b.failures, b.fault = b.failures+1, fault
+func (b *breaker) fail(now time.Time, failure *fault.Error) bool {
+	b.failures++
+	b.failure = failure
 	opened := b.failures == failuresToOpen
 	if opened || b.trying {
 		b.pause = min(max(2*b.pause, firstPause), longestPause)

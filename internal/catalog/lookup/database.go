@@ -7,6 +7,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/remotedb"
 )
 
@@ -33,7 +34,7 @@ func (d *database) parameters() []string { return d.statement.Names }
 
 func (d *database) close() { d.db.Close() }
 
-func (d *database) find(ctx context.Context, key events.ProductKey) ([]field, *remotedb.Fault) {
+func (d *database) find(ctx context.Context, key events.ProductKey) ([]field, *fault.Error) {
 	fields, err := d.firstRow(ctx, key)
 	if err != nil && remotedb.Classify(err) == remotedb.Unreachable {
 		// After the server restarts, the pool's other connections are as dead as this one.

@@ -11,7 +11,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/remotedb"
+	"shelfd/internal/fault"
 )
 
 const (
@@ -27,7 +27,7 @@ type finder interface {
 	// parameters lists the names that the look-up uses.
 	parameters() []string
 	// find gives no fields for a product that the source lacks.
-	find(ctx context.Context, key events.ProductKey) ([]field, *remotedb.Fault)
+	find(ctx context.Context, key events.ProductKey) ([]field, *fault.Error)
 	close()
 }
 
@@ -38,10 +38,10 @@ func openFinder(settings config.Source) (finder, error) {
 	return openService(settings), nil
 }
 
-func lookUp(ctx context.Context, from finder, key events.ProductKey) (*events.Product, *remotedb.Fault) {
-	fields, fault := from.find(ctx, key)
-	if fault != nil || len(fields) == 0 {
-		return nil, fault
+func lookUp(ctx context.Context, from finder, key events.ProductKey) (*events.Product, *fault.Error) {
+	fields, failure := from.find(ctx, key)
+	if failure != nil || len(fields) == 0 {
+		return nil, failure
 	}
 	product := key.Product()
 	for _, each := range fields[:min(len(fields), maxFields)] {

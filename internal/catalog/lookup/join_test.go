@@ -182,6 +182,26 @@ func TestTheCacheOutlivesARestartAndItsSource(t *testing.T) {
 	require.EqualValues(t, 4, remote.calls.Load())
 }
 
+func TestTheCacheStartsAfreshWhenAnotherThingIsAsked(t *testing.T) {
+	remote := newShop(t, atOnce)
+	j := newJoiner(t, testrig.OpenStore(t))
+	address := string(remote.source.URL)
+	for _, step := range []struct {
+		login, query string
+		calls        int64
+	}{
+		{"shelfd:old@", "?barcode={gtin}&storecode=1", 1},
+		{"shelfd:new@", "?barcode={gtin}&storecode=1", 1},
+		{"shelfd:new@", "?barcode={gtin13}&storecode=1", 2},
+		{"shelfd:new@", "?barcode={gtin13}&storecode=2", 3},
+	} {
+		remote.source.URL = config.URL(strings.Replace(address, "//", "//"+step.login, 1) + step.query)
+		j.Apply([]config.Source{remote.source})
+		require.Equal(t, []string{"Item 1"}, j.names(1))
+		require.Equal(t, step.calls, remote.calls.Load(), step)
+	}
+}
+
 func TestTheCacheIsBounded(t *testing.T) {
 	archive := testrig.OpenStore(t)
 	j := newJoiner(t, archive, newShop(t, atOnce).source)
@@ -232,9 +252,9 @@ func TestWebAnswers(t *testing.T) {
 	require.Equal(t, "3.50", try("nested", "s3cret", map[string]string{"name": "hit.label", "price": "hit.offers.0.amount"}).Product.Price)
 	none := try("none", "s3cret", nil)
 	require.True(t, none.Product == nil && none.Fault == nil)
-	require.Equal(t, badAnswer, try("page", "s3cret", nil).Fault.Code)
+	require.Equal(t, "bad_answer", try("page", "s3cret", nil).Fault.Code)
 	require.ErrorContains(t, try("huge", "s3cret", nil).Fault, "larger than")
-	require.Equal(t, remotedb.BadLogin, try("wrapped", "wrong", nil).Fault.Code)
+	require.Equal(t, "bad_login", try("wrapped", "wrong", nil).Fault.Code)
 	server.Close()
 	require.NotContains(t, try("wrapped", "s3cret", nil).Fault.Message, "s3cret")
 }

@@ -3,10 +3,11 @@ package lookup
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -17,14 +18,12 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/remotedb"
+	"shelfd/internal/fault"
 )
 
 const (
 	maxAnswerBytes = 1 << 20
 	maxRedirects   = 5
-
-	badAnswer remotedb.Class = "bad_answer"
 )
 
 // service finds products with a GET that answers in JSON.
@@ -51,7 +50,7 @@ func (s *service) parameters() []string { return s.names }
 
 func (s *service) close() { s.client.CloseIdleConnections() }
 
-func (s *service) find(ctx context.Context, key events.ProductKey) ([]field, *remotedb.Fault) {
+func (s *service) find(ctx context.Context, key events.ProductKey) ([]field, *fault.Error) {
 	status, body, err := s.get(ctx, key)
 	switch {
 	case err != nil:
@@ -59,13 +58,15 @@ func (s *service) find(ctx context.Context, key events.ProductKey) ([]field, *re
 	case status == http.StatusNotFound || status == http.StatusGone || status == http.StatusNoContent:
 		return nil, nil
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return nil, refusal(remotedb.BadLogin, "Check the source's token and token_header.", "the service answered %d", status)
+		return nil, fault.New(fault.Remote, "bad_login", "the service answered %d", status).
+			WithFix("Check the source's token and token_header.")
 	case status != http.StatusOK:
-		return nil, refusal(badAnswer, "Check the source's url, and the service's own log.", "the service answered %d", status)
+		return nil, badAnswer("the service answered %d", status).WithFix("Check the source's url, and the service's own log.")
 	case len(body) > maxAnswerBytes:
-		return nil, refusal(badAnswer, "Use an address that gives one product.", "the answer is larger than %d MiB", maxAnswerBytes>>20)
+		return nil, badAnswer("the answer is larger than %d MiB", maxAnswerBytes>>20).
+			WithFix("Use an address that gives one product.")
 	case !gjson.ValidBytes(body):
-		return nil, refusal(badAnswer, "Use the address of the service's API, not of a page.", "the answer is not JSON")
+		return nil, badAnswer("the answer is not JSON").WithFix("Use the address of the service's API, not of a page.")
 	}
 	return fieldsOf(gjson.ParseBytes(body), s.settings.Fields), nil
 }
@@ -98,19 +99,27 @@ func (s *service) get(ctx context.Context, key events.ProductKey) (status int, b
 }
 
 // unanswered leaves the address out of the message, because it may hold a key.
-func unanswered(err error) *remotedb.Fault {
+func unanswered(err error) *fault.Error {
 	if withAddress, ok := errors.AsType[*url.Error](err); ok {
 		err = withAddress.Err
 	}
-	class := remotedb.Classify(err)
-	if class == remotedb.Untrusted {
-		return refusal(class, "Name the service as its certificate does, and install its authority on this device.", "%v", err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	network, isNetwork := errors.AsType[net.Error](err)
+	switch {
+	case untrusted:
+		return fault.New(fault.Remote, "untrusted_certificate", "%w", err).
+			WithFix("Name the service as its certificate does, and install its authority on this device.")
+	case isNetwork && network.Timeout():
+		return fault.New(fault.Remote, "timed_out", "%w", err).WithFix("Check the server's load and the network, or ask for less.")
+	case isNetwork || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return fault.New(fault.Remote, "unreachable", "%w", err).
+			WithFix("Check the host and port in the URL, and that the server runs and accepts connections from this device.")
 	}
-	return refusal(class, class.Mend(), "%v", err)
+	return fault.New(fault.Remote, "failed", "%w", err).WithFix("See the server's log.")
 }
 
-func refusal(class remotedb.Class, mend, format string, args ...any) *remotedb.Fault {
-	return &remotedb.Fault{Code: class, Message: fmt.Sprintf(format, args...), Mend: mend}
+func badAnswer(format string, args ...any) *fault.Error {
+	return fault.New(fault.Remote, "bad_answer", format, args...)
 }
 
 // fieldsOf reads the mapped paths, or with no mapping the plain values of the product's object.

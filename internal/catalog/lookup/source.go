@@ -11,6 +11,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/redact"
 )
 
 const (
@@ -72,7 +73,8 @@ func (j *Joiner) newSource(settings config.Source) (*source, error) {
 		return nil, err
 	}
 	// Answers stay cached through a change of password or timeout, but not of what is asked.
-	digest := sha256.Sum256(fmt.Append(nil, settings.URL.String(), settings.Lookup, settings.Fields))
+	// The query counts whole: a parameter that looks like a secret, such as storecode, may choose the answer.
+	digest := sha256.Sum256(fmt.Append(nil, redact.Password(string(settings.URL)), settings.Lookup, settings.Fields))
 	s := &source{
 		settings: settings, digest: fmt.Sprintf("%x", digest[:8]), finder: finder, cache: j.cache,
 		log: j.log.With("source", settings.Name), now: j.now, flights: map[events.ProductKey]*flight{},
@@ -194,17 +196,17 @@ func (s *source) dequeue() *flight {
 func (s *source) call(f *flight) {
 	ctx, cancel := context.WithTimeout(s.ctx, max(leastCallTime, s.timeout()))
 	defer cancel()
-	product, fault := lookUp(ctx, s.finder, f.key)
+	product, failure := lookUp(ctx, s.finder, f.key)
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	defer s.land(f)
 	switch {
 	case s.ctx.Err() != nil:
-	case fault != nil:
+	case failure != nil:
 		s.counts.Failed++
-		if s.breaker.fail(s.now(), fault) {
-			s.log.Warn("a source is down; events go on without its products", "error", fault, "mend", fault.Mend)
+		if s.breaker.fail(s.now(), failure) {
+			s.log.Warn("a source is down; events go on without its products", "error", failure)
 		}
 	default:
 		f.answer = &answer{product: product, fetched: s.now()}

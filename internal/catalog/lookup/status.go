@@ -9,7 +9,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/remotedb"
+	"shelfd/internal/fault"
 )
 
 // State says how a source's look-ups fare.
@@ -49,10 +49,10 @@ func (c *Counts) add(found, late bool) {
 
 // Status is a source as an installer sees it.
 type Status struct {
-	Name    string          `json:"name"`
-	State   State           `json:"state"`
-	Fault   *remotedb.Fault `json:"fault,omitempty"`
-	Lookups Counts          `json:"lookups"`
+	Name    string       `json:"name"`
+	State   State        `json:"state"`
+	Fault   *fault.Error `json:"fault,omitempty"`
+	Lookups Counts       `json:"lookups"`
 }
 
 // Sources gives the status of every declared source.
@@ -73,7 +73,8 @@ func (j *Joiner) Sources() []Status {
 func (s *source) describe(status *Status) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	status.Fault, status.Lookups = s.breaker.fault, s.counts
+	status.Fault = s.breaker.failure
+	status.Lookups = s.counts
 	if status.Fault != nil {
 		status.State = Down
 	} else if s.counts.Found+s.counts.Missed > 0 {
@@ -85,7 +86,7 @@ func (s *source) describe(status *Status) {
 type Trial struct {
 	// Product is nil if the source answered that it lacks the product, or failed.
 	Product *events.Product `json:"product,omitempty"`
-	Fault   *remotedb.Fault `json:"fault,omitempty"`
+	Fault   *fault.Error    `json:"fault,omitempty"`
 	TookMS  int64           `json:"took_ms"`
 }
 
@@ -106,8 +107,8 @@ func Try(ctx context.Context, settings config.Source, key events.ProductKey) (Tr
 		return Trial{}, fmt.Errorf("the look-up uses %v, and %s has no such form; try another product", finder.parameters(), key)
 	}
 	start := time.Now()
-	product, fault := lookUp(ctx, finder, key)
-	return Trial{Product: product, Fault: fault, TookMS: time.Since(start).Milliseconds()}, nil
+	product, failure := lookUp(ctx, finder, key)
+	return Trial{Product: product, Fault: failure, TookMS: time.Since(start).Milliseconds()}, nil
 }
 
 // Metrics gives the look-ups' collector.

@@ -82,7 +82,7 @@ func (e *examination) trySource(ctx context.Context, client *control.Client, sou
 	case err != nil:
 		e.fail(check, err)
 	case trial.Fault != nil:
-		e.report(Finding{check, Fault, trial.Fault.Message, trial.Fault.Mend})
+		e.report(Finding{check, Fault, trial.Fault.Message, trial.Fault.Fix})
 	default:
 		e.pass(check, "it answers")
 	}

@@ -20,7 +20,7 @@ func (d *Database) explain(err error) error {
 		return failure
 	}
 	fault := d.options.Target.Explain(err)
-	failure := &send.Failure{Code: send.CodeBusy, Message: fault.Message, Mend: fault.Mend}
+	failure := &send.Failure{Code: send.CodeBusy, Message: fault.Message, Mend: fault.Fix}
 	switch class := fault.Code; {
 	case errors.Is(err, mysql.ErrPktTooLarge) || remotedb.ErrorNumber(err) == mysqlPacketTooLarge:
 		failure.Remedy, failure.Code = send.Split, send.CodeTooLarge

@@ -129,7 +129,7 @@ func TestFederation(t *testing.T) {
 	})
 }
 
-func requireSourceError(t *testing.T, err error, source string, class remotedb.Class) {
+func requireSourceError(t *testing.T, err error, source string, class string) {
 	t.Helper()
 	failure, ok := errors.AsType[*federated.SourceError](err)
 	require.True(t, ok, "%v", err)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/query/sandbox"
 	"shelfd/internal/remotedb"
 )
@@ -21,11 +22,11 @@ const (
 // SourceError is a failure of a named source.
 type SourceError struct {
 	Source string
-	Fault  *remotedb.Fault
+	Fault  *fault.Error
 }
 
 func (e *SourceError) Error() string {
-	return fmt.Sprintf("source %s: %s. %s", e.Source, e.Fault.Message, e.Fault.Mend)
+	return fmt.Sprintf("source %s: %s. %s", e.Source, e.Fault.Message, e.Fault.Fix)
 }
 
 // source is a request's own connection to a remote database.

@@ -68,7 +68,7 @@ func TestServersFailAlike(t *testing.T) {
 			t.Parallel()
 			server := start(t)
 			server.Exec("CREATE TABLE t (n int PRIMARY KEY)", "INSERT INTO t VALUES (1)")
-			classOf := func(url, statement string, options remotedb.Options) remotedb.Class {
+			codeOf := func(url, statement string, options remotedb.Options) string {
 				target, err := remotedb.Parse(url)
 				require.NoError(t, err)
 				db, err := target.Open(options)
@@ -81,18 +81,18 @@ func TestServersFailAlike(t *testing.T) {
 				return fault.Code
 			}
 			var plain remotedb.Options
-			require.Equal(t, remotedb.NoTable, classOf(server.URL, "SELECT * FROM absent", plain))
-			require.Equal(t, remotedb.BadSQL, classOf(server.URL, "SELECT absent FROM t", plain))
-			require.Equal(t, remotedb.Duplicate, classOf(server.URL, "INSERT INTO t VALUES (1)", plain))
-			require.Equal(t, remotedb.Denied, classOf(server.URL, "DELETE FROM t", remotedb.Options{ReadOnly: true}))
-			require.Equal(t, remotedb.BadLogin, classOf(strings.Replace(server.URL, "@", "x:s3cret@", 1), "SELECT 1", plain))
+			require.Equal(t, remotedb.NoTable, codeOf(server.URL, "SELECT * FROM absent", plain))
+			require.Equal(t, remotedb.BadSQL, codeOf(server.URL, "SELECT absent FROM t", plain))
+			require.Equal(t, remotedb.Duplicate, codeOf(server.URL, "INSERT INTO t VALUES (1)", plain))
+			require.Equal(t, remotedb.Denied, codeOf(server.URL, "DELETE FROM t", remotedb.Options{ReadOnly: true}))
+			require.Equal(t, remotedb.BadLogin, codeOf(strings.Replace(server.URL, "@", "x:s3cret@", 1), "SELECT 1", plain))
 
 			expired, cancel := context.WithDeadline(t.Context(), time.Time{})
 			defer cancel()
 			require.Equal(t, remotedb.TimedOut, remotedb.Classify(server.DB.PingContext(expired)))
 
 			server.Kill()
-			require.Equal(t, remotedb.Unreachable, classOf(server.URL, "SELECT 1", plain))
+			require.Equal(t, remotedb.Unreachable, codeOf(server.URL, "SELECT 1", plain))
 			server.Restart()
 			kept, err := server.Column("SELECT n FROM t")
 			require.NoError(t, err)
