@@ -2,6 +2,7 @@ package testrig
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,9 +35,23 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
+// DependOnSource opens the module's directories, so that go test does not reuse
+// a result from before a change to code that the test builds but does not import.
+func DependOnSource() error {
+	return fs.WalkDir(os.DirFS(Root()), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		return err
+	})
+}
+
 func build(name string, tags []string) (string, error) {
 	if runtime.GOOS == "windows" {
 		name += ".exe"
+	}
+	if err := DependOnSource(); err != nil {
+		return "", err
 	}
 	path := filepath.Join(Root(), ".build", name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
