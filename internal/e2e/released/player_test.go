@@ -51,7 +51,7 @@ var (
 	}
 )
 
-var requestOptions = []string{"header", "keep", "until", "meanwhile", "vary", "mask", "grows"}
+var requestOptions = []string{"header", "keep", "until", "meanwhile", "vary", "mask", "exact", "grows"}
 
 // player runs scripts against one appliance.
 type player struct {
@@ -152,7 +152,7 @@ func (p *player) command(s *step) {
 		case "config":
 			p.config += p.body(s) + "\n"
 		case "serve":
-			p.appliance.Configure(p.config)
+			p.appliance.Configure(p.body(s) + "\n" + p.config)
 			p.appliance.Start()
 			p.publisher = testrig.NewPublisher(p.t, p.appliance.BrokerPort)
 		case "stop":
@@ -252,24 +252,31 @@ func (p *player) send(s *step, r request) answer {
 }
 
 func (p *player) normalise(s *step, a answer) answer {
-	mask := func(text string) string {
-		for _, name := range []string{"dir", "zone"} {
-			text = strings.ReplaceAll(text, p.values[name], "<"+name+">")
-		}
-		for _, varying := range varyingText {
-			text = varying.pattern.ReplaceAllString(text, varying.mask)
-		}
-		if s.has("mask") {
-			text = regexp.MustCompile(s.words["mask"]).ReplaceAllString(text, "<masked>")
-		}
-		return text
-	}
 	for i, header := range a.headers {
-		a.headers[i] = mask(header)
+		a.headers[i] = p.mask(s, header)
+	}
+	keys := strings.Fields(s.words["vary"])
+	if !s.has("exact") {
+		keys = append(keys, varyingKeys...)
 	}
 	if a.body != "" {
-		body := decode(mask(a.body))
-		a.body = encode(blank(body, append(strings.Fields(s.words["vary"]), varyingKeys...)))
+		a.body = encode(blank(decode(p.mask(s, a.body)), keys))
 	}
 	return a
+}
+
+func (p *player) mask(s *step, text string) string {
+	if s.has("exact") {
+		return text
+	}
+	for _, name := range []string{"dir", "zone"} {
+		text = strings.ReplaceAll(text, p.values[name], "<"+name+">")
+	}
+	for _, varying := range varyingText {
+		text = varying.pattern.ReplaceAllString(text, varying.mask)
+	}
+	if s.has("mask") {
+		text = regexp.MustCompile(s.words["mask"]).ReplaceAllString(text, "<masked>")
+	}
+	return text
 }

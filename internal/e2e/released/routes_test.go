@@ -45,7 +45,7 @@ func TestEveryOperationHasAGoodCall(t *testing.T) {
 	value := regexp.MustCompile(`\$\{\w+\}`)
 	for _, path := range routeScripts(t) {
 		for _, s := range readScript(t, path) {
-			if !strings.HasPrefix(parseAnswer(s.answer).status, "2") {
+			if status := parseAnswer(s.answer).status; status == "" || status >= "400" {
 				continue
 			}
 			for _, r := range s.requests {
