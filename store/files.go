@@ -7,8 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime"
+
+	"shelfd/internal/disk"
 )
 
 // applicationID marks a SQLite file as an archive. It spells SHLF.
@@ -36,28 +36,7 @@ func replaceFile(path string, fill func(temporary string) error) error {
 	if err := fill(temporary); err != nil {
 		return err
 	}
-	if err := flush(temporary, os.O_RDWR); err != nil {
-		return err
-	}
-	if err := os.Rename(temporary, path); err != nil {
-		return err
-	}
-	return flushDirectory(filepath.Dir(path))
-}
-
-func flush(path string, mode int) error {
-	file, err := os.OpenFile(path, mode, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
-}
-
-func flushDirectory(dir string) error {
-	if runtime.GOOS == "windows" { // it has no such call
-		return nil
-	}
-	return flush(dir, os.O_RDONLY)
+	return disk.Replace(path, temporary)
 }
 
 func copyFile(from, to string) error {

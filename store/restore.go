@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"shelfd/internal/disk"
 )
 
 // Restore replaces a data directory's archive with a backup, under a new epoch.
@@ -72,7 +74,7 @@ func keepAside(archive string) (kept string, err error) {
 				return "", err
 			}
 		}
-		if err := flushDirectory(kept); err != nil {
+		if err := disk.SyncDir(kept); err != nil {
 			return "", err
 		}
 	}
@@ -81,5 +83,5 @@ func keepAside(archive string) (kept string, err error) {
 			return "", err
 		}
 	}
-	return kept, flushDirectory(filepath.Dir(archive))
+	return kept, disk.SyncDir(filepath.Dir(archive))
 }

@@ -59,7 +59,8 @@ func PageLimit(r *http.Request, usual, most int) (int, error) {
 	}
 	limit, _ := strconv.ParseUint(text, 10, 64) // zero if it is no number
 	if limit == 0 {
-		return 0, fault.New(fault.Invalid, "bad_limit", "limit is %.20q; give a number from 1 to %d", text, most)
+		return 0, fault.New(fault.Invalid, "bad_limit", "limit is %.20q", text).
+			WithFix("give a number from 1 to %d", most)
 	}
 	return int(min(limit, uint64(most))), nil
 }
@@ -68,7 +69,8 @@ func PageLimit(r *http.Request, usual, most int) (int, error) {
 func SeqOf(ctx context.Context, archive *store.Store, id string) (int64, error) {
 	seq, err := archive.SeqOf(ctx, id)
 	if errors.Is(err, store.ErrNotKept) {
-		return 0, fault.New(fault.Gone, "event_gone", "the event %.40q is no longer kept, or is from another archive; start again without it", id)
+		return 0, fault.New(fault.Gone, "event_gone", "the event %.40q is no longer kept, or is from another archive", id).
+			WithFix("start again without it")
 	}
 	return seq, err
 }
@@ -88,7 +90,8 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 		read, from = archive.Before, math.MaxInt64
 	case "oldest", "":
 	default:
-		return fault.New(fault.Invalid, "bad_order", "order is %.20q; use oldest or newest", order)
+		return fault.New(fault.Invalid, "bad_order", "order is %.20q", order).
+			WithFix("use oldest or newest")
 	}
 	if id := query.Get("after"); id != "" {
 		if from, err = SeqOf(r.Context(), archive, id); err != nil {

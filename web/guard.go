@@ -40,9 +40,11 @@ func turnAway(w http.ResponseWriter, r *http.Request, caller Caller, needed Role
 		return nil
 	case caller.Role == RolePublic:
 		w.Header().Set("WWW-Authenticate", `Bearer realm="shelfd"`)
-		return fault.New(fault.Unauthenticated, "not_signed_in", "the token is missing or wrong; sign in, or send Authorization: Bearer TOKEN")
+		return fault.New(fault.Unauthenticated, "not_signed_in", "the token is missing or wrong").
+			WithFix("sign in, or send Authorization: Bearer TOKEN")
 	}
-	return fault.New(fault.Forbidden, "forbidden", "this needs the %s role, and yours is %s; ask an administrator", needed, caller.Role)
+	return fault.New(fault.Forbidden, "forbidden", "this needs the %s role, and yours is %s", needed, caller.Role).
+		WithFix("ask an administrator")
 }
 
 func wantsPage(r *http.Request) bool {
@@ -70,7 +72,8 @@ func (s *Server) serveStream(w http.ResponseWriter, r *http.Request, route Route
 		defer func() { <-s.streams }()
 	default:
 		w.Header().Set("Retry-After", "10")
-		return fault.New(fault.Unavailable, "too_many_streams", "%d live pages and streams are already open; close some and try again", MaxStreams)
+		return fault.New(fault.Unavailable, "too_many_streams", "%d live pages and streams are already open", MaxStreams).
+			WithFix("close some and try again")
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()

@@ -23,7 +23,8 @@ func (s *Server) BesideHTTPS(port string) http.Handler {
 			http.Redirect(w, r, target.String(), http.StatusTemporaryRedirect)
 		case r.Method == http.MethodPost && strings.HasPrefix(r.URL.Path, "/api/v1/session"):
 			limitRequest(w, r, strangerBodyTime)
-			s.fail(w, r, fault.New(fault.Forbidden, "use_https", "signing in needs HTTPS; use port %s", port))
+			s.fail(w, r, fault.New(fault.Forbidden, "use_https", "signing in needs HTTPS").
+				WithFix("use port %s", port))
 		default:
 			r.Header.Del("Cookie")
 			s.ServeHTTP(w, r)

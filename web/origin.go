@@ -28,10 +28,12 @@ func setSafetyHeaders(h http.Header) {
 func (s *Server) checkOrigin(r *http.Request) error {
 	if name := hostName(r.Host); !s.ownsName(name) && !isProbe(r) {
 		return fault.New(fault.Forbidden, "unknown_host",
-			"this box does not answer to the name %.100q; use its IP address, or add the name to hosts in the [web] table of the config", name)
+			"this box does not answer to the name %.100q", name).
+			WithFix("use its IP address, or add the name to hosts in the [web] table of the config")
 	}
 	if s.crossSite.Check(r) != nil {
-		return fault.New(fault.Forbidden, "cross_site", "the request came from another site's page; make it from this box's own pages, or from a program with a token")
+		return fault.New(fault.Forbidden, "cross_site", "the request came from another site's page").
+			WithFix("make it from this box's own pages, or from a program with a token")
 	}
 	return nil
 }

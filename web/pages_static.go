@@ -60,7 +60,8 @@ func (s staticFiles) serve(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	if !s.has(r.URL.Path) {
-		return fault.New(fault.NotFound, "not_found", "there is no such file; reload the page")
+		return fault.New(fault.NotFound, "not_found", "there is no such file").
+			WithFix("reload the page")
 	}
 	file, err := embedded.Open(r.URL.Path[1:])
 	if err != nil {

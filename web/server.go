@@ -80,7 +80,8 @@ func (s *Server) newRouter() chi.Router {
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
 	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
-		s.fail(w, r, fault.New(fault.NotFound, "not_found", "there is nothing at this address; start at /, or see /api/v1/openapi.json for the routes"))
+		s.fail(w, r, fault.New(fault.NotFound, "not_found", "there is nothing at this address").
+			WithFix("start at /, or see /api/v1/openapi.json for the routes"))
 	})
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
 		allowed := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},

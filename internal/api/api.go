@@ -7,14 +7,11 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"shelfd/internal/auth"
 	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config/settings"
 	"shelfd/internal/devices"
 	"shelfd/internal/devices/hotplug"
 	"shelfd/internal/forward"
-	"shelfd/internal/httpapi"
-	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/query/federated"
 	"shelfd/internal/query/standing"
@@ -34,17 +31,12 @@ type Services struct {
 	Standing  *standing.Engine
 	Pipeline  *pipeline.Pipeline
 	Catalog   Catalog
-	Access    *auth.Service
-	Ports     *httpapi.Ports
 	Reports   *reports.Service
 	Forwarder *forward.Service
 	Devices   *devices.Service
 	Hotplug   *hotplug.Service
 	Floor     *shelves.Floor
-	Keeper    *maintenance.Keeper
 	Metrics   *prometheus.Registry
-
-	Demo bool
 }
 
 // Routes lists every route of the package.
@@ -60,12 +52,6 @@ func (s *Services) Routes() []web.Route {
 
 		s.serialRoutes(),
 
-		s.sessionRoutes(),
-
-		s.accountRoutes(),
-
-		s.pairingRoutes(),
-
 		s.destinationRoutes(),
 
 		s.transactionRoutes(),
@@ -73,8 +59,6 @@ func (s *Services) Routes() []web.Route {
 		s.sourceRoutes(),
 
 		s.queryRoutes(),
-
-		s.systemRoutes(),
 	)
 }
 

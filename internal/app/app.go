@@ -10,11 +10,13 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/api"
+	"shelfd/internal/auth"
 	"shelfd/internal/config"
 	"shelfd/internal/config/settings"
 	"shelfd/internal/devices"
 	"shelfd/internal/forward"
 	"shelfd/internal/httpapi"
+	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
 	"shelfd/store"
 	"shelfd/web"
@@ -45,7 +47,10 @@ type Trial struct {
 // is never started, so building must open no link and change no shelf.
 type App struct {
 	api.Services
-	Web *web.Server
+	Web         *web.Server
+	Ports       *httpapi.Ports
+	Auth        *auth.Service
+	Maintenance *maintenance.Service
 
 	file     config.Config
 	options  Options
@@ -71,7 +76,7 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 	}
 	a := &App{file: file, options: options}
 	a.checks = append(a.checks, forward.Check)
-	a.Log, a.Demo, a.Metrics = options.Log, options.Demo, newRegistry()
+	a.Log, a.Metrics = options.Log, newRegistry()
 	steps := []func(context.Context) error{
 		a.openStore,
 		a.openProfiles,

@@ -102,7 +102,7 @@ func TestStrangersAndDisplaysReachOnlyWhatIsMeantForThem(t *testing.T) {
 		"GET /kiosk", "GET /api/v1/kiosk/stream", "GET /api/v1/pictures/{id}", "GET /api/v1/status", "GET /api/v1/session", "PUT /api/v1/session/password",
 	}
 	a := openUnstarted(t)
-	_, token, err := a.Access.AddToken(t.Context(), auth.Grant{Name: "screen", Role: web.RoleDisplay})
+	_, token, err := a.Auth.AddToken(t.Context(), auth.Grant{Name: "screen", Role: web.RoleDisplay})
 	require.NoError(t, err)
 	for _, route := range a.Web.Routes() {
 		name, path := route.Method+" "+route.Path, pathParameter.ReplaceAllString(route.Path, "x")

@@ -31,14 +31,20 @@ func (a *App) openAccess(ctx context.Context) (err error) {
 		a.Log.Warn("SHELFD_TOKEN is short enough to guess", "mend", "use 16 or more random characters")
 	}
 	a.Ports = &httpapi.Ports{HTTP: a.file.Listen, HTTPS: a.file.Web.HTTPSListen}
-	a.Access, err = auth.Open(ctx, a.Store, auth.Options{Token: strings.TrimSpace(a.options.Token), Now: time.Now})
-	return err
+	a.Auth, err = auth.Open(ctx, a.Store, auth.Options{
+		Token: strings.TrimSpace(a.options.Token), Now: time.Now, Demo: a.options.Demo, Ports: a.Ports,
+	})
+	if err != nil {
+		return err
+	}
+	a.add("auth", a.Auth)
+	return nil
 }
 
 func (a *App) openWeb(context.Context) (err error) {
 	a.add("status", statusRoutes{a})
 	a.Web, err = web.New(web.Options{
-		Store: a.Store, Gate: a.Access, Demo: a.Demo, Hosts: a.hostNames(), Log: a.Log,
+		Store: a.Store, Gate: a.Auth, Demo: a.options.Demo, Hosts: a.hostNames(), Log: a.Log,
 		Routes: append(httpapi.WebRoutes(append(a.routes, httpapi.Untyped(a.Routes()...)...)), a.options.Routes...),
 	})
 	return err

@@ -1,10 +1,11 @@
 package auth
 
 import (
+	"cmp"
 	"context"
-	"net/http"
 	"slices"
 
+	"shelfd/internal/fault"
 	"shelfd/web"
 )
 
@@ -44,12 +45,12 @@ func (s *state) administrator() string {
 
 func (s *state) addAccount(fresh account) error {
 	if s.account(fresh.Name) != nil {
-		problem := refusal(http.StatusConflict, "name_taken", "someone is already called %q; choose another name", fresh.Name)
-		problem.Field = "name"
-		return problem
+		return fault.New(fault.Conflict, "name_taken", "someone is already called %q", fresh.Name).
+			WithFix("choose another name").WithField("name")
 	}
 	if len(s.Accounts) >= maxAccounts {
-		return refusal(http.StatusConflict, "too_many", "there are already %d accounts; remove one first", maxAccounts)
+		return fault.New(fault.Conflict, "too_many", "there are already %d accounts", maxAccounts).
+			WithFix("remove one first")
 	}
 	s.Accounts = append(s.Accounts, fresh)
 	return nil
@@ -70,9 +71,11 @@ func (s *Service) Accounts() []Grant {
 }
 
 func (s *Service) hashed(given Account) (fresh account, err error) {
-	if fresh.Grant, err = given.checked(); err == nil {
-		fresh.PasswordHash, err = s.passwords.hash(given.Password)
+	fresh.Grant, err = given.checked()
+	if err != nil {
+		return fresh, err
 	}
+	fresh.PasswordHash, err = s.passwords.hash(given.Password)
 	return fresh, err
 }
 
@@ -97,7 +100,8 @@ func (s *Service) EditAccount(ctx context.Context, given Account, keep string) e
 		return err
 	}
 	return s.changeAccount(ctx, grant.Name, func(next *state, person *account) {
-		person.Role, person.Shelves = grant.Role, grant.Shelves
+		person.Role = grant.Role
+		person.Shelves = grant.Shelves
 		if hash != "" {
 			person.PasswordHash = hash
 			next.signOut(person.Name, keep)
@@ -118,11 +122,14 @@ func (s *Service) changeAccount(ctx context.Context, name string, edit func(*sta
 	return s.change(ctx, mustStore, func(next *state) error {
 		person := next.account(name)
 		if person == nil {
-			return refusal(http.StatusNotFound, "not_found", "nobody is called %.64q; list the accounts to see their names", name)
+			return fault.New(fault.NotFound, "not_found", "nobody is called %.64q", name).
+				WithFix("list the accounts to see their names")
 		}
 		wasAdministrator := person.Role == web.RoleAdmin
-		if edit(next, person); wasAdministrator && next.administrator() == "" {
-			return refusal(http.StatusConflict, "last_administrator", "this is the only administrator; make someone else an administrator first")
+		edit(next, person)
+		if wasAdministrator && next.administrator() == "" {
+			return fault.New(fault.Conflict, "last_administrator", "this is the only administrator").
+				WithFix("make someone else an administrator first")
 		}
 		return nil
 	})
@@ -131,11 +138,7 @@ func (s *Service) changeAccount(ctx context.Context, name string, edit func(*sta
 // Reset makes name an administrator with this password, whatever stood before, and ends
 // their sessions. An empty name means the oldest administrator. It returns the name.
 func (s *Service) Reset(ctx context.Context, name, password string) (string, error) {
-	if name == "" {
-		if name = s.state.Load().administrator(); name == "" {
-			name = "admin"
-		}
-	}
+	name = cmp.Or(name, s.state.Load().administrator(), "admin")
 	fresh, err := s.hashed(Account{Grant{Name: name, Role: web.RoleAdmin}, password})
 	if err != nil {
 		return "", err

@@ -5,11 +5,11 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
+	"shelfd/internal/fault"
 	"shelfd/web"
 )
 
@@ -66,7 +66,8 @@ func (s *state) withID(kind web.CallerKind, id string) (*credential, error) {
 			return c, nil
 		}
 	}
-	return nil, refusal(http.StatusNotFound, "not_found", "no %s has the id %.64q; list them to see their ids", kind, id)
+	return nil, fault.New(fault.NotFound, "not_found", "no %s has the id %.64q", kind, id).
+		WithFix("list them to see their ids")
 }
 
 func (s *state) drop(unwanted func(credential) bool) {
@@ -75,10 +76,12 @@ func (s *state) drop(unwanted func(credential) bool) {
 
 func (s *state) keepNewest(count int, among func(credential) bool) {
 	for i := len(s.Credentials) - 1; i >= 0; i-- {
-		if among(s.Credentials[i]) {
-			if count--; count < 0 {
-				s.Credentials = slices.Delete(s.Credentials, i, i+1)
-			}
+		switch {
+		case !among(s.Credentials[i]):
+		case count > 0:
+			count--
+		default:
+			s.Credentials = slices.Delete(s.Credentials, i, i+1)
 		}
 	}
 }
@@ -95,7 +98,8 @@ func (s *state) list(kind web.CallerKind) []Issued {
 
 func (s *state) issue(fresh credential) error {
 	if len(s.list(fresh.Kind)) >= maxIssued {
-		return refusal(http.StatusConflict, "too_many", "there are already %d %ss; revoke one first", maxIssued, fresh.Kind)
+		return fault.New(fault.Conflict, "too_many", "there are already %d %ss", maxIssued, fresh.Kind).
+			WithFix("revoke one first")
 	}
 	s.Credentials = append(s.Credentials, fresh)
 	return nil

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
-	"net/http"
 	"sync"
 	"time"
 	"unicode/utf8"
+
+	"shelfd/internal/fault"
 
 	"golang.org/x/crypto/bcrypt"
 	"golang.org/x/text/unicode/norm"
@@ -48,7 +49,8 @@ func digest(password string) []byte {
 
 func (p *passwords) hash(password string) (string, error) {
 	if length := utf8.RuneCountInString(password); length < minPasswordLength || length > maxPasswordLength {
-		return "", invalid("password", "bad_password", "the password will not do; use %d to %d characters, such as a few words", minPasswordLength, maxPasswordLength)
+		return "", invalid("password", "bad_password", "the password will not do").
+			WithFix("use %d to %d characters, such as a few words", minPasswordLength, maxPasswordLength)
 	}
 	p.turn.Lock()
 	defer p.turn.Unlock()
@@ -86,7 +88,8 @@ func (p *passwords) verify(now time.Time, attempt Attempt, hash string) error {
 	}
 	p.byAddress.fail(now, attempt.Address)
 	p.byName.fail(now, name)
-	return refusal(http.StatusUnauthorized, "wrong_password", "the name or password is wrong; try again, or ask an administrator for a new password")
+	return fault.New(fault.Unauthenticated, "wrong_password", "the name or password is wrong").
+		WithFix("try again, or ask an administrator for a new password")
 }
 
 func (p *passwords) forgiveAll() {

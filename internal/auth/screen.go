@@ -5,13 +5,13 @@ import (
 	"crypto/rand"
 	"fmt"
 	"math/big"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
 
+	"shelfd/internal/fault"
 	"shelfd/web"
 )
 
@@ -68,7 +68,8 @@ func (p *pairings) newCode() string {
 // AskToPair returns the pairing that the secret belongs to, or else a new one.
 // It has no code if the secret is already a screen's.
 func (s *Service) AskToPair(secret, address string) (Pairing, error) {
-	p, now := &s.pairings, s.now()
+	p := &s.pairings
+	now := s.now()
 	p.Lock()
 	defer p.Unlock()
 	if caller, _ := s.Identify(secret); caller.Kind == web.ByScreen {
@@ -106,11 +107,11 @@ func (s *Service) Pair(ctx context.Context, code string, screen Screen) (Issued,
 	p.Lock()
 	defer p.Unlock()
 	p.expire(s.now())
-	i := p.withCode(strings.Join(strings.FieldsFunc(folded(code), func(r rune) bool { return !unicode.IsDigit(r) }), ""))
+	digits := strings.FieldsFunc(folded(code), func(r rune) bool { return !unicode.IsDigit(r) })
+	i := p.withCode(strings.Join(digits, ""))
 	if i < 0 {
-		problem := refusal(http.StatusNotFound, "unknown_code", "no screen shows that code; open /kiosk on the screen and type the six digits that it shows")
-		problem.Field = "code"
-		return Issued{}, problem
+		return Issued{}, fault.New(fault.NotFound, "unknown_code", "no screen shows that code").
+			WithFix("open /kiosk on the screen and type the six digits that it shows").WithField("code")
 	}
 	paired := newCredential(web.ByScreen, grant, p.waiting[i].Secret, s.now())
 	if err := s.change(ctx, mustStore, func(next *state) error { return next.issue(paired) }); err != nil {
@@ -150,7 +151,8 @@ func (s *Service) PairOwnScreen(ctx context.Context, shelves []string) (secret s
 		if missing != nil {
 			return next.issue(fresh)
 		}
-		if own.Hash = fresh.Hash; len(shelves) > 0 {
+		own.Hash = fresh.Hash
+		if len(shelves) > 0 {
 			own.Shelves = shelves
 		}
 		return nil

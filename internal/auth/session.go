@@ -2,12 +2,9 @@ package auth
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"time"
 
 	"shelfd/internal/fault"
-	"shelfd/internal/httpapi"
 	"shelfd/web"
 )
 
@@ -26,7 +23,8 @@ func (s *Service) SignIn(ctx context.Context, attempt Attempt) (secret string, e
 	}
 	err = s.change(ctx, mayForget, func(next *state) error {
 		if person := next.account(checked.Name); person == nil || person.PasswordHash != checked.PasswordHash {
-			return refusal(http.StatusUnauthorized, "wrong_password", "the password has just changed; sign in with the new one")
+			return fault.New(fault.Unauthenticated, "wrong_password", "the password has just changed").
+				WithFix("sign in with the new one")
 		}
 		secret = next.startSession(checked.Name, s.now())
 		return nil
@@ -65,14 +63,17 @@ func (s *Service) SignOut(ctx context.Context, caller web.Caller) error {
 // ChangePassword sets the caller's own password, given the present one, and ends their other sessions.
 func (s *Service) ChangePassword(ctx context.Context, caller web.Caller, present Attempt, password string) error {
 	if caller.Kind != web.BySession {
-		return refusal(http.StatusConflict, "no_account", "only a person has a password; sign in first")
+		return fault.New(fault.Conflict, "no_account", "only a person has a password").
+			WithFix("sign in first")
 	}
 	present.Name = caller.Name
 	_, err := s.verify(present)
-	if problem := new(httpapi.Problem); errors.As(err, &problem) && problem.Kind == fault.Unauthenticated {
+	if fault.HasCode(err, "wrong_password") {
 		// Status 401 would tell the page that the session has ended.
-		return invalid("current", "wrong_current_password", "the current password is wrong; type it again")
-	} else if err != nil {
+		return invalid("current", "wrong_current_password", "the current password is wrong").
+			WithFix("type it again")
+	}
+	if err != nil {
 		return err
 	}
 	hash, err := s.passwords.hash(password)

@@ -2,9 +2,9 @@ package auth
 
 import (
 	"context"
-	"net/http"
 	"time"
 
+	"shelfd/internal/fault"
 	"shelfd/web"
 )
 
@@ -20,7 +20,8 @@ const (
 func (s *Service) NeedsSetup() bool { return s.state.Load().administrator() == "" }
 
 func alreadySetUp() error {
-	return refusal(http.StatusConflict, "already_set_up", "this box is already set up; sign in, or run `shelfd admin reset` on it for a new password")
+	return fault.New(fault.Conflict, "already_set_up", "this box is already set up").
+		WithFix("sign in, or run `shelfd admin reset` on it for a new password")
 }
 
 func isSetupCode(c credential) bool { return c.Kind == setupKind }
@@ -51,7 +52,8 @@ func (s *state) checkSetupCode(code string, now time.Time) error {
 		return alreadySetUp()
 	}
 	if found := s.credential(hashSecret(code), now); found == nil || !isSetupCode(*found) {
-		return refusal(http.StatusForbidden, "bad_setup_link", "the set-up link is wrong or too old; run `shelfd setup-link` on the box, or scan the code on its screen")
+		return fault.New(fault.Forbidden, "bad_setup_link", "the set-up link is wrong or too old").
+			WithFix("run `shelfd setup-link` on the box, or scan the code on its screen")
 	}
 	return nil
 }

@@ -3,8 +3,9 @@ package auth
 import (
 	"maps"
 	"math"
-	"net/http"
 	"time"
+
+	"shelfd/internal/fault"
 
 	"golang.org/x/time/rate"
 )
@@ -44,16 +45,9 @@ func (t *throttle) fail(now time.Time, key string) {
 	t.limiters[key].AllowN(now, 1)
 }
 
-// Throttled is the refusal of a try that came too soon.
-type Throttled struct {
-	Seconds int
-	problem error
-}
-
-func (t *Throttled) Error() string { return t.problem.Error() }
-func (t *Throttled) Unwrap() error { return t.problem }
-
 func tooManyTries(wait time.Duration) error {
 	seconds := int(math.Ceil(wait.Seconds()))
-	return &Throttled{seconds, refusal(http.StatusTooManyRequests, "too_many_tries", "there were too many tries; wait %d s and try again", seconds)}
+	err := fault.New(fault.TooMany, "too_many_tries", "there were too many tries").WithFix("wait %d s and try again", seconds)
+	err.RetryAfter = time.Duration(seconds) * time.Second
+	return err
 }

@@ -13,7 +13,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/app"
-	"shelfd/internal/maintenance/disk"
+	"shelfd/internal/disk"
 	"shelfd/store"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shelfd/internal/api"
+	"shelfd/internal/auth"
 	"shelfd/internal/httpapi/control"
 )
 
@@ -21,7 +21,7 @@ func setupLinkCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
-				link, err := control.Send[api.Link](ctx, client, http.MethodPost, "/api/v1/setup/link", struct{}{})
+				link, err := control.Send[auth.Link](ctx, client, http.MethodPost, "/api/v1/setup/link", struct{}{})
 				if err != nil {
 					return err
 				}
@@ -34,7 +34,7 @@ func setupLinkCommand() *cobra.Command {
 }
 
 func kioskURLCommand() *cobra.Command {
-	var screen api.OwnScreen
+	var screen auth.OwnScreen
 	command := &cobra.Command{
 		Use:   "kiosk-url",
 		Short: "Print an address that opens the kiosk on this box's own screen, already paired",
@@ -42,7 +42,7 @@ func kioskURLCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
-				link, err := control.Send[api.Link](ctx, client, http.MethodPost, "/api/v1/kiosk-url", screen)
+				link, err := control.Send[auth.Link](ctx, client, http.MethodPost, "/api/v1/kiosk-url", screen)
 				if err == nil {
 					_, err = fmt.Fprintln(command.OutOrStdout(), link.URL)
 				}
@@ -80,7 +80,7 @@ func resetAdmin(command *cobra.Command, name string, fromStdin bool) error {
 		password = lines.Text()
 	}
 	return withAPI(command, func(ctx context.Context, client *control.Client) error {
-		done, err := control.Send[api.AdminReset](ctx, client, http.MethodPost, "/api/v1/admin/reset", api.AdminReset{Name: name, Password: password})
+		done, err := control.Send[auth.AdminReset](ctx, client, http.MethodPost, "/api/v1/admin/reset", auth.AdminReset{Name: name, Password: password})
 		if err != nil {
 			return err
 		}

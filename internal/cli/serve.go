@@ -33,7 +33,7 @@ func serve(command *cobra.Command) error {
 		return err
 	}
 	err = appliance.Serve(ctx, func(address string) {
-		if link, err := appliance.SetupLink(ctx); err == nil {
+		if link, err := appliance.Auth.SetupLink(ctx); err == nil {
 			fmt.Fprintf(command.ErrOrStderr(), "There is no administrator yet. To set shelfd up, open %s\n", link.URL)
 		}
 		fmt.Fprintf(command.ErrOrStderr(), "shelfd is at %s, with its data in %s\n", address, file.DataDir)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Kind says what sort of trouble an Error is. It decides the HTTP status.
@@ -43,6 +44,8 @@ type Error struct {
 	Fix     string `json:"mend" doc:"What to do about it"`
 	// Choices lists the values among which the caller can choose.
 	Choices []string `json:"choices,omitempty"`
+	// RetryAfter, if not zero, is how long the caller should wait before it asks again.
+	RetryAfter time.Duration `json:"-"`
 
 	cause error
 }

@@ -43,7 +43,8 @@ func readInput(w http.ResponseWriter, r *http.Request, input reflect.Value) erro
 		case field.Type == uploadType:
 			err = setUpload(value, r)
 		case field.Tag.Get("body") != "optional" || r.ContentLength != 0:
-			err = setJSON(value, http.MaxBytesReader(w, r.Body, MaxBodyBytes), field.Tag.Get("body") == "loose")
+			body := http.MaxBytesReader(w, r.Body, bound(field.Tag, "maxBytes", MaxBodyBytes))
+			err = setJSON(value, body, field.Tag.Get("body") == "loose")
 		}
 		if err != nil {
 			return err

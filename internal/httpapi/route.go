@@ -9,6 +9,7 @@
 //	}
 //
 // A parameter is a string, []string, bool, integer or encoding.TextUnmarshaler.
+// A JSON Body may lower its limit with `maxBytes:"8192"`.
 // A Body of type io.Reader is an upload: the request's body, or the first file of a form.
 // A field of type HTTP is given the request and its writer.
 package httpapi
@@ -30,11 +31,24 @@ type None struct{}
 // Body is the input of a handler that takes only a JSON body.
 type Body[T any] struct{ Body T }
 
+// Name is the input of a handler that takes only the {name} in its path.
+type Name struct {
+	Name string `path:"name"`
+}
+
+// ID is the input of a handler that takes only the {id} in its path.
+type ID struct {
+	ID string `path:"id"`
+}
+
 // HTTP is for the handlers that need the caller, a cookie or a header of their own.
 type HTTP struct {
 	Writer  http.ResponseWriter
 	Request *http.Request
 }
+
+// Caller says who makes the request.
+func (h HTTP) Caller() web.Caller { return web.CallerOf(h.Request) }
 
 // Route is an endpoint with its description.
 type Route struct {
@@ -138,4 +152,9 @@ func Describe[Out any](route Route) Route {
 // NoInput makes a handler of a method that needs only a context.
 func NoInput[Out any](get func(context.Context) (Out, error)) func(context.Context, None) (Out, error) {
 	return func(ctx context.Context, _ None) (Out, error) { return get(ctx) }
+}
+
+// BodyOnly makes a handler of a method that takes the request's JSON body.
+func BodyOnly[T, Out any](take func(context.Context, T) (Out, error)) func(context.Context, Body[T]) (Out, error) {
+	return func(ctx context.Context, in Body[T]) (Out, error) { return take(ctx, in.Body) }
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shelfd/events"
-	"shelfd/internal/maintenance/disk"
+	"shelfd/internal/disk"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
@@ -22,77 +23,86 @@ const (
 	retryAfter  = time.Hour
 )
 
-// schedule is the Keeper's state for Safeguard, on the elapsed clock.
+// schedule is the Service's state for Protect, on the elapsed clock.
 type schedule struct {
-	guarding             sync.Mutex
+	protecting           sync.Mutex
 	planned              bool
 	verifyDue, backupDue time.Duration
 	// backedUp is the head at this run's last backup, or -1.
 	backedUp int64
 }
 
-// Safeguard checks the archive for damage and backs it up, each when it is due.
-func (k *Keeper) Safeguard(ctx context.Context, now events.Moment) error {
-	k.guarding.Lock()
-	defer k.guarding.Unlock()
-	if !k.planned {
-		k.plan(ctx, now)
+// Protect checks the archive for damage and backs it up, each when it is due.
+func (s *Service) Protect(ctx context.Context, now events.Moment) error {
+	s.protecting.Lock()
+	defer s.protecting.Unlock()
+	if !s.planned {
+		s.plan(ctx, now)
 	}
-	if now.Elapsed >= k.verifyDue {
-		k.verifyDue = now.Elapsed + verifyEvery
-		if err := k.Store.Verify(ctx); err != nil {
+	if now.Elapsed >= s.verifyDue {
+		s.verifyDue = now.Elapsed + verifyEvery
+		if err := s.Store.Verify(ctx); err != nil {
 			return err
 		}
 	}
 	// A damaged archive must not push good backups out.
-	if k.Backup.Keep == 0 || now.Elapsed < k.backupDue || k.Store.Head() == k.backedUp || k.Store.Damage() != nil {
+	if s.Backup.Keep == 0 || now.Elapsed < s.backupDue || s.Store.Head() == s.backedUp || s.Store.Damage() != nil {
 		return nil
 	}
-	head := k.Store.Head()
-	err := k.backUp(ctx, now.Wall)
-	k.note(func(s *Status) { s.BackupFault = err })
+	head := s.Store.Head()
+	err := s.backUp(ctx, now.Wall)
+	s.update(func(status *Status) { status.BackupFault = err })
 	if err != nil {
-		k.backupDue = now.Elapsed + min(retryAfter, k.Backup.Every.Duration)
+		s.backupDue = now.Elapsed + min(retryAfter, s.Backup.Every.Duration)
 		return err
 	}
-	k.backupDue, k.backedUp = now.Elapsed+k.Backup.Every.Duration, head
+	s.backupDue = now.Elapsed + s.Backup.Every.Duration
+	s.backedUp = head
 	return nil
 }
 
 // plan is the one place where the time of day counts: it spaces backups across restarts.
-func (k *Keeper) plan(ctx context.Context, now events.Moment) {
-	every := k.Backup.Every.Duration
-	k.planned, k.verifyDue, k.backupDue, k.backedUp = true, verifyAfter, min(backupAfter, every), -1
-	if usage, err := k.Store.Usage(ctx); err == nil && usage.FileBytes <= store.CheckedAtOpen {
-		k.verifyDue = verifyEvery
+func (s *Service) plan(ctx context.Context, now events.Moment) {
+	every := s.Backup.Every.Duration
+	s.planned = true
+	s.verifyDue = verifyAfter
+	s.backupDue = min(backupAfter, every)
+	s.backedUp = -1
+	if usage, err := s.Store.Usage(ctx); err == nil && usage.FileBytes <= store.CheckedAtOpen {
+		s.verifyDue = verifyEvery
 	}
-	if backups := k.Store.Backups(); len(backups) > 0 {
+	if backups := s.Store.Backups(); len(backups) > 0 {
 		if age := now.Wall.Sub(backups[len(backups)-1].Time); age >= 0 {
-			k.backupDue = max(k.backupDue, every-age)
+			s.backupDue = max(s.backupDue, every-age)
 		}
 	}
 }
 
-func (k *Keeper) backUp(ctx context.Context, now time.Time) error {
-	if err := os.MkdirAll(k.Store.BackupDir(), 0o750); err != nil {
+func (s *Service) backUp(ctx context.Context, now time.Time) error {
+	if err := os.MkdirAll(s.Store.BackupDir(), 0o750); err != nil {
 		return fmt.Errorf("%w; set backup.dir to a place that this user can write", err)
 	}
-	if err := RoomForBackup(ctx, k.Store, k.Store.BackupDir()); err != nil {
+	if err := checkRoomForBackup(ctx, s.Store, s.Store.BackupDir()); err != nil {
 		return err
 	}
-	return k.Store.Rotate(ctx, now, k.Backup.Keep)
+	return s.Store.Rotate(ctx, now, s.Backup.Keep)
 }
 
-// RoomForBackup refuses a backup that would fill the disk under dir.
-func RoomForBackup(ctx context.Context, archive *store.Store, dir string) error {
+// checkRoomForBackup refuses a backup that would fill the disk under dir.
+func checkRoomForBackup(ctx context.Context, archive *store.Store, dir string) error {
 	usage, err := archive.Usage(ctx)
 	if err != nil {
 		return err
 	}
 	space, err := disk.Measure(dir)
-	if need := usage.UsedBytes + min(space.TotalBytes/10, 1<<30); err == nil && space.FreeBytes < need {
-		return fmt.Errorf("a backup needs %s free in %s, which has %s; free some space, lower backup.keep or archive.max_size, or set backup.dir to another disk",
-			humanize.Bytes(uint64(need)), dir, humanize.Bytes(uint64(space.FreeBytes)))
+	if err != nil {
+		return err
 	}
-	return err
+	need := usage.UsedBytes + min(space.TotalBytes/10, 1<<30)
+	if space.FreeBytes >= need {
+		return nil
+	}
+	return fault.New(fault.NoSpace, "", "a backup needs %s free in %s, which has %s",
+		humanize.Bytes(uint64(need)), dir, humanize.Bytes(uint64(space.FreeBytes))).
+		WithFix("free some space, lower backup.keep or archive.max_size, or set backup.dir to another disk")
 }

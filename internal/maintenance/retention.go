@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/maintenance/disk"
+	"shelfd/internal/disk"
 )
 
 const (
@@ -20,11 +20,11 @@ const (
 
 	maxReserveBytes = 16 << 20
 	reserveShare    = 8
-	// A squeezed archive keeps this share of its file free for new events.
+	// On a nearly full disk, the archive keeps this share of its file free for new events.
 	headroomShare = 10
 )
 
-// retention is the Keeper's state for Trim.
+// retention is the Service's state for Trim.
 type retention struct {
 	trimming sync.Mutex
 	started  bool
@@ -35,77 +35,83 @@ type retention struct {
 
 // Trim deletes what is too old or too much, and keeps the reserve. It never
 // looks at the time of day, so a wrong clock deletes nothing.
-func (k *Keeper) Trim(ctx context.Context, now events.Moment) (err error) {
-	k.trimming.Lock()
-	defer k.trimming.Unlock()
-	if !k.started {
-		if k.earlier, err = k.Store.RunTime(ctx); err != nil {
+func (s *Service) Trim(ctx context.Context, now events.Moment) (err error) {
+	s.trimming.Lock()
+	defer s.trimming.Unlock()
+	if !s.started {
+		if s.earlier, err = s.Store.RunTime(ctx); err != nil {
 			return err
 		}
-		if k.markedHead, err = k.Store.ExistedAt(ctx, k.earlier); err != nil {
+		if s.markedHead, err = s.Store.ExistedAt(ctx, s.earlier); err != nil {
 			return err
 		}
-		k.started, k.marked = true, k.earlier
+		s.started = true
+		s.marked = s.earlier
 	}
-	runTime := k.earlier + now.Elapsed
-	return errors.Join(k.watchDisk(ctx, runTime), k.markAge(ctx, runTime), k.pruneByAge(ctx, runTime), k.pruneBySize(ctx))
+	runTime := s.earlier + now.Elapsed
+	return errors.Join(s.watchDisk(ctx, runTime), s.markAge(ctx, runTime), s.pruneByAge(ctx, runTime), s.pruneBySize(ctx))
 }
 
-func (k *Keeper) markAge(ctx context.Context, runTime time.Duration) error {
-	head, every := k.Store.Head(), markBusyEvery
-	if head == k.markedHead {
+func (s *Service) markAge(ctx context.Context, runTime time.Duration) error {
+	head := s.Store.Head()
+	every := markBusyEvery
+	if head == s.markedHead {
 		every = markIdleEvery
 	}
-	if runTime-k.marked < every {
+	if runTime-s.marked < every {
 		return nil
 	}
-	if err := k.Store.MarkAge(ctx, runTime); err != nil {
+	if err := s.Store.MarkAge(ctx, runTime); err != nil {
 		return err
 	}
-	k.marked, k.markedHead = runTime, head
+	s.marked = runTime
+	s.markedHead = head
 	return nil
 }
 
-func (k *Keeper) pruneByAge(ctx context.Context, runTime time.Duration) error {
-	last, err := k.Store.ExistedAt(ctx, runTime-k.Archive.MaxAge.Duration)
+func (s *Service) pruneByAge(ctx context.Context, runTime time.Duration) error {
+	last, err := s.Store.ExistedAt(ctx, runTime-s.Archive.MaxAge.Duration)
 	if err != nil || last == 0 {
 		return err
 	}
-	_, err = k.pruneTo(ctx, 0, last)
+	_, err = s.pruneTo(ctx, 0, last)
 	return err
 }
 
-func (k *Keeper) pruneBySize(ctx context.Context) error {
-	limit := k.Archive.MaxSize.Bytes
+func (s *Service) pruneBySize(ctx context.Context) error {
+	limit := s.Archive.MaxSize.Bytes
 	// Pruning starts short of the limit, so that new events fit until the next turn.
-	fits, err := k.pruneTo(ctx, limit-limit/20, math.MaxInt64)
+	fits, err := s.pruneTo(ctx, limit-limit/20, math.MaxInt64)
 	if err != nil {
 		return err
 	}
-	usage, err := k.Store.Usage(ctx)
+	usage, err := s.Store.Usage(ctx)
 	for err == nil && usage.FileBytes > limit && usage.FileBytes > usage.UsedBytes {
 		before := usage
-		if err = k.Store.Shrink(ctx); err == nil {
-			usage, err = k.Store.Usage(ctx)
+		if err = s.Store.Shrink(ctx); err == nil {
+			usage, err = s.Store.Usage(ctx)
 		}
 		if usage.FileBytes >= before.FileBytes {
 			break
 		}
 	}
-	if !fits && k.Hurry != nil {
-		k.Hurry()
+	if !fits && s.Hurry != nil {
+		s.Hurry()
 	}
-	k.note(func(s *Status) { s.Usage, s.Oversize = usage, !fits && usage.UsedBytes > limit })
+	s.update(func(status *Status) {
+		status.Usage = usage
+		status.Oversize = !fits && usage.UsedBytes > limit
+	})
 	return err
 }
 
 // pruneTo deletes events up to last until the archive uses at most bytes, and reports whether it then does.
-func (k *Keeper) pruneTo(ctx context.Context, bytes, last int64) (fits bool, err error) {
+func (s *Service) pruneTo(ctx context.Context, bytes, last int64) (fits bool, err error) {
 	for {
-		if usage, err := k.Store.Usage(ctx); err != nil || usage.UsedBytes <= bytes {
+		if usage, err := s.Store.Usage(ctx); err != nil || usage.UsedBytes <= bytes {
 			return err == nil, err
 		}
-		if deleted, err := k.Store.Prune(ctx, last); err != nil || deleted == 0 {
+		if deleted, err := s.Store.Prune(ctx, last); err != nil || deleted == 0 {
 			return false, err
 		}
 	}
@@ -113,26 +119,33 @@ func (k *Keeper) pruneTo(ctx context.Context, bytes, last int64) (fits bool, err
 
 // watchDisk sets room aside while there is plenty. Once the writer has had to
 // give that up, old events make room inside the file until there is plenty again.
-func (k *Keeper) watchDisk(ctx context.Context, runTime time.Duration) error {
-	space, err := disk.Measure(k.Store.Dir())
+func (s *Service) watchDisk(ctx context.Context, runTime time.Duration) error {
+	space, err := disk.Measure(s.Store.Dir())
 	if err != nil {
 		return err
 	}
-	reserve, reserved := min(maxReserveBytes, space.TotalBytes/reserveShare), k.Store.HasReserve()
-	squeezed := !reserved && space.FreeBytes < 3*reserve
-	k.note(func(s *Status) { s.Disk, s.Squeezed = space, squeezed })
+	reserve := min(maxReserveBytes, space.TotalBytes/reserveShare)
+	reserved := s.Store.HasReserve()
+	nearlyFull := !reserved && space.FreeBytes < 3*reserve
+	s.update(func(status *Status) {
+		status.Disk = space
+		status.DiskNearlyFull = nearlyFull
+	})
 	if reserved {
 		return nil
-	} else if !squeezed {
-		return k.Store.Reserve(reserve)
 	}
-	usage, err := k.Store.Usage(ctx)
+	if !nearlyFull {
+		return s.Store.Reserve(reserve)
+	}
+	usage, err := s.Store.Usage(ctx)
 	if err != nil {
 		return err
 	}
-	last, err := k.Store.ExistedAt(ctx, runTime-sparedAge)
-	if err == nil {
-		_, err = k.pruneTo(ctx, usage.FileBytes-min(usage.FileBytes/headroomShare, 4*maxReserveBytes), last)
+	last, err := s.Store.ExistedAt(ctx, runTime-sparedAge)
+	if err != nil {
+		return err
 	}
+	headroom := min(usage.FileBytes/headroomShare, 4*maxReserveBytes)
+	_, err = s.pruneTo(ctx, usage.FileBytes-headroom, last)
 	return err
 }

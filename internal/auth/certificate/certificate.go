@@ -15,6 +15,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"shelfd/internal/disk"
 )
 
 // Config serves the certificate in two PEM files, and follows them when they are renewed.
@@ -62,16 +64,7 @@ func EnsureSelfSigned(path string, names []string) error {
 	if err != nil {
 		return err
 	}
-	// A power cut must leave the whole file or none.
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(text)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return disk.WriteFile(path, text)
 }
 
 func selfSigned(names []string) ([]byte, error) {

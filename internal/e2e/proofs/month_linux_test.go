@@ -152,8 +152,8 @@ func (l *storeLife) doChores() {
 	require.NoError(l.t, l.Pipeline.Flush(l.t.Context()))
 	require.NoError(l.t, l.Reports.CatchUp(l.t.Context()))
 	require.NoError(l.t, l.Floor.CatchUp(l.t.Context()))
-	require.NoError(l.t, l.Keeper.Trim(l.t.Context(), l.Keeper.Clock()))
-	require.NoError(l.t, l.Keeper.Safeguard(l.t.Context(), l.Keeper.Clock()))
+	require.NoError(l.t, l.Maintenance.Trim(l.t.Context(), l.Maintenance.Clock()))
+	require.NoError(l.t, l.Maintenance.Protect(l.t.Context(), l.Maintenance.Clock()))
 }
 
 func (l *storeLife) measure() footprint {
@@ -170,5 +170,5 @@ func (l *storeLife) measure() footprint {
 	runtime.ReadMemStats(&memory)
 	files, err := os.ReadDir("/proc/self/fd")
 	require.NoError(l.t, err)
-	return footprint{int(memory.HeapAlloc), runtime.NumGoroutine(), len(files), int(l.Keeper.Status().Usage.FileBytes)}
+	return footprint{int(memory.HeapAlloc), runtime.NumGoroutine(), len(files), int(l.Maintenance.Status().Usage.FileBytes)}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"strconv"
 
 	"shelfd/internal/fault"
 )
@@ -61,6 +62,9 @@ func Error(w http.ResponseWriter, r *http.Request, log *slog.Logger, err error) 
 	if known.Kind == fault.Internal && !abandoned {
 		// The query is left out, because it can hold a token.
 		log.Error("a request failed", "method", r.Method, "path", r.URL.Path, "error", err)
+	}
+	if known.RetryAfter > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(int(known.RetryAfter.Seconds())))
 	}
 	status := statuses[known.Kind]
 	w.Header().Set("Content-Type", "application/problem+json")

@@ -2,12 +2,13 @@ package serialport
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"shelfd/internal/disk"
 )
 
 var numbered = regexp.MustCompile(`^tty(USB|ACM)\d+$`)
@@ -52,12 +53,11 @@ func (p Pins) Keep(reader, configured string) error {
 		return nil
 	}
 	text, err := json.Marshal(found)
-	draft := p.file(reader) + ".new"
-	if err = errors.Join(err, os.MkdirAll(string(p), 0o750)); err == nil {
-		err = writeSynced(draft, text)
+	if err == nil {
+		err = os.MkdirAll(string(p), 0o750)
 	}
 	if err == nil {
-		err = os.Rename(draft, p.file(reader))
+		err = disk.WriteFile(p.file(reader), text)
 	}
 	if err != nil {
 		return fmt.Errorf("remember the reader's USB socket: %w", err)
@@ -73,13 +73,4 @@ func readPin(file string) (found pin, ok bool) {
 	text, err := os.ReadFile(file)
 	ok = err == nil && json.Unmarshal(text, &found) == nil
 	return found, ok
-}
-
-func writeSynced(path string, data []byte) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Sync(), file.Close())
 }

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"shelfd/internal/e2e/testrig"
-	"shelfd/internal/httpapi"
+	"shelfd/internal/fault"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -55,9 +55,8 @@ func (b *box) caller(secret string) web.Caller {
 
 func refused(t *testing.T, code string, err error) {
 	t.Helper()
-	var problem *httpapi.Problem
-	require.ErrorAs(t, err, &problem)
-	require.Equal(t, code, problem.Code)
+	require.Error(t, err)
+	require.Equal(t, code, fault.From(err).Code)
 }
 
 func TestTheSetUpCodeWorksOnce(t *testing.T) {

@@ -22,7 +22,7 @@ const day = 24 * time.Hour
 var today = time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
 
 type rig struct {
-	*maintenance.Keeper
+	*maintenance.Service
 	t *testing.T
 }
 
@@ -87,7 +87,7 @@ func TestSizeIsKeptExceptForUnsentEvents(t *testing.T) {
 func TestBackupsAreMadeWhenDueAndRotated(t *testing.T) {
 	r := newRig(t, testrig.OpenStore(t))
 	newestAt := func(elapsed time.Duration) string {
-		require.NoError(t, r.Safeguard(t.Context(), events.Moment{Elapsed: elapsed, Wall: today.Add(elapsed)}))
+		require.NoError(t, r.Protect(t.Context(), events.Moment{Elapsed: elapsed, Wall: today.Add(elapsed)}))
 		backups := r.Store.Backups()
 		require.LessOrEqual(t, len(backups), 2)
 		return filepath.Base(backups[len(backups)-1].Path)
@@ -105,6 +105,6 @@ func TestBackupsAreMadeWhenDueAndRotated(t *testing.T) {
 func TestAFailedBackupShows(t *testing.T) {
 	r := newRig(t, testrig.OpenStore(t))
 	require.NoError(t, os.WriteFile(r.Store.BackupDir(), nil, 0o600))
-	require.Error(t, r.Safeguard(t.Context(), events.Moment{Elapsed: time.Hour, Wall: today}))
+	require.Error(t, r.Protect(t.Context(), events.Moment{Elapsed: time.Hour, Wall: today}))
 	require.ErrorContains(t, r.Status().BackupFault, "backup.dir")
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shelfd/internal/httpapi"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -23,6 +24,10 @@ type Options struct {
 	// Token, if not empty, is an administrator's token that is not stored.
 	Token string
 	Now   func() time.Time
+	// Demo means that sign-in is off, so nothing needs setting up or pairing.
+	Demo bool
+	// Ports are where the links that the service makes lead.
+	Ports *httpapi.Ports
 	// HashCost is bcrypt's cost. Zero means the default.
 	HashCost int
 }
@@ -41,6 +46,8 @@ type state struct {
 type Service struct {
 	store     *store.Store
 	now       func() time.Time
+	demo      bool
+	ports     *httpapi.Ports
 	tokenHash string
 	passwords *passwords
 	pairings  pairings
@@ -52,7 +59,10 @@ type Service struct {
 
 // Open loads the accounts and credentials.
 func Open(ctx context.Context, archive *store.Store, options Options) (*Service, error) {
-	s := &Service{store: archive, now: options.Now, passwords: newPasswords(options.HashCost)}
+	s := &Service{
+		store: archive, now: options.Now, demo: options.Demo, ports: options.Ports,
+		passwords: newPasswords(options.HashCost),
+	}
 	if options.Token != "" {
 		s.tokenHash = hashSecret(options.Token)
 	}
@@ -89,9 +99,6 @@ func (s *Service) Identify(secret string) (web.Caller, bool) {
 	}
 	return web.Caller{Kind: found.Kind, ID: found.ID, Name: grant.Name, Role: grant.Role, Shelves: grant.Shelves}, true
 }
-
-// HasFixedToken reports whether Options.Token was given.
-func (s *Service) HasFixedToken() bool { return s.tokenHash != "" }
 
 // Changed is closed when anyone's access next changes.
 func (s *Service) Changed() <-chan struct{} { return s.state.Load().replaced }

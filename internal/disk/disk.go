@@ -1,4 +1,4 @@
-// Package disk measures the file system under a directory.
+// Package disk measures a file system, and replaces files on it safely.
 package disk
 
 import (
