@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"shelfd/internal/fault"
 )
 
 const (
@@ -29,7 +31,8 @@ type BackupFile struct {
 // An earlier file at path is replaced only once the copy is whole.
 func (s *Store) Backup(ctx context.Context, path string) error {
 	if s.owns(path) {
-		return fmt.Errorf("%s is one of the archive's own files; name another", path)
+		return fault.New(fault.Internal, "", "%s is one of the archive's own files", path).
+			WithFix("name another")
 	}
 	err := replaceFile(path, func(temporary string) error {
 		db, err := sql.Open("sqlite", dataSource(s.Path(), "mode=ro"))
@@ -40,7 +43,8 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 		return errors.Join(err, db.Close())
 	})
 	if err = s.noteDamage(err); err != nil && !errors.Is(err, ErrDamaged) {
-		return fmt.Errorf("back up to %s: %w; choose a directory that exists, can be written and has room", path, err)
+		return fault.New(fault.Internal, "", "back up to %s: %w", path, err).
+			WithFix("choose a directory that exists, can be written and has room")
 	}
 	return err
 }
@@ -76,7 +80,8 @@ func (s *Store) Backups() []BackupFile {
 // Rotate makes a scheduled backup, then removes all but the newest keep.
 func (s *Store) Rotate(ctx context.Context, now time.Time, keep int) error {
 	if err := os.MkdirAll(s.BackupDir(), 0o750); err != nil {
-		return fmt.Errorf("%w; set backup.dir to a place that this user can write", err)
+		return fault.New(fault.Internal, "", "%w", err).
+			WithFix("set backup.dir to a place that this user can write")
 	}
 	backups, number := s.Backups(), 0
 	if len(backups) > 0 {

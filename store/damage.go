@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"shelfd/internal/fault"
+
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -39,7 +41,8 @@ func (s *Store) damaged(finding string) error {
 	if backups := s.Backups(); len(backups) > 0 {
 		wayBack = "stop shelfd and run: shelfd restore " + backups[len(backups)-1].Path
 	}
-	return fmt.Errorf("%s: %w (%s), and has been left as it is; %s", s.Path(), ErrDamaged, finding, wayBack)
+	return fault.New(fault.Internal, "", "%s: %w (%s), and has been left as it is", s.Path(), ErrDamaged, finding).
+		WithFix("%s", wayBack)
 }
 
 // Damage is the damage found since Open, if any. Once there is some, every Write fails with it.

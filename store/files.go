@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"shelfd/internal/disk"
+	"shelfd/internal/fault"
 )
 
 // applicationID marks a SQLite file as an archive. It spells SHLF.
@@ -72,7 +73,8 @@ func createIfAbsent(path string) error {
 		return execOn(temporary, fmt.Sprintf("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA application_id = %d; PRAGMA journal_mode = WAL", applicationID))
 	})
 	if err != nil {
-		return fmt.Errorf("create the archive: %w; free some space, or set data_dir to a place that this user can write", err)
+		return fault.New(fault.Internal, "", "create the archive: %w", err).
+			WithFix("free some space, or set data_dir to a place that this user can write")
 	}
 	return nil
 }

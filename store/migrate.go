@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"shelfd/internal/fault"
 )
 
 // Each folder of schema is one format version, applied in the order of its file names.
@@ -46,8 +48,8 @@ func migrations() []string {
 }
 
 func laterFormat(path string, found, known int) error {
-	return fmt.Errorf("%s: %w (format %d, this one knows %d); install that release again, or restore a backup made by this one",
-		path, ErrLaterFormat, found, known)
+	return fault.New(fault.Internal, "", "%s: %w (format %d, this one knows %d)", path, ErrLaterFormat, found, known).
+		WithFix("install that release again, or restore a backup made by this one")
 }
 
 // refuseLaterFormat reads the file's header itself, because opening a database creates files beside it.
@@ -56,7 +58,8 @@ func refuseLaterFormat(path string) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("%w; run as the user who owns the data directory", err)
+		return fault.New(fault.Internal, "", "%w", err).
+			WithFix("run as the user who owns the data directory")
 	}
 	defer file.Close()
 	var header [userVersionOffset + 4]byte

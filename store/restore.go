@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"shelfd/internal/disk"
+	"shelfd/internal/fault"
 )
 
 // Restore replaces a data directory's archive with a backup, under a new epoch.
@@ -16,7 +17,8 @@ import (
 // directory, which is empty text if there was none.
 func Restore(ctx context.Context, dir, backup string) (kept string, err error) {
 	if file, err := os.Stat(backup); err != nil || !file.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a file; name one that shelfd backup made", backup)
+		return "", fault.New(fault.Internal, "", "%s is not a file", backup).
+			WithFix("name one that shelfd backup made")
 	}
 	if err := refuseLaterFormat(backup); err != nil {
 		return "", err
@@ -42,7 +44,8 @@ func Restore(ctx context.Context, dir, backup string) (kept string, err error) {
 
 func stageBackup(ctx context.Context, backup, temporary string) error {
 	if err := copyFile(backup, temporary); err != nil {
-		return fmt.Errorf("%w; free room for a copy of the backup", err)
+		return fault.New(fault.Internal, "", "%w", err).
+			WithFix("free room for a copy of the backup")
 	}
 	// A copy of a data directory, or an archive kept aside, has its last commits in a WAL.
 	if err := copyFile(backup+"-wal", temporary+"-wal"); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -52,7 +55,8 @@ func stageBackup(ctx context.Context, backup, temporary string) error {
 	if err != nil {
 		return err
 	} else if finding != "" {
-		return fmt.Errorf("%s is damaged or is not a shelfd backup (%s); try an earlier one", backup, finding)
+		return fault.New(fault.Internal, "", "%s is damaged or is not a shelfd backup (%s)", backup, finding).
+			WithFix("try an earlier one")
 	}
 	return execOn(temporary, `UPDATE settings SET value = ? WHERE key = 'epoch'; PRAGMA journal_mode = WAL`, newEpoch())
 }

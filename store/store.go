@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shelfd/internal/fault"
+
 	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the driver
 )
@@ -118,15 +120,18 @@ func OpenReadOnly(dir, backupDir string) (*Store, error) {
 
 func lockDirectory(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return nil, fmt.Errorf("create the data directory: %w; set data_dir to a place that this user can write", err)
+		return nil, fault.New(fault.Internal, "", "create the data directory: %w", err).
+			WithFix("set data_dir to a place that this user can write")
 	}
 	lock := flock.New(filepath.Join(dir, lockName))
 	taken, err := lock.TryLock()
 	if err != nil {
-		return nil, fmt.Errorf("lock the data directory: %w; run as the user who owns it", err)
+		return nil, fault.New(fault.Internal, "", "lock the data directory: %w", err).
+			WithFix("run as the user who owns it")
 	}
 	if !taken {
-		return nil, fmt.Errorf("%s: %w; stop it, or give this one another data_dir", dir, ErrLocked)
+		return nil, fault.New(fault.Internal, "", "%s: %w", dir, ErrLocked).
+			WithFix("stop it, or give this one another data_dir")
 	}
 	_ = giveToOwner(lock.Path()) // some file systems have no owners
 	return lock, nil

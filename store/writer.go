@@ -4,9 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
+
+	"shelfd/internal/fault"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -99,7 +100,8 @@ func checkDurable(conn *sql.Conn) error {
 	var synchronous int
 	err := conn.QueryRowContext(context.Background(), "SELECT * FROM pragma_journal_mode, pragma_synchronous").Scan(&journal, &synchronous)
 	if err == nil && (journal != "wal" || synchronous != synchronousFull) {
-		return fmt.Errorf("SQLite runs with journal %s and synchronous %d; put data_dir on a local disk", journal, synchronous)
+		return fault.New(fault.Internal, "", "SQLite runs with journal %s and synchronous %d", journal, synchronous).
+			WithFix("put data_dir on a local disk")
 	}
 	return err
 }

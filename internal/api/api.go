@@ -9,8 +9,6 @@ import (
 
 	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config/settings"
-	"shelfd/internal/devices"
-	"shelfd/internal/devices/hotplug"
 	"shelfd/internal/forward"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/query/federated"
@@ -33,8 +31,6 @@ type Services struct {
 	Catalog   Catalog
 	Reports   *reports.Service
 	Forwarder *forward.Service
-	Devices   *devices.Service
-	Hotplug   *hotplug.Service
 	Floor     *shelves.Floor
 	Metrics   *prometheus.Registry
 }
@@ -47,10 +43,6 @@ func (s *Services) Routes() []web.Route {
 		s.reportRoutes(),
 
 		s.floorRoutes(),
-
-		s.readerRoutes(),
-
-		s.serialRoutes(),
 
 		s.destinationRoutes(),
 

@@ -49,12 +49,13 @@ type App struct {
 	api.Services
 	Web         *web.Server
 	Ports       *httpapi.Ports
+	Devices     *devices.Service
 	Auth        *auth.Service
 	Maintenance *maintenance.Service
 
 	file     config.Config
 	options  Options
-	profiles *devices.Catalog
+	profiles *devices.Profiles
 	// checks test the settings; services run under Serve; closers run last to first.
 	checks   []settings.Check
 	services []service
@@ -87,7 +88,6 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 		a.openStandingQueries,
 		a.openCatalog,
 		a.openReaders,
-		a.openHotplug,
 		a.openReports,
 		a.openFloor,
 		a.openForwarder,

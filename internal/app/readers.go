@@ -4,11 +4,12 @@ import (
 	"context"
 
 	"shelfd/internal/devices"
+	"shelfd/internal/devices/hotplug"
 )
 
 // openProfiles comes before the settings, which it checks.
 func (a *App) openProfiles(context.Context) error {
-	a.profiles = devices.NewCatalog(a.file, a.Log)
+	a.profiles = devices.NewProfiles(a.file, a.Log)
 	a.checks = append(a.checks, a.profiles.Check)
 	return nil
 }
@@ -16,9 +17,7 @@ func (a *App) openProfiles(context.Context) error {
 // openReaders comes after the pipeline, so that the detector learns of a reader before its first read.
 func (a *App) openReaders(context.Context) error {
 	a.Devices = devices.New(a.profiles, a.Settings, a.Pipeline, a.Log)
-	a.Metrics.MustRegister(a.Devices.Collector())
-	a.addWarnings(a.BrokerWarnings)
-	a.warners = append(a.warners, a.Devices)
-	a.addService("readers", a.Devices.Run)
+	a.add("readers", a.Devices)
+	a.add("serial ports", hotplug.New(a.Devices, a.Settings, a.Log))
 	return nil
 }

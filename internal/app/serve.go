@@ -93,5 +93,6 @@ func (a *App) serveHTTP(ctx context.Context, listener net.Listener, handler http
 }
 
 func (a *App) listenFailure(err error) error {
-	return a.file.Locate(config.Wrong("listen", "%v; stop the program that uses this address, or choose another", err))
+	return a.file.Locate(config.Wrong("listen", "%v", err).
+		WithFix("stop the program that uses this address, or choose another"))
 }

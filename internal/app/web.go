@@ -82,7 +82,8 @@ func (a *App) listenHTTPS() error {
 	}
 	listener, err := net.Listen("tcp", a.file.Web.HTTPSListen)
 	if err != nil {
-		return a.file.Locate(config.Wrong("https_listen", "%v; stop the program that uses this address, or choose another", err).In("web"))
+		return a.file.Locate(config.Wrong("https_listen", "%v", err).
+			WithFix("stop the program that uses this address, or choose another").In("web"))
 	}
 	a.Ports.HTTPS = listener.Addr().String()
 	a.addService("https", func(ctx context.Context) error {
@@ -95,7 +96,8 @@ func (a *App) tlsConfig() (*tls.Config, error) {
 	if own := a.file.Web; own.CertFile != "" {
 		secure, err := certificate.Config(a.file.Path(own.CertFile), a.file.Path(own.KeyFile))
 		if err != nil {
-			return nil, a.file.Locate(config.Wrong("cert_file", "%v; name a PEM certificate and its key, both readable by this user", err).In("web"))
+			return nil, a.file.Locate(config.Wrong("cert_file", "%v", err).
+				WithFix("name a PEM certificate and its key, both readable by this user").In("web"))
 		}
 		return secure, nil
 	}
@@ -107,7 +109,8 @@ func (a *App) tlsConfig() (*tls.Config, error) {
 		secure, err = certificate.Config(path, path)
 	}
 	if err != nil {
-		return nil, a.file.Locate(config.Wrong("https_listen", "%v; delete %s to have a new certificate made", err, path).In("web"))
+		return nil, a.file.Locate(config.Wrong("https_listen", "%v", err).
+			WithFix("delete %s to have a new certificate made", path).In("web"))
 	}
 	return secure, nil
 }

@@ -27,8 +27,8 @@ func doctorCommand() *cobra.Command {
 					return
 				}
 				fmt.Fprintf(out, "%-8s %s: %s\n", finding.State, finding.Check, printable(finding.Message))
-				if finding.Mend != "" {
-					fmt.Fprintf(out, "%-8s mend: %s\n", "", printable(finding.Mend))
+				if finding.Fix != "" {
+					fmt.Fprintf(out, "%-8s mend: %s\n", "", printable(finding.Fix))
 				}
 			})
 			if faults > 0 {

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	profiles "shelfd/firmware-profiles"
-	"shelfd/internal/api"
 	"shelfd/internal/config"
 	"shelfd/internal/devices/hotplug"
 	"shelfd/internal/httpapi/control"
@@ -102,14 +101,14 @@ func ownProber(ctx context.Context, file config.Config) portProber {
 func servedProber(ctx context.Context, client *control.Client) portProber {
 	return portProber{
 		list: func() (paths []string, _ error) {
-			list, err := control.Get[api.PortList](ctx, client, "/api/v1/ports")
+			list, err := control.Get[hotplug.PortList](ctx, client, "/api/v1/ports")
 			for _, port := range list.Ports {
 				paths = append(paths, port.Path)
 			}
 			return paths, err
 		},
 		probe: func(path string) (hotplug.Port, error) {
-			return control.Send[hotplug.Port](ctx, client, http.MethodPost, "/api/v1/probe", api.ProbeRequest{Port: path})
+			return control.Send[hotplug.Port](ctx, client, http.MethodPost, "/api/v1/probe", hotplug.ProbeRequest{Port: path})
 		},
 	}
 }

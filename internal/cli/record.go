@@ -18,7 +18,6 @@ import (
 
 	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
-	"shelfd/internal/api"
 	"shelfd/internal/app"
 	"shelfd/internal/config"
 	"shelfd/internal/devices"
@@ -52,8 +51,8 @@ func recordCommand() *cobra.Command {
 }
 
 func (o *recordOptions) run(command *cobra.Command, args []string) error {
-	if o.span <= 0 || o.span > api.MaxRecording {
-		return wrongCallf("--for is %v; give a time above 0 and up to %v, such as 2m", o.span, api.MaxRecording)
+	if o.span <= 0 || o.span > devices.MaxRecording {
+		return wrongCallf("--for is %v; give a time above 0 and up to %v, such as 2m", o.span, devices.MaxRecording)
 	}
 	if o.region != "" && o.profile == "" {
 		return wrongCallf("--region goes with --profile; a reader of the appliance has its region in its settings")

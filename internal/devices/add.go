@@ -11,6 +11,7 @@ import (
 
 	"shelfd/internal/config"
 	"shelfd/internal/config/settings"
+	"shelfd/internal/wait"
 	"shelfd/readers"
 )
 
@@ -25,8 +26,9 @@ const (
 func (s *Service) Add(ctx context.Context, reader config.Reader) (password string, err error) {
 	s.adding.Lock()
 	defer s.adding.Unlock()
-	if _, taken := settings.Find(s.settings, config.ReaderList, reader.Name); taken {
-		return "", config.Wrong("name", "a reader is already called %q; choose another name", reader.Name)
+	if s.has(reader.Name) {
+		return "", config.Wrong("name", "a reader is already called %q", reader.Name).
+			WithFix("choose another name")
 	}
 	if reader.URL == "" && reader.Password == "" && reader.PasswordSHA256 == "" {
 		password, reader.PasswordSHA256 = newPassword()
@@ -41,7 +43,8 @@ func (s *Service) RenewPassword(ctx context.Context, name string) (reader config
 		return reader, "", fmt.Errorf("reader %s: %w", name, settings.ErrNotFound)
 	}
 	if reader.URL != "" {
-		return reader, "", config.Wrong("url", "shelfd connects to this reader, so it has no password here; change the one in its settings")
+		return reader, "", config.Wrong("url", "shelfd connects to this reader, so it has no password here").
+			WithFix("change the one in its settings")
 	}
 	reader.Password = ""
 	password, reader.PasswordSHA256 = newPassword()
@@ -57,41 +60,44 @@ func newPassword() (password string, digest config.Secret) {
 
 // Unclaimed lists the built-in broker's topics that no reader takes, each with a name that is free.
 func (s *Service) Unclaimed() []readers.Unclaimed {
-	known, _ := s.Profiles()
+	known, _ := s.Known()
 	list := s.manager.Unclaimed(known)
 	for i := range list {
-		list[i].Name = s.freeName(list[i].Name)
+		list[i].Name = s.FreeName(list[i].Name)
 	}
 	return list
 }
 
-func (s *Service) freeName(wanted string) string {
-	for name, number := wanted, 2; ; name, number = fmt.Sprint(wanted, "-", number), number+1 {
-		if _, taken := settings.Find(s.settings, config.ReaderList, name); !taken {
-			return name
-		}
+// FreeName gives the wanted name, with a number if a reader already has it.
+func (s *Service) FreeName(wanted string) string {
+	name := wanted
+	for number := 2; s.has(name); number++ {
+		name = fmt.Sprint(wanted, "-", number)
 	}
+	return name
+}
+
+func (s *Service) has(name string) bool {
+	_, found := settings.Find(s.settings, config.ReaderList, name)
+	return found
 }
 
 // adoptTopics makes a reader of each unclaimed topic that a profile fits, until ctx ends.
 func (s *Service) adoptTopics(ctx context.Context) {
-	ticker := time.NewTicker(adoptEvery)
-	defer ticker.Stop()
 	refused := map[string]bool{}
 	for adopted := 0; adopted+len(refused) < maxAdopted; {
 		list := s.Unclaimed()
 		at := slices.IndexFunc(list, func(u readers.Unclaimed) bool { return u.Adoptable && u.Profile != "" && !refused[u.Topic] })
 		if at < 0 {
-			select {
-			case <-ticker.C:
-				continue
-			case <-ctx.Done():
+			if !wait.For(ctx, adoptEvery) {
 				return
 			}
+			continue
 		}
 		// One at a time: the new reader may claim other topics on the list.
 		found := list[at]
-		if _, err := s.Add(ctx, config.Reader{Name: found.Name, Profile: found.Profile, Topic: found.Filter, StatusTopic: found.StatusTopic}); err != nil {
+		reader := config.Reader{Name: found.Name, Profile: found.Profile, Topic: found.Filter, StatusTopic: found.StatusTopic}
+		if _, err := s.Add(ctx, reader); err != nil {
 			refused[found.Topic] = true
 			s.log.Warn("could not adopt a topic", "topic", found.Topic, "cause", err)
 			continue

@@ -24,11 +24,12 @@ type Reader struct {
 
 // List returns every reader in the settings.
 func (s *Service) List() []Reader {
-	verdicts, statuses := s.verdicts(), map[string]readers.Status{}
+	verdicts := s.verdicts()
+	statuses := map[string]readers.Status{}
 	for _, status := range s.manager.Statuses() {
 		statuses[status.Name] = status
 	}
-	known, _ := s.Profiles()
+	known, _ := s.Known()
 	list := []Reader{}
 	for _, setting := range s.settings.Current().Readers {
 		status, running := statuses[setting.Name]
@@ -40,7 +41,7 @@ func (s *Service) List() []Reader {
 		if err == nil {
 			reader.Title = profile.Title
 		} else if !running {
-			reader.Fault = &readers.Fault{Code: "profile_broken", Message: "Its profile cannot be used: " + err.Error(), Mend: "Mend the file, then restart shelfd."}
+			reader.Fault = &readers.Fault{Code: "profile_broken", Message: "Its profile cannot be used: " + err.Error(), Mend: "Correct the file, then restart shelfd."}
 		}
 		reader.merge(verdicts[setting.Name], profile)
 		list = append(list, reader)
@@ -76,11 +77,11 @@ func (r *Reader) merge(verdict events.ReaderState, profile *profiles.Profile) {
 		r.Fault = &readers.Fault{Code: "silent", Message: "The reader has gone silent.", Mend: "Check its power, its cable or network, and that it is set to read."}
 	}
 	if verdict.ReportsOnce {
-		mend := `Set it to repeat each tag at least once a second. If it is a tap point, set reports = "once".`
+		fix := `Set it to repeat each tag at least once a second. If it is a tap point, set reports = "once".`
 		if profile != nil && profile.Link == profiles.LinkMessage && len(profile.Setup) > 0 {
-			mend += " " + profile.Setup[0]
+			fix += " " + profile.Setup[0]
 		}
-		r.Warnings = append(r.Warnings, readers.Fault{Code: "reports_once", Message: "The reader reports each tag only once, so no pick-up can be seen.", Mend: mend})
+		r.Warnings = append(r.Warnings, readers.Fault{Code: "reports_once", Message: "The reader reports each tag only once, so no pick-up can be seen.", Mend: fix})
 	}
 	warned := slices.ContainsFunc(r.Warnings, func(w readers.Fault) bool { return w.Code == "antenna_disconnected" })
 	if len(verdict.AntennasDown) > 0 && !warned {

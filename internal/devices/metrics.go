@@ -16,17 +16,18 @@ type collector struct {
 	counters []counter
 }
 
-// Collector gives each reader's counters.
-func (s *Service) Collector() prometheus.Collector {
+// Metrics gives each reader's counters.
+func (s *Service) Metrics() []prometheus.Collector {
 	count := func(name, help string, value func(readers.Status) uint64) counter {
 		return counter{prometheus.NewDesc("shelfd_reader_"+name+"_total", help, []string{"reader"}, nil), value}
 	}
-	return collector{s.manager, []counter{
+	counters := []counter{
 		count("reads", "Tags and weights decoded.", func(r readers.Status) uint64 { return r.Reads }),
 		count("stale_reads", "Reads replayed from the device's backlog.", func(r readers.Status) uint64 { return r.StaleReads }),
 		count("bad_messages", "Broken frames and messages skipped.", func(r readers.Status) uint64 { return r.BadMessages }),
 		count("failures", "Connections that broke or could not be made.", func(r readers.Status) uint64 { return r.Failures }),
-	}}
+	}
+	return []prometheus.Collector{collector{s.manager, counters}}
 }
 
 func (c collector) Describe(out chan<- *prometheus.Desc) {

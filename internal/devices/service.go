@@ -16,6 +16,7 @@ import (
 	"shelfd/internal/config"
 	"shelfd/internal/config/settings"
 	"shelfd/internal/pipeline"
+	"shelfd/internal/wait"
 	"shelfd/readers"
 	"shelfd/readers/broker"
 )
@@ -24,7 +25,7 @@ const portRetry = 2 * time.Second
 
 // Service is the appliance's readers. Nothing is opened before Run.
 type Service struct {
-	*Catalog
+	*Profiles
 	manager   *readers.Manager
 	settings  *settings.Settings
 	pipeline  *pipeline.Pipeline
@@ -39,9 +40,9 @@ type Service struct {
 }
 
 // New returns a service whose reads go to the pipeline.
-func New(catalog *Catalog, settings *settings.Settings, pipeline *pipeline.Pipeline, log *slog.Logger) *Service {
+func New(profiles *Profiles, settings *settings.Settings, pipeline *pipeline.Pipeline, log *slog.Logger) *Service {
 	manager := newManager(settings.File(), pipeline.Submit, log)
-	return &Service{Catalog: catalog, manager: manager, settings: settings, pipeline: pipeline, log: log}
+	return &Service{Profiles: profiles, manager: manager, settings: settings, pipeline: pipeline, log: log}
 }
 
 func newManager(file config.Config, sink func(events.Report), log *slog.Logger) *readers.Manager {
@@ -87,16 +88,11 @@ func (s *Service) awaitPort(ctx context.Context, file config.Config) (*broker.Br
 		if !s.portTaken.Swap(true) {
 			s.log.Warn("the built-in broker is off until its port is free", "cause", err)
 		}
-		select {
-		case <-time.After(portRetry):
-		case <-ctx.Done():
+		if !wait.For(ctx, portRetry) {
 			return nil, ctx.Err()
 		}
 	}
 }
-
-// BrokerPortTaken reports whether the built-in broker waits for another program to free its port.
-func (s *Service) BrokerPortTaken() bool { return s.portTaken.Load() }
 
 func (s *Service) listen(file config.Config) (*broker.Broker, error) {
 	options := broker.Options{Address: file.Broker.Listen, Admit: s.manager.Admit, Log: s.log}

@@ -43,8 +43,15 @@ func (r *Reader) failWith(cause *readers.Fault) {
 	r.Warnings = slices.DeleteFunc(r.Warnings, func(w readers.Fault) bool { return w.Code == cause.Code })
 }
 
-// Warnings tells staff of readers that come and go, which a glance at a shelf would miss.
+// Warnings tells of a broker that cannot listen, and of readers that come and go, which a glance at a shelf would miss.
 func (s *Service) Warnings(context.Context) (warnings []fault.Error) {
+	if s.portTaken.Load() {
+		warnings = append(warnings, fault.Error{
+			Code:    "broker_port_taken",
+			Message: "Another program has the MQTT port, so shelfd's own broker is off.",
+			Fix:     `Stop that program, or set listen under [broker] in the config file to another port, or to "" if no reader needs it.`,
+		})
+	}
 	var flapping, clashing []string
 	for _, reader := range s.List() {
 		if reader.problem(codeClientIDShared) != nil {

@@ -107,3 +107,13 @@ func From(err error) *Error {
 func HasCode(err error, code string) bool {
 	return err != nil && From(err).Code == code
 }
+
+// Parts gives an error's message, with all that was wrapped around it, apart from its fix.
+func Parts(err error) (message, fix string) {
+	known := From(err)
+	context, _ := strings.CutSuffix(err.Error(), known.Error())
+	if known.Fix == "" || context == err.Error() {
+		return err.Error(), ""
+	}
+	return context + known.Message, known.Fix
+}

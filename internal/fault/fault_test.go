@@ -23,4 +23,8 @@ func TestAWrappedErrorKeepsItsCodeAndCause(t *testing.T) {
 	require.Empty(t, shared.Field, "a shared error is never changed")
 	require.Equal(t, Internal, From(io.EOF).Kind)
 	require.Nil(t, From(nil))
+
+	message, fix := Parts(fmt.Errorf("import: %w", shared.WithFix("wait; then try again")))
+	require.Equal(t, "import: read: EOF", message)
+	require.Equal(t, "wait; then try again", fix)
 }

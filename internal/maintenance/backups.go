@@ -2,7 +2,6 @@ package maintenance
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"sync"
 	"time"
@@ -80,7 +79,8 @@ func (s *Service) plan(ctx context.Context, now events.Moment) {
 
 func (s *Service) backUp(ctx context.Context, now time.Time) error {
 	if err := os.MkdirAll(s.Store.BackupDir(), 0o750); err != nil {
-		return fmt.Errorf("%w; set backup.dir to a place that this user can write", err)
+		return fault.New(fault.Internal, "", "%w", err).
+			WithFix("set backup.dir to a place that this user can write")
 	}
 	if err := checkRoomForBackup(ctx, s.Store, s.Store.BackupDir()); err != nil {
 		return err

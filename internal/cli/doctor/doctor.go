@@ -1,4 +1,4 @@
-// Package doctor examines an appliance, running or not, and gives the mend for each fault.
+// Package doctor examines an appliance, running or not, and gives the fix for each fault.
 package doctor
 
 import (
@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 
 	"shelfd/internal/app"
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/httpapi/control"
 )
 
@@ -28,7 +28,7 @@ type Finding struct {
 	Check   string `json:"check"`
 	State   State  `json:"state"`
 	Message string `json:"message"`
-	Mend    string `json:"mend,omitempty"`
+	Fix     string `json:"mend,omitempty"`
 }
 
 // examination reports each finding as it is made.
@@ -92,8 +92,7 @@ func (e *examination) pass(check, format string, args ...any) {
 	e.report(Finding{Check: check, State: OK, Message: fmt.Sprintf(format, args...)})
 }
 
-// fail reports an error, which by this project's habit reads "cause; mend".
 func (e *examination) fail(check string, err error) {
-	cause, mend, _ := strings.Cut(err.Error(), "; ")
-	e.report(Finding{check, Fault, cause, mend})
+	message, fix := fault.Parts(err)
+	e.report(Finding{check, Fault, message, fix})
 }

@@ -25,7 +25,7 @@ func faults(t *testing.T, shop *testrig.Appliance) map[string]string {
 	for line := range strings.Lines(stdout) {
 		var finding doctor.Finding
 		require.NoError(t, json.Unmarshal([]byte(line), &finding))
-		require.Equal(t, finding.State != doctor.OK, finding.Mend != "", line)
+		require.Equal(t, finding.State != doctor.OK, finding.Fix != "", line)
 		if finding.State == doctor.Fault {
 			found[finding.Check] = finding.Message
 		}

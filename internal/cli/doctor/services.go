@@ -8,6 +8,7 @@ import (
 	"net/url"
 
 	"shelfd/internal/api"
+	"shelfd/internal/app"
 	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config"
 	"shelfd/internal/devices"
@@ -28,7 +29,7 @@ func ask[Reply any](ctx context.Context, e *examination, client *control.Client,
 }
 
 func (e *examination) askReaders(ctx context.Context, client *control.Client) {
-	list := ask[struct{ Readers []devices.Reader }](ctx, e, client, "readers", "/api/v1/readers")
+	list := ask[devices.ReaderList](ctx, e, client, "readers", "/api/v1/readers")
 	if len(list.Readers) == 0 {
 		e.report(Finding{"readers", Warning, "there are none", "Add one on the Readers page."})
 	}
@@ -64,12 +65,12 @@ func (e *examination) askServices(ctx context.Context, client *control.Client) {
 	for _, destination := range ask[api.DestinationList](ctx, e, client, "destinations", "/api/v1/destinations").Destinations {
 		e.tryDestination(ctx, client, destination)
 	}
-	for _, warning := range ask[struct{ Warnings []api.Warning }](ctx, e, client, "appliance", "/api/v1/status").Warnings {
+	for _, warning := range ask[app.Status](ctx, e, client, "appliance", "/api/v1/status").Warnings {
 		state := Warning
 		if warning.Code == pipeline.CodeCannotStore {
 			state = Fault
 		}
-		e.report(Finding{"appliance", state, warning.Message, warning.Mend})
+		e.report(Finding{"appliance", state, warning.Message, warning.Fix})
 	}
 }
 

@@ -46,7 +46,7 @@ type Port struct {
 
 // Settle fills in a look's result. It returns an error that is no fault of the port.
 func (p *Port) Settle(found readers.Finding, err error) error {
-	p.State, p.Profile, p.Baud, p.Device, p.Fault = Found, found.Profile, found.Baud, found.Device, nil
+	*p = Port{Port: p.Port, State: Found, Profile: found.Profile, Baud: found.Baud, Device: found.Device}
 	if err != nil {
 		p.State = Unknown
 	}
@@ -56,8 +56,8 @@ func (p *Port) Settle(found readers.Finding, err error) error {
 	return err
 }
 
-// plugging is one port's stay, from plugged in to pulled out.
-type plugging struct {
+// watchedPort is one port, from plugged in to pulled out.
+type watchedPort struct {
 	node os.FileInfo
 	// known has no State until the port has been looked at.
 	known Port
@@ -81,22 +81,24 @@ type Service struct {
 	adding sync.Mutex
 
 	mu    sync.Mutex
-	ports map[string]*plugging
+	ports map[string]*watchedPort
 }
 
 // New returns a service that has opened nothing.
 func New(devices *devices.Service, settings *settings.Settings, log *slog.Logger) *Service {
-	return &Service{devices: devices, settings: settings, log: log, wanted: make(chan struct{}, 1), ports: map[string]*plugging{}}
+	return &Service{devices: devices, settings: settings, log: log, wanted: make(chan struct{}, 1), ports: map[string]*watchedPort{}}
 }
 
 // Run looks at new ports until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
 	var looks sync.WaitGroup
 	defer looks.Wait()
-	look, ticks := s.overhear, (<-chan time.Time)(nil)
+	look := s.listen
+	var ticks <-chan time.Time
 	automatic := s.settings.File().AutoProbe
 	if automatic {
-		look, ticks = s.adopt, time.Tick(scanEvery)
+		look = s.adopt
+		ticks = time.Tick(scanEvery)
 	}
 	for {
 		select {
@@ -107,14 +109,14 @@ func (s *Service) Run(ctx context.Context) error {
 		}
 		s.mu.Lock()
 		for _, port := range s.scan() {
-			switch stay := s.ports[port.Path]; {
-			case stay.claimed:
-			case stay.known.State == "":
-				stay.known.State = Checking
-				stay.stop = background(ctx, &looks, func(ctx context.Context) { look(ctx, port, stay) })
-			case automatic && stay.probed && stay.known.State == Found:
-				found := stay.known
-				stay.probed = false
+			switch watched := s.ports[port.Path]; {
+			case watched.claimed:
+			case watched.known.State == "":
+				watched.known.State = Checking
+				watched.stop = background(ctx, &looks, func(ctx context.Context) { look(ctx, port, watched) })
+			case automatic && watched.probed && watched.known.State == Found:
+				found := watched.known
+				watched.probed = false
 				looks.Go(func() { s.add(ctx, found) })
 			}
 		}
@@ -142,12 +144,13 @@ func (s *Service) List() []Port {
 	defer s.mu.Unlock()
 	list := []Port{}
 	for _, port := range s.scan() {
-		stay := s.ports[port.Path]
-		entry := stay.known
-		switch entry.Port = port; {
+		watched := s.ports[port.Path]
+		entry := watched.known
+		entry.Port = port
+		switch {
 		case port.Reader != "":
 			entry = s.inUse(port)
-		case entry.State == "" && stay.claimed:
+		case entry.State == "" && watched.claimed:
 			entry.State = Unknown
 		case entry.State == "":
 			entry.State = Checking
@@ -166,18 +169,19 @@ func (s *Service) scan() []readers.Port {
 	current := s.settings.Current()
 	found := s.devices.Manager().Ports(current.SerialPorts, s.devices.Specs(current))
 	var ports []readers.Port
-	next := map[string]*plugging{}
+	next := map[string]*watchedPort{}
 	for _, port := range found[:min(len(found), MaxPorts)] {
 		node, err := os.Lstat(port.Path)
 		if err != nil {
 			continue
 		}
-		stay := s.ports[port.Path]
-		if stay == nil || !sameNode(stay.node, node) {
-			stay = &plugging{node: node, stop: func() {}}
+		watched := s.ports[port.Path]
+		if watched == nil || !sameNode(watched.node, node) {
+			watched = &watchedPort{node: node, stop: func() {}}
 		}
-		stay.claimed = stay.claimed || port.Reader != ""
-		ports, next[port.Path] = append(ports, port), stay
+		watched.claimed = watched.claimed || port.Reader != ""
+		ports = append(ports, port)
+		next[port.Path] = watched
 	}
 	s.ports = next // a look at a port that is gone ends by itself
 	return ports
@@ -205,8 +209,8 @@ func (s *Service) inUse(port readers.Port) Port {
 	return Port{Port: port, State: InUse, Profile: status.Profile, Device: status.Device, Fault: status.Fault}
 }
 
-func (s *Service) remember(stay *plugging, result Port) {
+func (s *Service) remember(watched *watchedPort, result Port) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	stay.known = result
+	watched.known = result
 }

@@ -2,11 +2,9 @@ package hotplug
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"shelfd/internal/config"
-	"shelfd/internal/config/settings"
 	"shelfd/internal/wait"
 	"shelfd/readers"
 )
@@ -28,39 +26,42 @@ func (s *Service) Probe(ctx context.Context, path string) (Port, error) {
 	if running && status.Fault == nil {
 		return s.inUse(result.Port), nil
 	}
-	stay := s.takeOver(result.Port)
-	known, _ := s.devices.Profiles()
+	watched := s.takeOver(result.Port)
+	known, _ := s.devices.Known()
 	err := result.Settle(readers.Probe(ctx, result.Path, known))
-	for giveUp := time.Now().Add(turnWithin); running && result.failed(readers.FaultPortBusy) && time.Now().Before(giveUp) && wait.For(ctx, turnEvery); {
+	giveUp := time.Now().Add(turnWithin)
+	for running && result.failed(readers.FaultPortBusy) && time.Now().Before(giveUp) && wait.For(ctx, turnEvery) {
 		err = result.Settle(readers.Probe(ctx, result.Path, known))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	stay.known, stay.probed = result, true
+	watched.known = result
+	watched.probed = true
 	return result, err
 }
 
 func (p *Port) failed(code string) bool { return p.Fault != nil && p.Fault.Code == code }
 
 // takeOver ends any look at the port in the background, and keeps another from starting.
-func (s *Service) takeOver(port readers.Port) *plugging {
-	stay := &plugging{stop: func() {}}
+func (s *Service) takeOver(port readers.Port) *watchedPort {
+	watched := &watchedPort{stop: func() {}}
 	s.mu.Lock()
-	for _, watched := range s.scan() {
-		if watched.URL == port.URL || watched.Path == port.Path {
-			stay = s.ports[watched.Path]
+	for _, listed := range s.scan() {
+		if listed.URL == port.URL || listed.Path == port.Path {
+			watched = s.ports[listed.Path]
 		}
 	}
-	stay.known.State, stay.probed = Checking, false
-	stop := stay.stop
+	watched.known.State = Checking
+	watched.probed = false
+	stop := watched.stop
 	s.mu.Unlock()
 	stop()
-	return stay
+	return watched
 }
 
-// overhear listens to a new port. Silence is no fault here: most readers speak only when asked.
-func (s *Service) overhear(ctx context.Context, port readers.Port, stay *plugging) {
-	known, _ := s.devices.Profiles()
+// listen listens to a new port. Silence is no fault here: most readers speak only when asked.
+func (s *Service) listen(ctx context.Context, port readers.Port, watched *watchedPort) {
+	known, _ := s.devices.Known()
 	result := Port{Port: port}
 	if result.Settle(readers.Overhear(ctx, port.Path, known)) != nil {
 		return
@@ -68,19 +69,20 @@ func (s *Service) overhear(ctx context.Context, port readers.Port, stay *pluggin
 	if result.failed("silent") {
 		result.Fault = nil
 	}
-	s.remember(stay, result)
+	s.remember(watched, result)
 }
 
 // adopt probes a new port once, so that a printer is not pestered, and then only listens for a while.
-func (s *Service) adopt(ctx context.Context, port readers.Port, stay *plugging) {
+func (s *Service) adopt(ctx context.Context, port readers.Port, watched *watchedPort) {
 	look := readers.Probe
-	for until := time.Now().Add(newFor); s.describe(port.Path).Reader == ""; {
-		known, _ := s.devices.Profiles()
+	until := time.Now().Add(newFor)
+	for s.describe(port.Path).Reader == "" {
+		known, _ := s.devices.Known()
 		result := Port{Port: port}
 		if result.Settle(look(ctx, port.Path, known)) != nil {
 			return
 		}
-		s.remember(stay, result)
+		s.remember(watched, result)
 		if result.State == Found {
 			s.add(ctx, result)
 			return
@@ -88,16 +90,16 @@ func (s *Service) adopt(ctx context.Context, port readers.Port, stay *plugging) 
 		if !result.failed(readers.FaultPortBusy) && !result.failed(readers.FaultNoPermission) {
 			look = readers.Overhear
 		}
-		if !s.present(port.Path, stay) || time.Now().After(until) || !wait.For(ctx, againAfter) {
+		if !s.present(port.Path, watched) || time.Now().After(until) || !wait.For(ctx, againAfter) {
 			return
 		}
 	}
 }
 
-func (s *Service) present(path string, stay *plugging) bool {
+func (s *Service) present(path string, watched *watchedPort) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.ports[path] == stay
+	return s.ports[path] == watched
 }
 
 func (s *Service) add(ctx context.Context, found Port) {
@@ -108,13 +110,7 @@ func (s *Service) add(ctx context.Context, found Port) {
 	if port.Reader != "" {
 		return
 	}
-	reader := config.Reader{Name: found.Profile, Profile: found.Profile, URL: config.URL(port.URL), Baud: found.Baud}
-	for number := 2; ; number++ {
-		if _, taken := settings.Find(s.settings, config.ReaderList, reader.Name); !taken {
-			break
-		}
-		reader.Name = fmt.Sprint(found.Profile, "-", number)
-	}
+	reader := config.Reader{Name: s.devices.FreeName(found.Profile), Profile: found.Profile, URL: config.URL(port.URL), Baud: found.Baud}
 	if _, err := s.devices.Add(ctx, reader); err != nil {
 		s.log.Warn("could not adopt a reader", "port", port.Path, "profile", found.Profile, "cause", err)
 		s.refuse(found, err)
@@ -125,10 +121,10 @@ func (s *Service) add(ctx context.Context, found Port) {
 
 // refuse shows on the list why a device that was found is not a reader.
 func (s *Service) refuse(found Port, cause error) {
-	found.Fault = &readers.Fault{Code: "not_adopted", Message: "The device cannot be added: " + cause.Error() + ".", Mend: "Mend the setting, then plug it in again."}
+	found.Fault = &readers.Fault{Code: "not_adopted", Message: "The device cannot be added: " + cause.Error() + ".", Mend: "Correct the setting, then plug it in again."}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if stay := s.ports[found.Path]; stay != nil {
-		stay.known = found
+	if watched := s.ports[found.Path]; watched != nil {
+		watched.known = found
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"shelfd/readers"
 )
 
-// Catalog turns reader settings into specs, through the profiles that are on disk now.
-type Catalog struct {
+// Profiles turns reader settings into specs, through the profiles that are on disk now.
+type Profiles struct {
 	dir string
 	log *slog.Logger
 
@@ -24,22 +24,23 @@ type Catalog struct {
 	listing string
 }
 
-// NewCatalog knows the built-in profiles and those in the config's directory.
-func NewCatalog(file config.Config, log *slog.Logger) *Catalog {
-	return &Catalog{dir: file.UserProfiles(), log: log}
+// NewProfiles knows the built-in profiles and those in the config's directory.
+func NewProfiles(file config.Config, log *slog.Logger) *Profiles {
+	return &Profiles{dir: file.UserProfiles(), log: log}
 }
 
-// Profiles returns the usable profiles, and what is wrong with the others. A file just dropped in counts.
-func (c *Catalog) Profiles() (*profiles.Set, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if listing := list(c.dir); c.set == nil || listing != c.listing {
-		c.listing = listing
-		if c.set, c.problem = profiles.Load(c.dir); c.problem != nil {
-			c.log.Warn("a profile cannot be used", "cause", c.problem)
+// Known returns the usable profiles, and what is wrong with the others. A file just dropped in counts.
+func (p *Profiles) Known() (*profiles.Set, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if listing := list(p.dir); p.set == nil || listing != p.listing {
+		p.listing = listing
+		p.set, p.problem = profiles.Load(p.dir)
+		if p.problem != nil {
+			p.log.Warn("a profile cannot be used", "cause", p.problem)
 		}
 	}
-	return c.set, c.problem
+	return p.set, p.problem
 }
 
 // list changes whenever a file in dir does. Load reports a directory that cannot be read.
@@ -55,8 +56,8 @@ func list(dir string) string {
 }
 
 // Check finds the first reader that could not run.
-func (c *Catalog) Check(settings config.Config) error {
-	known, _ := c.Profiles()
+func (p *Profiles) Check(settings config.Config) error {
+	known, _ := p.Known()
 	checker := readers.NewManager(readers.Options{})
 	return config.ReaderList.Each(settings, func(reader config.Reader) error {
 		spec, err := specOf(known, settings, reader)
@@ -87,8 +88,8 @@ func keyAtFault(err error) string {
 }
 
 // Specs returns the readers of checked settings, less any whose profile has since gone.
-func (c *Catalog) Specs(settings config.Config) (specs []readers.Spec) {
-	known, _ := c.Profiles()
+func (p *Profiles) Specs(settings config.Config) (specs []readers.Spec) {
+	known, _ := p.Known()
 	for _, reader := range settings.Readers {
 		if spec, err := specOf(known, settings, reader); err == nil {
 			specs = append(specs, spec)
@@ -98,8 +99,8 @@ func (c *Catalog) Specs(settings config.Config) (specs []readers.Spec) {
 }
 
 // Describe is what the detector needs to know of the readers.
-func (c *Catalog) Describe(settings config.Config) []events.Reader {
-	return readers.Describe(c.Specs(settings))
+func (p *Profiles) Describe(settings config.Config) []events.Reader {
+	return readers.Describe(p.Specs(settings))
 }
 
 func specOf(known *profiles.Set, settings config.Config, r config.Reader) (readers.Spec, error) {
