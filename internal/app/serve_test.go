@@ -25,10 +25,10 @@ func TestATakenDefaultBrokerPortIsAWarningUntilItIsFree(t *testing.T) {
 	served := make(chan error)
 	go func() { served <- appliance.Serve(ctx, func(string) {}) }()
 
-	testrig.WaitFor(t, "the warning shows", func() bool { return len(appliance.BrokerWarnings()) == 1 })
+	testrig.WaitFor(t, "the warning shows", func() bool { return len(appliance.Devices.Warnings(t.Context())) == 1 })
 	require.NoError(t, squatter.Close())
 	testrig.WaitFor(t, "the broker listens", func() bool { return appliance.Devices.BrokerAddress() != nil })
-	require.Empty(t, appliance.BrokerWarnings())
+	require.Empty(t, appliance.Devices.Warnings(t.Context()))
 	stop()
 	require.NoError(t, <-served)
 	require.NoError(t, appliance.Close())

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
-	"shelfd/internal/api"
 	"shelfd/internal/devices/hotplug"
 	"shelfd/internal/e2e/testrig"
 	"shelfd/readers/sim"
@@ -29,7 +28,7 @@ func plugIn(t *testing.T, profile, path string) *sim.Serial {
 }
 
 func ports(shop *testrig.Appliance) []hotplug.Port {
-	return testrig.GetJSON[api.PortList](shop, "/api/v1/ports").Ports
+	return testrig.GetJSON[hotplug.PortList](shop, "/api/v1/ports").Ports
 }
 
 func TestEachUHFFamilyGoesFromPluggedInToAppeared(t *testing.T) {
