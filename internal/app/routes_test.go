@@ -54,7 +54,7 @@ func TestOpenAPIDescribesExactlyTheRoutes(t *testing.T) {
 	require.NoError(t, json.Unmarshal(reply.Body.Bytes(), &document))
 
 	for _, route := range a.Web.Routes() {
-		if isAPI(route.Path) || document.Paths[route.Path] != nil {
+		if isAPI(route.Path) {
 			document.checkOffRoute(t, route)
 		}
 	}

@@ -24,7 +24,7 @@ func (s *Service) screenRoutes() []httpapi.Route {
 			func(ctx context.Context, in httpapi.ID) error { return s.Revoke(ctx, web.ByScreen, in.ID) }),
 		httpapi.JSON("POST /api/v1/kiosk-url", web.RoleAdmin,
 			"Pair the box's own screen anew, and get the address that opens it", httpapi.BodyOnly(s.makeKioskURL)),
-		httpapi.Raw("GET "+ownScreenPath, web.RolePublic, "Open the box's own screen; it redirects", "", s.enterOwnScreen),
+		httpapi.Raw("GET "+ownScreenPath, web.RolePublic, "", "", s.enterOwnScreen),
 	}
 }
 

@@ -81,7 +81,9 @@ func document(routes []Route) *huma.OpenAPI {
 		},
 	}
 	for _, route := range routes {
-		api.AddOperation(route.operation(schemas))
+		if route.summary != "" {
+			api.AddOperation(route.operation(schemas))
+		}
 	}
 	for _, schema := range schemas.Map() {
 		// A later release may add fields, and a request may leave most out.

@@ -50,7 +50,7 @@ type HTTP struct {
 // Caller says who makes the request.
 func (h HTTP) Caller() web.Caller { return web.CallerOf(h.Request) }
 
-// Route is an endpoint with its description.
+// Route is an endpoint with its description. One with no summary, such as a page, is left out of the OpenAPI document.
 type Route struct {
 	web.Route
 
