@@ -34,7 +34,8 @@ func filledArchive(t *testing.T) *Store {
 }
 
 func TestRestoreKeepsTheOldDataAndStartsANewEpoch(t *testing.T) {
-	s, backup := openAt(t, t.TempDir()), filepath.Join(t.TempDir(), "backup.db")
+	s := openAt(t, t.TempDir())
+	backup := filepath.Join(t.TempDir(), "backup.db")
 	require.NoError(t, s.Write(t.Context(), appendTags("A")))
 	require.NoError(t, s.Backup(t.Context(), backup))
 	require.NoError(t, s.Write(t.Context(), appendTags("after the backup")))
@@ -54,13 +55,15 @@ func TestRestoreKeepsTheOldDataAndStartsANewEpoch(t *testing.T) {
 }
 
 func TestABadBackupChangesNothing(t *testing.T) {
-	s, backup := filledArchive(t), filepath.Join(t.TempDir(), "backup.db")
+	s := filledArchive(t)
+	backup := filepath.Join(t.TempDir(), "backup.db")
 	require.NoError(t, s.Backup(t.Context(), backup))
 	require.ErrorContains(t, s.Backup(t.Context(), s.Path()), "own files")
 	require.NoError(t, s.Close())
 	foreign := filepath.Join(t.TempDir(), "foreign.db")
 	require.NoError(t, execOn(foreign, "CREATE TABLE t (x)"))
-	good, before := readFile(t, backup), readFile(t, s.Path())
+	good := readFile(t, backup)
+	before := readFile(t, s.Path())
 
 	for _, content := range [][]byte{nil, []byte("gtin,name\n"), good[:len(good)/2], scramble(good), readFile(t, foreign)} {
 		require.NoError(t, os.WriteFile(backup, content, 0o600))
@@ -74,7 +77,8 @@ func TestADamagedArchiveIsNamedAndLeftAlone(t *testing.T) {
 	s := filledArchive(t)
 	require.NoError(t, s.Rotate(t.Context(), time.Now(), 1))
 	require.NoError(t, s.Close())
-	good, backup := readFile(t, s.Path()), s.Backups()[0].Path
+	good := readFile(t, s.Path())
+	backup := s.Backups()[0].Path
 
 	for _, content := range [][]byte{{}, bytes.Repeat([]byte("junk"), 2000), good[:len(good)/2], scramble(good)} {
 		require.NoError(t, os.WriteFile(s.Path(), content, 0o600))

@@ -42,8 +42,11 @@ func watchFlushes(t *testing.T, dir string) {
 	tls := libc.NewTLS()
 	defer tls.Close()
 	vfs := recast[*sqlite3.Tsqlite3_vfs](sqlite3.Xsqlite3_vfs_find(tls, 0))
-	flash.dir, flash.flushed, flash.wrappers = dir, map[string][]byte{}, map[uintptr]uintptr{}
-	flash.open, vfs.FxOpen = recast[openMethod](vfs.FxOpen), recast[uintptr](openWatched)
+	flash.dir = dir
+	flash.flushed = map[string][]byte{}
+	flash.wrappers = map[uintptr]uintptr{}
+	flash.open = recast[openMethod](vfs.FxOpen)
+	vfs.FxOpen = recast[uintptr](openWatched)
 	t.Cleanup(func() { vfs.FxOpen = recast[uintptr](flash.open) })
 }
 
@@ -57,9 +60,11 @@ func openWatched(tls *libc.TLS, vfs, name, file uintptr, flags int32, outFlags u
 	opened := recast[*sqlite3.Tsqlite3_file](file)
 	if flash.wrappers[opened.FpMethods] == 0 {
 		methods := *recast[*sqlite3.Tsqlite3_io_methods](opened.FpMethods)
-		flash.sync, methods.FxSync = recast[syncMethod](methods.FxSync), recast[uintptr](syncWatched)
+		flash.sync = recast[syncMethod](methods.FxSync)
+		methods.FxSync = recast[uintptr](syncWatched)
 		wrapper := libc.Xmalloc(tls, libc.Tsize_t(unsafe.Sizeof(methods)))
-		*recast[*sqlite3.Tsqlite3_io_methods](wrapper), flash.wrappers[opened.FpMethods] = methods, wrapper
+		*recast[*sqlite3.Tsqlite3_io_methods](wrapper) = methods
+		flash.wrappers[opened.FpMethods] = wrapper
 	}
 	opened.FpMethods = flash.wrappers[opened.FpMethods]
 	return result

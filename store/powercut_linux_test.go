@@ -35,7 +35,8 @@ func TestThePowerCutTestFailsWithSynchronousOff(t *testing.T) {
 
 // lossesInPowerCuts feeds a pipeline new items, and after each burst checks what a cut would leave.
 func lossesInPowerCuts(t *testing.T, cuts int, prepare func(*store.Store) error) (losses []error) {
-	dir, dice := t.TempDir(), rand.New(rand.NewPCG(9, 9))
+	dir := t.TempDir()
+	dice := rand.New(rand.NewPCG(9, 9))
 	watchFlushes(t, dir)
 	archive := testrig.ReopenStore(t, dir)
 	require.NoError(t, prepare(archive))
@@ -53,7 +54,8 @@ func lossesInPowerCuts(t *testing.T, cuts int, prepare func(*store.Store) error)
 			shelves.Submit(events.Report{Reader: "r", Reads: []events.Read{{Kind: events.ReadPresent, Tag: fmt.Sprint(sent)}}, Done: func() { acknowledged.Add(1) }})
 			time.Sleep(time.Duration(dice.IntN(100)) * time.Microsecond)
 		}
-		promised, shown := int(acknowledged.Load()), archive.Head()
+		promised := int(acknowledged.Load())
+		shown := archive.Head()
 		after := cutPower(t, dice)
 		if err := checkSurvivor(t.Context(), after, promised, shown); err != nil {
 			losses = append(losses, fmt.Errorf("cut %d: %w", cut, err))

@@ -79,7 +79,8 @@ func SeqOf(ctx context.Context, archive *store.Store, id string) (int64, error) 
 type logReader func(ctx context.Context, seq int64, limit int) ([]store.Record, error)
 
 func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
-	query, archive := r.URL.Query(), s.options.Store
+	query := r.URL.Query()
+	archive := s.options.Store
 	limit, err := PageLimit(r, defaultPage, maxPage)
 	if err != nil {
 		return err
@@ -87,7 +88,8 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 	read, from := archive.After, int64(0)
 	switch order := query.Get("order"); order {
 	case "newest":
-		read, from = archive.Before, math.MaxInt64
+		read = archive.Before
+		from = math.MaxInt64
 	case "oldest", "":
 	default:
 		return fault.New(fault.Invalid, "bad_order", "order is %.20q", order).
@@ -106,7 +108,9 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 }
 
 func readPage(ctx context.Context, read logReader, from int64, limit int, filter eventFilter) (eventPage, error) {
-	page, step, size := eventPage{Events: []json.RawMessage{}}, limit, 0
+	page := eventPage{Events: []json.RawMessage{}}
+	step := limit
+	size := 0
 	if !filter.open() {
 		step = max(limit, defaultPage)
 	}
@@ -116,9 +120,12 @@ func readPage(ctx context.Context, read logReader, from int64, limit int, filter
 			return page, err
 		}
 		for _, record := range records {
-			page.Next, from, scanned = record.ID, record.Seq, scanned+1
+			page.Next = record.ID
+			from = record.Seq
+			scanned++
 			if filter.passes(string(record.Kind), record.Shelf) {
-				page.Events, size = append(page.Events, record.Body), size+len(record.Body)
+				page.Events = append(page.Events, record.Body)
+				size += len(record.Body)
 			}
 			if len(page.Events) == limit || size >= maxPageBytes {
 				return page, nil

@@ -25,7 +25,8 @@ func appendEvents(t *testing.T, s *Server, count int) {
 	for i := range batch {
 		batch[i] = events.Event{Kind: events.PickedUp, Shelf: "a", Tag: "line\nbreak" + strings.Repeat("0", 200)}
 		if (s.options.Store.Head()+int64(i)+1)%10 == 0 {
-			batch[i].Kind, batch[i].Shelf = events.Sold, "b"
+			batch[i].Kind = events.Sold
+			batch[i].Shelf = "b"
 		}
 	}
 	require.NoError(t, s.options.Store.Write(t.Context(), func(tx *store.Tx) error { return tx.Append(batch) }))
@@ -106,7 +107,8 @@ func serveOnLoopback(t *testing.T) (_ *Server, _ *httptest.Server, revoke func()
 func TestStreamsGetEveryEventOnceAndInOrder(t *testing.T) {
 	server, site, _ := serveOnLoopback(t)
 	appendEvents(t, server, 3)
-	fresh, resumed := listen(t, site, ""), listen(t, site, eventID(server, 1))
+	fresh := listen(t, site, "")
+	resumed := listen(t, site, eventID(server, 1))
 	expect := func(l listener, first, last int) {
 		for seq := first; seq <= last; seq++ {
 			message := l.next()

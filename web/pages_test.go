@@ -29,7 +29,8 @@ func openPage(t *testing.T, role Role, address string, header http.Header) *http
 			}
 		})
 	}
-	request, reply := httptest.NewRequest(http.MethodGet, address, nil), httptest.NewRecorder()
+	request := httptest.NewRequest(http.MethodGet, address, nil)
+	reply := httptest.NewRecorder()
 	maps.Copy(request.Header, header)
 	router.ServeHTTP(reply, request)
 	return reply
@@ -86,7 +87,8 @@ func TestLanguagesHaveTheSameMessages(t *testing.T) {
 	placeholders := func(text string) []string {
 		return slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`\{\w+\}`).FindAllString(text, -1))))
 	}
-	english, japanese := l.catalogues["en"], l.catalogues["ja"]
+	english := l.catalogues["en"]
+	japanese := l.catalogues["ja"]
 	for page, catalogue := range english {
 		for key, text := range catalogue {
 			// English has no need of a fault's translation, nor Japanese of a singular.
@@ -118,7 +120,8 @@ func TestEveryMessageThatAPageUsesExists(t *testing.T) {
 	l, err := loadLanguages()
 	require.NoError(t, err)
 	for _, page := range pageTable() {
-		modules, words := map[string]string{}, l.messages("en", page.Name)
+		modules := map[string]string{}
+		words := l.messages("en", page.Name)
 		if !(staticFiles{}).has("/static/pages/" + page.Name + ".js") {
 			continue
 		}
@@ -149,7 +152,8 @@ func TestColoursMeetWCAGAA(t *testing.T) {
 		contrast := func(ink, ground string, least float64) {
 			require.Contains(t, luminance, ink)
 			require.Contains(t, luminance, ground)
-			a, b := luminance[ink]+0.05, luminance[ground]+0.05
+			a := luminance[ink] + 0.05
+			b := luminance[ground] + 0.05
 			require.GreaterOrEqual(t, max(a/b, b/a), least, "%s on %s in the %s theme", ink, ground, theme)
 		}
 		tones := []string{"accent", "good", "warn", "bad", "info"}

@@ -63,7 +63,8 @@ func (l languages) choose(r *http.Request) string {
 
 // messages joins the common catalogue, the page's own, and those that the page's "@include" names.
 func (l languages) messages(language, page string) messages {
-	catalogues, all := l.catalogues[language], messages{}
+	catalogues := l.catalogues[language]
+	all := messages{}
 	maps.Copy(all, catalogues[commonWords])
 	for _, name := range append(strings.Fields(catalogues[page]["@include"]), page) {
 		maps.Copy(all, catalogues[name])

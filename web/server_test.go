@@ -53,7 +53,8 @@ func ask(handler http.Handler, method, address string, headers ...string) *httpt
 	if strings.HasPrefix(address, "/") {
 		address = "http://192.0.2.7:8080" + address
 	}
-	request, reply := httptest.NewRequest(method, address, nil), httptest.NewRecorder()
+	request := httptest.NewRequest(method, address, nil)
+	reply := httptest.NewRecorder()
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
@@ -114,7 +115,8 @@ func TestEveryAnswerCarriesThePolicy(t *testing.T) {
 func TestAStrangersBodyIsBounded(t *testing.T) {
 	server, _ := newServer(t, false)
 	for _, declared := range []int64{strangerBodyBytes + 1, -1} {
-		request, reply := httptest.NewRequest(http.MethodPost, "http://localhost/api/v1/session", strings.NewReader(strings.Repeat("x", strangerBodyBytes+1))), httptest.NewRecorder()
+		request := httptest.NewRequest(http.MethodPost, "http://localhost/api/v1/session", strings.NewReader(strings.Repeat("x", strangerBodyBytes+1)))
+		reply := httptest.NewRecorder()
 		request.ContentLength = declared
 		server.ServeHTTP(reply, request)
 		require.Equal(t, http.StatusRequestEntityTooLarge, reply.Code)
@@ -124,7 +126,8 @@ func TestAStrangersBodyIsBounded(t *testing.T) {
 func TestOnlyADirectLoopbackRequestIsFromThisBox(t *testing.T) {
 	from := func(peer, host string, minor int, header http.Header) bool {
 		request := httptest.NewRequest(http.MethodGet, "http://"+host+"/", nil)
-		request.RemoteAddr, request.ProtoMinor = peer, minor
+		request.RemoteAddr = peer
+		request.ProtoMinor = minor
 		maps.Copy(request.Header, header)
 		return FromThisBox(request)
 	}

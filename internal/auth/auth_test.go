@@ -171,7 +171,8 @@ func TestAccountChangesReachOpenSessions(t *testing.T) {
 
 func TestAPersonsOldestSessionMakesRoom(t *testing.T) {
 	b := newBox(t)
-	first, second := b.add("owner", web.RoleAdmin), b.signIn("owner")
+	first := b.add("owner", web.RoleAdmin)
+	second := b.signIn("owner")
 	for range maxSessions - 1 {
 		b.signIn("owner")
 	}

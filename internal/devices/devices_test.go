@@ -144,7 +144,8 @@ func TestAWrongReaderSettingNamesItsKeyAndMend(t *testing.T) {
 
 func TestDecodePrintsLinesAndCountsWhatItSkips(t *testing.T) {
 	t.Parallel()
-	shop, path := testrig.NewAppliance(t, ""), filepath.Join(t.TempDir(), "capture.txt")
+	shop := testrig.NewAppliance(t, "")
+	path := filepath.Join(t.TempDir(), "capture.txt")
 	require.NoError(t, os.WriteFile(path, []byte("0x00, 0x7E\n04 3e 0000000a 00000007\n"), 0o600))
 	stdout, stderr, status := shop.Try("decode", path, "--hex", "--profile", "llrp")
 	require.Equal(t, []string{`{"kind":"alive"}` + "\n", "skipped 2 bytes\n"}, []string{stdout, stderr})

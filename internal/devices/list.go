@@ -60,7 +60,9 @@ func (s *Service) verdicts() map[string]events.ReaderState {
 }
 
 func (r *Reader) merge(verdict events.ReaderState, profile *profiles.Profile) {
-	r.State, r.Since, r.Items = verdict.State, verdict.Since, verdict.Items
+	r.State = verdict.State
+	r.Since = verdict.Since
+	r.Items = verdict.Items
 	wrongFormat := r.problem(codeWrongFormat)
 	switch {
 	case verdict.Flapping && (r.Fault == nil || r.Fault.Code == "link_lost"):

@@ -62,7 +62,8 @@ func publishOnce(t *testing.T, address string, config *tls.Config) error {
 
 func TestTheBuiltInBrokerSpeaksOnlyTLSOnceItHasACertificate(t *testing.T) {
 	t.Parallel()
-	pair, device := newKeyPair(t, "shelfd"), newKeyPair(t, "device")
+	pair := newKeyPair(t, "shelfd")
+	device := newKeyPair(t, "device")
 	const setting = "broker.cert_file = %q\nbroker.key_file = %q\n[[reader]]\nname = \"r\"\nprofile = \"generic-presence\""
 	shop := testrig.Serve(t, fmt.Sprintf(setting, pair.cert, pair.key))
 	address := testrig.Address(shop.BrokerPort)
@@ -84,7 +85,9 @@ func TestTheBuiltInBrokerSpeaksOnlyTLSOnceItHasACertificate(t *testing.T) {
 
 func TestAStoresBrokerMayDemandAClientCertificate(t *testing.T) {
 	t.Parallel()
-	theirs, ours, stranger := newKeyPair(t, "broker"), newKeyPair(t, "shelfd"), newKeyPair(t, "stranger")
+	theirs := newKeyPair(t, "broker")
+	ours := newKeyPair(t, "shelfd")
+	stranger := newKeyPair(t, "stranger")
 	port := testrig.FreePort(t)
 	server := testrig.StartMosquitto(t, fmt.Sprintf("listener %d 127.0.0.1\ncertfile %s\nkeyfile %s\ncafile %s\nrequire_certificate true", port, theirs.cert, theirs.key, ours.cert))
 	reader := func(name, cert, key string) string {

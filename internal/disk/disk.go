@@ -22,7 +22,8 @@ func FlushTime(dir string) (median time.Duration, err error) {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, file.Close(), os.Remove(file.Name())) }()
-	times, page := make([]time.Duration, tries), make([]byte, pageBytes)
+	times := make([]time.Duration, tries)
+	page := make([]byte, pageBytes)
 	for i := range times {
 		began := time.Now()
 		if _, err := file.Write(page); err != nil {

@@ -108,7 +108,8 @@ func setParameter(value reflect.Value, tag reflect.StructTag, name string, given
 		}
 		value.SetBool(on)
 	case value.CanInt():
-		least, most := bound(tag, "minimum", 0), bound(tag, "maximum", math.MaxInt32)
+		least := bound(tag, "minimum", 0)
+		most := bound(tag, "maximum", math.MaxInt32)
 		n, err := strconv.ParseInt(text, 10, 64)
 		if err != nil || n < least || n > most {
 			return fault.InvalidField(name, "%s is a whole number from %d to %d, not %.20q", name, least, most, text)

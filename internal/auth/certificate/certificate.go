@@ -50,7 +50,8 @@ func (f *files) refresh() error {
 	}
 	pair, err := tls.LoadX509KeyPair(f.certFile, f.keyFile)
 	if err == nil {
-		f.loaded, f.modified = &pair, info.ModTime()
+		f.loaded = &pair
+		f.modified = info.ModTime()
 	}
 	return err
 }

@@ -24,7 +24,8 @@ func plugIn(t *testing.T, profile, path string) *sim.Serial {
 }
 
 func TestFirstRunLeadsFromTheLinkToAPickUp(t *testing.T) {
-	b, dir := testrig.OpenBrowser(t), t.TempDir()
+	b := testrig.OpenBrowser(t)
+	dir := t.TempDir()
 	box := testrig.Serve(t, fmt.Sprintf("serial_ports = [%q]", filepath.Join(dir, "tty*")))
 	b.Resize(390, 844)
 	b.Open(regexp.MustCompile(`http\S+/setup\S+`).FindString(box.Run("setup-link")))
@@ -75,7 +76,8 @@ func TestFirstRunLeadsFromTheLinkToAPickUp(t *testing.T) {
 }
 
 func TestWavingFindsTheAntennaAmongRestingStock(t *testing.T) {
-	b, device := testrig.OpenBrowser(t), plugIn(t, "r2000", filepath.Join(t.TempDir(), "tty"))
+	b := testrig.OpenBrowser(t)
+	device := plugIn(t, "r2000", filepath.Join(t.TempDir(), "tty"))
 	box := testrig.Serve(t, fmt.Sprintf("[[reader]]\nname = \"wall\"\nprofile = \"r2000\"\nurl = %q\nregion = \"eu\"\nantennas = [1, 2, 3]", device.URL()))
 	box.Must(http.MethodPut, "/api/v1/settings/shelves/covers", `{"id":"covers","name":"Covers","antennas":["wall/1"]}`)
 	resting := sim.SerialTag{ID: tagOf(1, 1), Antenna: 1, RSSI: -40}
@@ -109,7 +111,8 @@ func TestWavingFindsTheAntennaAmongRestingStock(t *testing.T) {
 }
 
 func TestANetworkReaderIsAddedWithItsPassword(t *testing.T) {
-	b, box := testrig.OpenBrowser(t), testrig.Serve(t, `currency = "JPY"`)
+	b := testrig.OpenBrowser(t)
+	box := testrig.Serve(t, `currency = "JPY"`)
 	b.UseToken(box)
 	b.Open(box.URL("/readers"))
 	b.Click("Add a reader")
@@ -118,7 +121,8 @@ func TestANetworkReaderIsAddedWithItsPassword(t *testing.T) {
 	b.Choose("Connection", "webhook")
 	b.Click("Add")
 	b.See("The password is shown only this once.")
-	address, password := b.Eval("document.querySelector('.hookup code').textContent"), b.Eval("document.querySelector('.hookup li:last-child code').textContent")
+	address := b.Eval("document.querySelector('.hookup code').textContent")
+	password := b.Eval("document.querySelector('.hookup li:last-child code').textContent")
 	require.Equal(t, box.URL("/api/v1/readers/back-room/webhook"), address)
 	for _, body := range []string{`{"tag":"AA01","present":true}`, `{"tag":`} {
 		reply, err := http.Post(address+"?token="+password, "application/json", strings.NewReader(body))

@@ -28,7 +28,8 @@ func TestTheKioskKeepsNothingOfPastShoppers(t *testing.T) {
 		require.NoError(t, err)
 		return counters
 	}
-	before, after := afterShoppers(2), afterShoppers(15)
+	before := afterShoppers(2)
+	after := afterShoppers(15)
 	t.Logf("before %+v, after %+v", before, after)
 	// A scene that was kept would add about a hundred nodes for each shopper.
 	require.Less(t, after.Nodes, before.Nodes+200)

@@ -12,7 +12,8 @@ import (
 )
 
 func openReaders(t *testing.T) (*testrig.Browser, *testrig.Appliance) {
-	b, box := testrig.OpenBrowser(t), testrig.Serve(t, "")
+	b := testrig.OpenBrowser(t)
+	box := testrig.Serve(t, "")
 	b.UseToken(box)
 	b.Open(box.URL("/readers"))
 	return b, box

@@ -65,7 +65,9 @@ func TestAFullDiskLosesNothingAndRecoversByItself(t *testing.T) {
 	shop.DataDir = filepath.Join(dir, "data")
 	shop.Configure(testrig.PresenceReader)
 	publisher := testrig.NewPublisher(t, shop.Start().BrokerPort)
-	reserve, ballast, sent := filepath.Join(shop.DataDir, "reserve"), filepath.Join(dir, "ballast"), 0
+	reserve := filepath.Join(shop.DataDir, "reserve")
+	ballast := filepath.Join(dir, "ballast")
+	sent := 0
 	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
 	ready := func() bool { status, _ := shop.Request(http.MethodGet, "/readyz", ""); return status == http.StatusOK }
 	place := func() (last mqtt.Token) {

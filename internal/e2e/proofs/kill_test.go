@@ -24,8 +24,10 @@ type change struct {
 // only what was not acknowledged, while the appliance is killed at seeded moments.
 func TestKillsLoseNothingAndDoubleNothing(t *testing.T) {
 	const itemsATurn = 60
-	kills, dice := testrig.Scale(t, "SHELFD_KILLS", 15), rand.New(rand.NewPCG(1, 2))
-	office, browser := startHeadOffice(t), &screen{}
+	kills := testrig.Scale(t, "SHELFD_KILLS", 15)
+	dice := rand.New(rand.NewPCG(1, 2))
+	office := startHeadOffice(t)
+	browser := &screen{}
 	shop := testrig.NewAppliance(t, "[detector]\nmissing_after = \"1d\"\n"+testrig.PresenceReader+office.table)
 
 	var waiting []change
@@ -68,7 +70,8 @@ func TestKillsLoseNothingAndDoubleNothing(t *testing.T) {
 
 // publishUntilKilled gives what is left to send: what was not acknowledged, and the lifting of what was placed.
 func publishUntilKilled(t *testing.T, shop *testrig.Appliance, waiting []change, early bool, dice *rand.Rand) (left []change) {
-	publisher, cut := testrig.NewPublisher(t, shop.BrokerPort), len(waiting)
+	publisher := testrig.NewPublisher(t, shop.BrokerPort)
+	cut := len(waiting)
 	if early {
 		cut = 1 + dice.IntN(len(waiting))
 	}

@@ -47,7 +47,8 @@ type storeLife struct {
 type footprint struct{ heapBytes, goroutines, files, archiveBytes int }
 
 func TestMonthsOfStoreLifeLeaveTheFootprintFlat(t *testing.T) {
-	days, life := testrig.Scale(t, "SHELFD_DAYS", 6), openStoreLife(t)
+	days := testrig.Scale(t, "SHELFD_DAYS", 6)
+	life := openStoreLife(t)
 	var settled footprint
 	for today := 1; today <= days; today++ {
 		life.liveADay()
@@ -72,13 +73,16 @@ func openStoreLife(t *testing.T) *storeLife {
 	office := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
 	t.Cleanup(office.Close)
 	file := config.Default()
-	file.DataDir, file.Listen, file.Broker.Listen = t.TempDir(), "127.0.0.1:0", testrig.Address(testrig.FreePort(t))
+	file.DataDir = t.TempDir()
+	file.Listen = "127.0.0.1:0"
+	file.Broker.Listen = testrig.Address(testrig.FreePort(t))
 	file.Archive.MaxSize.Bytes = archiveLimit
 	file.Readers = []config.Reader{{Name: "p", Profile: "generic-presence", Topic: "p"}, {Name: "radio", Profile: "generic-json", Topic: "radio"}}
 	file.Destinations = []config.Destination{{Name: "hq", URL: config.URL(office.URL)}}
 	file.Queries = []config.Query{{Name: "busy", SQL: "ISTREAM(SELECT shelf FROM events [ROWS 20] WHERE kind = 'picked_up' GROUP BY shelf HAVING count(*) >= 4)"}}
 
-	life, began := &storeLife{t: t, dice: rand.New(rand.NewPCG(3, 4))}, time.Now()
+	life := &storeLife{t: t, dice: rand.New(rand.NewPCG(3, 4))}
+	began := time.Now()
 	var err error
 	life.App, err = app.Open(t.Context(), file, app.Options{Log: slog.New(slog.DiscardHandler), Clock: func() events.Moment {
 		elapsed := time.Duration(life.elapsed.Load())
@@ -140,7 +144,8 @@ func (l *storeLife) act() {
 		l.shelved = append(l.shelved, tag)
 	}
 	at := l.dice.IntN(stock)
-	l.held, l.shelved[at] = l.shelved[at], l.shelved[stock-1]
+	l.held = l.shelved[at]
+	l.shelved[at] = l.shelved[stock-1]
 	l.shelved = l.shelved[:stock-1]
 	l.Pipeline.Submit(events.Report{Reader: "p", Reads: []events.Read{{Kind: events.ReadAbsent, Tag: l.held}}})
 	// A stray read of a passing tag, never heard again.

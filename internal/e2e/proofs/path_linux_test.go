@@ -62,7 +62,10 @@ func connectR700(t *testing.T, shelf *shelfOf) (table string) {
 
 func TestAPickUpReachesScreenArchiveAndUpstreamThroughAKillAndAFreeze(t *testing.T) {
 	t.Parallel()
-	serial, network, office, browser := &shelfOf{item: 1}, &shelfOf{item: 2}, startHeadOffice(t), &screen{}
+	serial := &shelfOf{item: 1}
+	network := &shelfOf{item: 2}
+	office := startHeadOffice(t)
+	browser := &screen{}
 	shop := testrig.Serve(t, plugInM100(t, serial)+connectR700(t, network)+office.table)
 	_, phone := testrig.SGTIN(1, 0)
 	_, cable := testrig.SGTIN(2, 0)

@@ -81,7 +81,8 @@ func (a *Appliance) command(args ...string) *exec.Cmd {
 func (a *Appliance) Try(args ...string) (stdout, stderr string, status int) {
 	var out, errs bytes.Buffer
 	command := a.command(args...)
-	command.Stdout, command.Stderr = &out, &errs
+	command.Stdout = &out
+	command.Stderr = &errs
 	_ = command.Run() // the status tells
 	return out.String(), errs.String(), command.ProcessState.ExitCode()
 }

@@ -14,7 +14,8 @@ import (
 // StartMariaDB starts a new server with the database "test". Each option is as mariadbd takes it.
 func StartMariaDB(t testing.TB, options ...string) *Database {
 	t.Helper()
-	install, server := Program(t, "mariadb-install-db"), Program(t, "mariadbd")
+	install := Program(t, "mariadb-install-db")
+	server := Program(t, "mariadbd")
 	// A socket's path must be shorter than the test's own directory may be.
 	home, err := os.MkdirTemp("", "shelfd-mariadb-")
 	require.NoError(t, err)

@@ -95,7 +95,8 @@ func Start(t testing.TB, command *exec.Cmd) *Process {
 	log, err := os.Create(p.logPath)
 	require.NoError(t, err)
 	defer log.Close()
-	command.Stdout, command.Stderr = log, log
+	command.Stdout = log
+	command.Stderr = log
 	require.NoError(t, command.Start())
 	go func() {
 		_ = command.Wait() // the status is kept in ProcessState

@@ -51,7 +51,8 @@ func SGTIN(item, serial int) (tag, gtin string) {
 	const company, header, filter, partition = 614141, 0x30, 1, 5
 	high := uint32(header<<24 | filter<<21 | partition<<18 | company>>6)
 	low := uint64(company&63)<<58 | uint64(item)<<38 | uint64(serial)
-	digits, sum := fmt.Sprintf("0%07d%05d", company, item), 0
+	digits := fmt.Sprintf("0%07d%05d", company, item)
+	sum := 0
 	for i, digit := range digits {
 		sum += int(digit-'0') * (3 - 2*(i%2))
 	}
