@@ -84,7 +84,7 @@ func TestWavingFindsTheAntennaAmongRestingStock(t *testing.T) {
 	device.SetTags(resting)
 	b.UseToken(box)
 	b.Open(box.URL("/readers"))
-	b.See("Working", "Set in the config file", "-40 dBm")
+	b.See("Working", "In the config file", "-40 dBm")
 
 	b.Click("Wave a tag")
 	b.See("Wave a tag at the antenna")

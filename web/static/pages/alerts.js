@@ -1,5 +1,6 @@
 import { get, newest, path, post } from '../lib/api.js';
 import { fill, h, keyedList } from '../lib/dom.js';
+import { declaredBadge, editButton, removeButton } from '../lib/entry.js';
 import { timeAgo } from '../lib/format.js';
 import { confirm, toggle } from '../lib/forms.js';
 import { has, t } from '../lib/i18n.js';
@@ -7,7 +8,7 @@ import { poll } from '../lib/live.js';
 import { badge, button, card, disc, pageActions, toastFault } from '../lib/ui.js';
 import { editAlert } from './alerts/editor.js';
 import { alertName } from './floor/happening.js';
-import { declaredBadge, deleteEntry, editButton, failureNotice, loadEntries, putEntry, removeButton } from './manage/entries.js';
+import { deleteEntry, failureNotice, loadEntries, putEntry } from './manage/entries.js';
 
 const REFRESH_MS = 3000;
 

@@ -1,11 +1,12 @@
 import { del, path, post, put } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
+import { editButton } from '../../lib/entry.js';
 import { date } from '../../lib/format.js';
 import { dialog, field } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
 import { button, notice, toast } from '../../lib/ui.js';
 import { nameInput, passwordField } from './fields.js';
-import { chosenShelves, editButton, entry, listCard, removeButton, roleFields, roleName, shelfChoices, shelfNames, shelvesText } from './parts.js';
+import { chosenShelves, entry, listCard, revokeButton, roleFields, roleName, shelfChoices, shelfNames, shelvesText } from './parts.js';
 
 /** A dialog whose values, with the chosen shelves, are given to send. */
 function editor({ title, submit, send, reload }, ...fields) {
@@ -34,7 +35,7 @@ export function people(me) {
     add,
     draw: (person, reload) => entry('access', person.name, roleName(person.role),
       editButton(person.name, () => edit(person, reload)),
-      removeButton('accounts', person.name, () => del(path`/accounts/${person.name}`).then(reload))),
+      revokeButton('accounts', person.name, () => del(path`/accounts/${person.name}`).then(reload))),
   });
 }
 
@@ -55,7 +56,7 @@ export async function screens() {
     add,
     draw: (screen, reload) => entry('kiosk', screen.name, shelvesText(screen.shelves, names),
       editButton(screen.name, () => edit(screen, reload)),
-      removeButton('screens', screen.name, () => del(path`/screens/${screen.id}`).then(reload))),
+      revokeButton('screens', screen.name, () => del(path`/screens/${screen.id}`).then(reload))),
   });
 }
 
@@ -67,7 +68,7 @@ export function tokens() {
   return listCard('tokens', {
     add,
     draw: (token, reload) => entry('key', token.name, t('access.tokens.made', { role: roleName(token.role), date: date(token.created) }),
-      removeButton('tokens', token.name, () => del(path`/tokens/${token.id}`).then(reload))),
+      revokeButton('tokens', token.name, () => del(path`/tokens/${token.id}`).then(reload))),
   });
 }
 

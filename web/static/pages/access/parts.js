@@ -2,7 +2,8 @@
 
 import { get } from '../../lib/api.js';
 import { fill, h } from '../../lib/dom.js';
-import { checkbox, confirm, field, select } from '../../lib/forms.js';
+import { removeButton } from '../../lib/entry.js';
+import { checkbox, field, select } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
 import { poll } from '../../lib/live.js';
 import { button, card, disc } from '../../lib/ui.js';
@@ -30,14 +31,8 @@ export async function listCard(name, { add, draw }) {
   return card({ title: t(`access.${name}`), actions: button(t(`access.${name}.add`), { icon: 'plus', onclick: () => add(reload) }) }, list);
 }
 
-export function editButton(name, onclick) {
-  return button(t('access.edit', { name }), { kind: 'quiet', icon: 'edit', iconOnly: true, onclick });
-}
-
-export function removeButton(list, name, remove) {
-  const title = t(`access.${list}.remove`, { name });
-  const onclick = async () => (await confirm({ title, text: t(`access.${list}.remove.text`), submit: t('remove') })) && remove();
-  return button(title, { kind: 'quiet', icon: 'trash', iconOnly: true, onclick });
+export function revokeButton(list, name, remove) {
+  return removeButton(name, t(`access.${list}.remove.text`), remove, t(`access.${list}.remove`, { name }));
 }
 
 /** Resolves to a Map of the shelves' names by id. */

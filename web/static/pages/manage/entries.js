@@ -2,9 +2,9 @@
 
 import { del, Fault, get, path, put } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
-import { confirm, field } from '../../lib/forms.js';
+import { field } from '../../lib/forms.js';
 import { has, t } from '../../lib/i18n.js';
-import { badge, button, notice, toast } from '../../lib/ui.js';
+import { notice, toast } from '../../lib/ui.js';
 
 /** Resolves to a list's entries as {settings, status, declared}. GET /list gives the statuses. */
 export async function loadEntries(list) {
@@ -37,18 +37,6 @@ export function nameField(saved, placeholder) {
 
 export function codeArea(attributes) {
   return h('textarea.code', { rows: 3, spellcheck: 'false', autocapitalize: 'off', ...attributes });
-}
-
-export const declaredBadge = () => badge(t('entry.declared'), 'neutral', 'key');
-
-export function editButton(name, onclick) {
-  return button(t('entry.edit', { name }), { kind: 'quiet', icon: 'edit', iconOnly: true, onclick });
-}
-
-export function removeButton(name, text, remove) {
-  const title = t('entry.remove', { name });
-  const onclick = async () => (await confirm({ title, text, submit: t('remove') })) && remove();
-  return button(title, { kind: 'quiet', icon: 'trash', iconOnly: true, onclick });
 }
 
 /** A failure under a plain heading. The server's own account stays, since it names the host or the column. */

@@ -2,6 +2,7 @@
 
 import { del, path } from '../../lib/api.js';
 import { fill, h, keyedList } from '../../lib/dom.js';
+import { declaredBadge, iconButton } from '../../lib/entry.js';
 import { timeAgo } from '../../lib/format.js';
 import { confirm } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
@@ -9,7 +10,7 @@ import { badge, button, disc, notice, toast } from '../../lib/ui.js';
 import { editReader } from './editor.js';
 import { renewPassword } from './hookup.js';
 import { showLiveReads } from './live.js';
-import { declaredBadge, iconButton, readerFault, strength } from './parts.js';
+import { readerFault, strength } from './parts.js';
 import { isDeclared, portLabel, portsOf, profileTitle, readerSetting, saveReader, shelfAt, shelfName } from './rig.js';
 import { chooseShelf } from './shelves.js';
 

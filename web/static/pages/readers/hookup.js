@@ -2,10 +2,11 @@
 
 import { path, post } from '../../lib/api.js';
 import { fill, h, icon, keyedList } from '../../lib/dom.js';
+import { iconButton } from '../../lib/entry.js';
 import { confirm, dialog } from '../../lib/forms.js';
 import { has, t } from '../../lib/i18n.js';
 import { button, notice } from '../../lib/ui.js';
-import { iconButton, readerFault } from './parts.js';
+import { readerFault } from './parts.js';
 import { profileOf, readerSetting } from './rig.js';
 
 export function showHookUp(rig, hookUp, profile) {

@@ -3,7 +3,7 @@
 import { h } from '../../lib/dom.js';
 import { number } from '../../lib/format.js';
 import { has, t } from '../../lib/i18n.js';
-import { badge, button, faultNotice } from '../../lib/ui.js';
+import { faultNotice } from '../../lib/ui.js';
 
 // The least signal, in dBm, for two, three and four bars.
 const BAR_FLOORS = [-72, -63, -54];
@@ -32,10 +32,6 @@ export function strength(sighting) {
   if (sighting.grams !== undefined) return h('strong.number', grams(sighting.grams));
   return sighting.rssi_dbm !== undefined && signal(sighting.rssi_dbm);
 }
-
-export const declaredBadge = () => badge(t('declared'), 'neutral', 'key');
-
-export const iconButton = (label, icon, onclick) => button(label, { kind: 'quiet', icon, iconOnly: true, onclick });
 
 /** A field for names and addresses, which a phone must not correct. */
 export function plainInput(name, value, attributes = {}) {

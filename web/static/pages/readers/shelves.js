@@ -2,11 +2,12 @@
 
 import { del, get, newest, path } from '../../lib/api.js';
 import { debounce, fill, h, keyedList } from '../../lib/dom.js';
+import { declaredBadge, iconButton } from '../../lib/entry.js';
 import { checkbox, confirm, dialog, field, select } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
 import { barcode, productName } from '../../lib/product.js';
 import { button, disc, toast } from '../../lib/ui.js';
-import { declaredBadge, grams, iconButton, plainInput } from './parts.js';
+import { grams, plainInput } from './parts.js';
 import { antennaLabel, freeShelfID, isDeclared, isScale, portsOf, saveShelf, shelfAt, shelfName } from './rig.js';
 
 const SUGGESTIONS = 20;

@@ -2,10 +2,11 @@
 
 import { Fault } from '../../lib/api.js';
 import { fill, h } from '../../lib/dom.js';
+import { declaredBadge, editButton, removeButton } from '../../lib/entry.js';
 import { field } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
 import { badge, disc, faultNotice, spinner } from '../../lib/ui.js';
-import { declaredBadge, deleteEntry, editButton, removeButton } from '../manage/entries.js';
+import { deleteEntry } from '../manage/entries.js';
 
 const MASK = 'xxxxx';
 const LINKS = { https: 'http', mqtts: 'mqtt', postgresql: 'postgres', mariadb: 'mysql' };
