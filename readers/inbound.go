@@ -23,7 +23,7 @@ var (
 // Close the broker before the manager, or the last messages are taken as no reader's.
 func (m *Manager) Admit(login broker.Login) broker.Publisher { return m.inbound.Admit(login) }
 
-// RefusedSignIn is a device that the built-in broker turned away, with the mend.
+// RefusedSignIn is a device that the built-in broker turned away, with the fix.
 type RefusedSignIn = inbound.RefusedSignIn
 
 // RefusedSignIns lists the devices turned away in the last hour, newest first.

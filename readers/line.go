@@ -30,13 +30,15 @@ func LineOf(read events.Read) Line {
 	case events.ReadAbsent:
 		line.Kind = "absent"
 	case events.ReadWeight:
-		line.Kind, line.Grams = "weight", &read.Grams
+		line.Kind = "weight"
+		line.Grams = &read.Grams
 	case events.ReadAlive:
 		line.Kind = "alive"
 	case events.ReadError, events.ReadLost:
 		line.Kind = "error"
 	case events.ReadAntennaDown:
-		line.Kind, detail = "error", "The antenna is disconnected."
+		line.Kind = "error"
+		detail = "The antenna is disconnected."
 	case events.ReadAntennaUp:
 		detail = "The antenna is connected."
 	case events.ReadRestarted:

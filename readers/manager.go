@@ -18,7 +18,7 @@ import (
 	"shelfd/readers/internal/inbound"
 )
 
-// steadyAfter is how long a link must hold before its next failure is retried at once.
+// steadyAfter is how long a connection must hold before its next failure is retried at once.
 const steadyAfter = 10 * time.Second
 
 // ErrUnknownReader is returned for a name that no running reader has.
@@ -40,14 +40,15 @@ type Options struct {
 type Manager struct {
 	options Options
 
-	// applying is held while links stop and start, which can take a second.
+	// applying is held while readers stop and start, which can take a second.
 	applying sync.Mutex
 	mu       sync.RWMutex
-	running  []*link
+	running  []*worker
 	inbound  inbound.Hub
 }
 
-type link struct {
+// worker keeps one reader connected.
+type worker struct {
 	session *device.Session
 	stop    context.CancelFunc
 	stopped chan struct{}
@@ -78,7 +79,7 @@ func (m *Manager) Check(specs []Spec) error {
 }
 
 // Apply makes these the running readers. One whose spec is unchanged keeps its
-// link. On an error nothing changes.
+// connection. On an error nothing changes.
 func (m *Manager) Apply(specs []Spec) error {
 	m.applying.Lock()
 	defer m.applying.Unlock()
@@ -86,9 +87,11 @@ func (m *Manager) Apply(specs []Spec) error {
 	if err != nil {
 		return err
 	}
-	next, leaving := make([]*link, len(specs)), slices.Clone(m.links())
+	next := make([]*worker, len(specs))
+	leaving := slices.Clone(m.workers())
 	for i, spec := range specs {
-		if at := slices.IndexFunc(leaving, func(l *link) bool { return reflect.DeepEqual(l.session.Spec, spec) }); at >= 0 {
+		unchanged := func(w *worker) bool { return reflect.DeepEqual(w.session.Spec, spec) }
+		if at := slices.IndexFunc(leaving, unchanged); at >= 0 {
 			next[i] = leaving[at]
 			leaving = slices.Delete(leaving, at, at+1)
 		}
@@ -116,8 +119,8 @@ func (m *Manager) Close() {
 // Statuses returns each reader's status, in the order of its spec.
 func (m *Manager) Statuses() []Status {
 	statuses := []Status{}
-	for _, link := range m.links() {
-		statuses = append(statuses, link.session.Status())
+	for _, w := range m.workers() {
+		statuses = append(statuses, w.session.Status())
 	}
 	return statuses
 }
@@ -125,8 +128,8 @@ func (m *Manager) Statuses() []Status {
 // Specs returns the running readers' settings, secrets included.
 func (m *Manager) Specs() []Spec {
 	var specs []Spec
-	for _, link := range m.links() {
-		specs = append(specs, link.session.Spec)
+	for _, w := range m.workers() {
+		specs = append(specs, w.session.Spec)
 	}
 	return specs
 }
@@ -150,23 +153,24 @@ func (m *Manager) Tap(name string, see func(Traffic)) (stop func(), err error) {
 	return session.Tap(see), nil
 }
 
-func (m *Manager) links() []*link {
+func (m *Manager) workers() []*worker {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	return m.running
 }
 
 func (m *Manager) session(name string) *device.Session {
-	for _, link := range m.links() {
-		if link.session.Spec.Name == name {
-			return link.session
+	for _, w := range m.workers() {
+		if w.session.Spec.Name == name {
+			return w.session
 		}
 	}
 	return nil
 }
 
 func (m *Manager) transports(specs []Spec) ([]device.Transport, error) {
-	transports, named := make([]device.Transport, len(specs)), map[string]bool{}
+	transports := make([]device.Transport, len(specs))
+	named := map[string]bool{}
 	for i, spec := range specs {
 		if named[spec.Name] {
 			return nil, fmt.Errorf("two readers are called %q: rename one", spec.Name)
@@ -180,28 +184,32 @@ func (m *Manager) transports(specs []Spec) ([]device.Transport, error) {
 	return transports, nil
 }
 
-func (m *Manager) start(spec Spec, transport device.Transport) *link {
+func (m *Manager) start(spec Spec, transport device.Transport) *worker {
 	ctx, stop := context.WithCancel(context.Background())
-	started := &link{session: device.NewSession(spec, m.options.Sink, m.options.Log), stop: stop, stopped: make(chan struct{})}
+	started := &worker{
+		session: device.NewSession(spec, m.options.Sink, m.options.Log),
+		stop:    stop,
+		stopped: make(chan struct{}),
+	}
 	go func() {
 		defer close(started.stopped)
-		keepUp(ctx, started.session, transport)
+		stayConnected(ctx, started.session, transport)
 		started.session.Wait()
 	}()
 	return started
 }
 
-func stopAll(links []*link) {
-	for _, link := range links {
-		link.stop()
+func stopAll(workers []*worker) {
+	for _, w := range workers {
+		w.stop()
 	}
-	for _, link := range links {
-		<-link.stopped
+	for _, w := range workers {
+		<-w.stopped
 	}
 }
 
-// keepUp reconnects until ctx ends.
-func keepUp(ctx context.Context, session *device.Session, transport device.Transport) {
+// stayConnected reconnects until ctx ends.
+func stayConnected(ctx context.Context, session *device.Session, transport device.Transport) {
 	// An installer who has just fixed a cable is watching, so retries stay within 5 s.
 	retry := backoff.ExponentialBackOff{
 		InitialInterval:     250 * time.Millisecond,

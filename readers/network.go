@@ -67,17 +67,19 @@ func (m *Manager) messageTransport(spec Spec) (device.Transport, error) {
 		}
 		return control.Stream, nil
 	}
-	return nil, fmt.Errorf("the profile %s is for MQTT or HTTP; start url with mqtt:// or mqtts://, or leave it out for the built-in broker", spec.Profile.Name)
+	return nil, fmt.Errorf("the profile %s is for MQTT or HTTP; "+
+		"start url with mqtt:// or mqtts://, or leave it out for the built-in broker", spec.Profile.Name)
 }
 
 func controlAt(spec Spec, address string) (*impinj.Control, error) {
 	if spec.Profile.Message.Control == "" {
-		return nil, fmt.Errorf("shelfd cannot call a device of the profile %s; for one that posts over HTTP, leave the address out and set webhook = true", spec.Profile.Name)
+		return nil, fmt.Errorf("shelfd cannot call a device of the profile %s; "+
+			"for one that posts over HTTP, leave the address out and set webhook = true", spec.Profile.Name)
 	}
 	return impinj.New(spec, address)
 }
 
-// awaitInbound is the link of a reader that comes to us: the hub serves it.
+// awaitInbound is the transport of a reader that comes to us: the hub serves it.
 func awaitInbound(ctx context.Context, _ *device.Session) error {
 	<-ctx.Done()
 	return ctx.Err()

@@ -34,7 +34,12 @@ type Unclaimed struct {
 func (m *Manager) Unclaimed(known *profiles.Set) []Unclaimed {
 	list := []Unclaimed{}
 	for _, stray := range m.inbound.Unclaimed.List() {
-		found := Unclaimed{Topic: stray.Topic, Messages: stray.Messages, LastHeard: stray.LastHeard, Adoptable: stray.Trusted}
+		found := Unclaimed{
+			Topic:     stray.Topic,
+			Messages:  stray.Messages,
+			LastHeard: stray.LastHeard,
+			Adoptable: stray.Trusted,
+		}
 		for _, sample := range slices.Backward(stray.Samples[:]) {
 			if found.Profile == "" && len(sample) > 0 {
 				found.Sample = strings.ToValidUTF8(string(sample[:min(len(sample), shownSampleBytes)]), "?")
@@ -63,7 +68,8 @@ func bestFit(known *profiles.Set, topic string, sample []byte) (name string) {
 			fit++
 		}
 		if batch.Bad == 0 && fit > best && slices.ContainsFunc(batch.Reads, intake.IsItem) {
-			name, best = profile.Name, fit
+			name = profile.Name
+			best = fit
 		}
 	}
 	return name
@@ -71,16 +77,21 @@ func bestFit(known *profiles.Set, topic string, sample []byte) (name string) {
 
 // suggest widens the topic to the device's own branch, where its last level only says what kind of message this is.
 func (u *Unclaimed) suggest() {
-	kinds := []string{"data", "event", "events", "tevents", "read", "reads", "tag", "tags", "tag_removed", "sensor", "result", "state", "weight", "presence", "inventory"}
+	kinds := []string{
+		"data", "event", "events", "tevents", "read", "reads", "tag", "tags", "tag_removed",
+		"sensor", "result", "state", "weight", "presence", "inventory",
+	}
 	levels := strings.Split(u.Topic, "/")
 	last := len(levels) - 1
-	u.Filter, u.Name = u.Topic, levels[last]
+	u.Filter = u.Topic
+	u.Name = levels[last]
 	switch {
 	case last >= 3 && levels[last] == "state" && levels[last-2] == "sensor":
 		u.StatusTopic = strings.Join(levels[:last-2], "/") + "/status"
 		u.Name = levels[last-3] + "-" + levels[last-1]
 	case last >= 1 && slices.Contains(kinds, strings.ToLower(levels[last])):
-		u.Filter, u.Name = strings.Join(levels[:last], "/")+"/#", levels[last-1]
+		u.Filter = strings.Join(levels[:last], "/") + "/#"
+		u.Name = levels[last-1]
 		if u.Name == "tele" && last >= 2 {
 			u.Name = levels[last-2]
 		}

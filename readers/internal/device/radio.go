@@ -16,9 +16,10 @@ const (
 // RegionUnset is the warning for a radio that is left on its own region.
 func RegionUnset(own, choices string) Fault {
 	return Fault{
-		Code:    CodeRegionUnset,
-		Message: fmt.Sprintf("No radio region is chosen, so the reader keeps its own (%s), which may not be lawful here.", own),
-		Mend:    "Choose the region where the reader is used: " + choices + ".",
+		Code: CodeRegionUnset,
+		Message: fmt.Sprintf("No radio region is chosen, so the reader keeps its own (%s), which may not be lawful here.",
+			own),
+		Mend: "Choose the region where the reader is used: " + choices + ".",
 	}
 }
 
@@ -62,14 +63,17 @@ func (r FixedRegion) differs(wanted string) bool {
 func (s *Session) CheckRegion(own FixedRegion) error {
 	s.ClearWarning(CodeRegionUnconfirmed)
 	// The four-channel plan is the one that fixed readers use in Europe.
-	switch wanted := strings.TrimSuffix(strings.ToLower(s.Spec.Region), "-4ch"); {
+	wanted := strings.TrimSuffix(strings.ToLower(s.Spec.Region), "-4ch")
+	switch {
 	case wanted == "":
 		s.Warn(RegionUnset(own.String(), "shelfd then checks that the reader is set for it"))
 	case own.differs(wanted):
 		return &Fault{
-			Code:    CodeRegionRefused,
-			Message: fmt.Sprintf("The region chosen is %s, but the reader is set for %s, so shelfd does not start it.", wanted, own),
-			Mend:    "Check the region that you chose. If it is right, set it on the reader's own web page, or use a model made for that region.",
+			Code: CodeRegionRefused,
+			Message: fmt.Sprintf("The region chosen is %s, but the reader is set for %s, so shelfd does not start it.",
+				wanted, own),
+			Mend: "Check the region that you chose. " +
+				"If it is right, set it on the reader's own web page, or use a model made for that region.",
 		}
 	case own.Name == "":
 		s.Warn(Fault{
@@ -99,8 +103,8 @@ func (p Power) Meets(wanted float64) bool {
 	return len(p) > 0 && slices.Max(p) < wanted+0.01 && slices.Min(p) > wanted-1
 }
 
-// CheckPower warns, with the mend, if a level is chosen and the one read back is another.
-func (s *Session) CheckPower(has Power, mend string) {
+// CheckPower warns, with the fix, if a level is chosen and the one read back is another.
+func (s *Session) CheckPower(has Power, fix string) {
 	wanted := s.Spec.PowerDBm
 	if wanted == 0 || has.Meets(wanted) {
 		s.ClearWarning(CodePower)
@@ -110,7 +114,11 @@ func (s *Session) CheckPower(has Power, mend string) {
 	if len(has) == 0 {
 		told = "it does not say what it has"
 	}
-	s.Warn(Fault{Code: CodePower, Message: fmt.Sprintf("The reader was asked for %g dBm, but %s.", wanted, told), Mend: mend})
+	s.Warn(Fault{
+		Code:    CodePower,
+		Message: fmt.Sprintf("The reader was asked for %g dBm, but %s.", wanted, told),
+		Mend:    fix,
+	})
 }
 
 // Controlled says whether shelfd talks to the device itself, and so can learn of its radio.
@@ -124,9 +132,14 @@ func (s *Session) warnIfUncontrolled() {
 	if s.Spec.Controlled() || s.Spec.Region == "" && s.Spec.PowerDBm == 0 {
 		return
 	}
-	mend := "Set them on the device itself, and remove region and power_dbm here."
+	fix := "Set them on the device itself, and remove region and power_dbm here."
 	if s.Spec.Profile.Message.Control != "" {
-		mend = "Give the reader's own address as control_url. Or set them on the device itself, and remove region and power_dbm here."
+		fix = "Give the reader's own address as control_url. " +
+			"Or set them on the device itself, and remove region and power_dbm here."
 	}
-	s.Warn(Fault{Code: "radio_not_controlled", Message: "shelfd only listens to this reader, so it can neither set nor check its region and power.", Mend: mend})
+	s.Warn(Fault{
+		Code:    "radio_not_controlled",
+		Message: "shelfd only listens to this reader, so it can neither set nor check its region and power.",
+		Mend:    fix,
+	})
 }

@@ -73,7 +73,7 @@ func (s *Session) Deliver(batch *Batch) { s.DeliverThen(batch, events.Delivery{}
 // DeliverThen is Deliver for a message that must be acknowledged: see events.Report.
 func (s *Session) DeliverThen(batch *Batch, delivery events.Delivery, done func()) {
 	now := time.Now()
-	s.override(batch.Reads)
+	s.overrideReporting(batch.Reads)
 	s.count(now, batch)
 	if taps := s.taps.Load(); taps != nil && len(batch.Reads) > 0 {
 		show(*taps, Traffic{Time: now, Reads: batch.Reads})
@@ -84,7 +84,7 @@ func (s *Session) DeliverThen(batch *Batch, delivery events.Delivery, done func(
 	batch.Reset()
 }
 
-// Say delivers reads that the link itself makes, such as ReadAlive.
+// Say delivers reads that the transport itself makes, such as ReadAlive.
 func (s *Session) Say(reads ...events.Read) { s.Deliver(&Batch{Reads: reads}) }
 
 // Fail shows the fault and tells the detector that the reader cannot be heard.
@@ -110,7 +110,7 @@ func (s *Session) setFault(fault *Fault) (worthLogging bool) {
 	return true
 }
 
-// ClearFault says that the link works again, before the device has been heard through it.
+// ClearFault says that the connection works again, before the device has been heard through it.
 func (s *Session) ClearFault() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -153,12 +153,13 @@ func (s *Session) Watch() []Sighting {
 	return s.sightings.watch(time.Now())
 }
 
-func (s *Session) override(reads []events.Read) {
+func (s *Session) overrideReporting(reads []events.Read) {
 	if s.Spec.Reports == "" {
 		return
 	}
 	for i := range reads {
-		switch kind := &reads[i].Kind; {
+		kind := &reads[i].Kind
+		switch {
 		case s.Spec.Reports == profiles.Continuous && (*kind == events.ReadTap || *kind == events.ReadPresent):
 			*kind = events.ReadSeen
 		case s.Spec.Reports == profiles.Once && (*kind == events.ReadSeen || *kind == events.ReadPresent):

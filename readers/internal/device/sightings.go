@@ -19,8 +19,8 @@ const (
 	watchFor = 30 * time.Second
 )
 
-// heard is a sighting in the form that is cheap to keep for every read.
-type heard struct {
+// sample is a sighting in the form that is cheap to keep for every read.
+type sample struct {
 	tag     string
 	at      time.Time
 	value   float64
@@ -29,29 +29,29 @@ type heard struct {
 	hasRSSI bool
 }
 
-func (h heard) sighting() Sighting {
-	sighting := Sighting{Tag: h.tag, Antenna: h.antenna, Time: h.at}
-	if h.kind == events.ReadWeight {
-		sighting.Grams = &h.value
-	} else if h.hasRSSI {
-		sighting.RSSI = &h.value
+func (s sample) sighting() Sighting {
+	sighting := Sighting{Tag: s.tag, Antenna: s.antenna, Time: s.at}
+	if s.kind == events.ReadWeight {
+		sighting.Grams = &s.value
+	} else if s.hasRSSI {
+		sighting.RSSI = &s.value
 	}
 	return sighting
 }
 
 type antennaLog struct {
 	reads        uint64
-	last         heard
+	last         sample
 	disconnected bool
 }
 
-type place struct {
+type tagAtAntenna struct {
 	tag     string
 	antenna int
 }
 
-type watched struct {
-	last  heard
+type tagTotals struct {
+	last  sample
 	since time.Time
 	reads int
 }
@@ -60,9 +60,9 @@ type watched struct {
 // update a read, so they run only while someone is looking.
 type sightings struct {
 	antennas   []antennaLog
-	recent     [recentReads]heard
+	recent     [recentReads]sample
 	count      uint64
-	watched    map[place]*watched
+	watched    map[tagAtAntenna]*tagTotals
 	watchUntil time.Time
 }
 
@@ -75,7 +75,14 @@ func (s *sightings) antenna(number int) *antennaLog {
 }
 
 func (s *sightings) note(now time.Time, read *events.Read) {
-	last := heard{tag: read.Tag, at: now, value: read.RSSI, antenna: max(read.Antenna, 1), kind: read.Kind, hasRSSI: read.HasRSSI}
+	last := sample{
+		tag:     read.Tag,
+		at:      now,
+		value:   read.RSSI,
+		antenna: max(read.Antenna, 1),
+		kind:    read.Kind,
+		hasRSSI: read.HasRSSI,
+	}
 	if read.Kind == events.ReadWeight {
 		last.value = read.Grams
 	}
@@ -88,18 +95,18 @@ func (s *sightings) note(now time.Time, read *events.Read) {
 	}
 }
 
-func (s *sightings) track(last heard) {
+func (s *sightings) track(last sample) {
 	if last.at.After(s.watchUntil) {
 		s.watched = nil
 		return
 	}
-	key := place{last.tag, last.antenna}
+	key := tagAtAntenna{last.tag, last.antenna}
 	entry := s.watched[key]
 	if entry == nil {
 		if len(s.watched) == maxWatched {
 			return
 		}
-		entry = &watched{since: last.at}
+		entry = &tagTotals{since: last.at}
 		s.watched[key] = entry
 	}
 	entry.last = last
@@ -110,16 +117,17 @@ func (s *sightings) watch(now time.Time) []Sighting {
 	idle := s.watched == nil || now.After(s.watchUntil)
 	s.watchUntil = now.Add(watchFor)
 	if idle {
-		s.watched = map[place]*watched{}
+		s.watched = map[tagAtAntenna]*tagTotals{}
 		for _, last := range slices.Backward(s.newest()) {
 			s.track(last)
 		}
 	}
-	maps.DeleteFunc(s.watched, func(_ place, entry *watched) bool { return now.Sub(entry.last.at) > watchFor })
+	maps.DeleteFunc(s.watched, func(_ tagAtAntenna, entry *tagTotals) bool { return now.Sub(entry.last.at) > watchFor })
 	list := make([]Sighting, 0, len(s.watched))
 	for _, entry := range s.watched {
 		sighting := entry.last.sighting()
-		sighting.Since, sighting.Reads = entry.since, entry.reads
+		sighting.Since = entry.since
+		sighting.Reads = entry.reads
 		list = append(list, sighting)
 	}
 	slices.SortFunc(list, func(a, b Sighting) int {
@@ -128,8 +136,8 @@ func (s *sightings) watch(now time.Time) []Sighting {
 	return list
 }
 
-func (s *sightings) newest() []heard {
-	list := make([]heard, min(s.count, recentReads))
+func (s *sightings) newest() []sample {
+	list := make([]sample, min(s.count, recentReads))
 	for age := range list {
 		list[age] = s.recent[(s.count-1-uint64(age))%recentReads]
 	}
@@ -137,7 +145,8 @@ func (s *sightings) newest() []heard {
 }
 
 func (s *sightings) fill(status *Status) {
-	status.Antennas, status.Recent = []Antenna{}, []Sighting{}
+	status.Antennas = []Antenna{}
+	status.Recent = []Sighting{}
 	for index, log := range s.antennas {
 		if log.reads == 0 && !log.disconnected {
 			continue

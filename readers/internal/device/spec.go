@@ -66,9 +66,11 @@ func (s Spec) Describe() events.Reader {
 	beat := s.Profile.Message.WebhookBeatEvery.Duration
 	switch {
 	case strings.HasPrefix(s.Scheme(), "http"):
-		reader.Life, reader.BeatEvery = events.LifeBeat, StreamPollEvery
+		reader.Life = events.LifeBeat
+		reader.BeatEvery = StreamPollEvery
 	case s.Webhook && beat > 0:
-		reader.Life, reader.BeatEvery = events.LifeBeat, beat
+		reader.Life = events.LifeBeat
+		reader.BeatEvery = beat
 	case s.Webhook && reader.Life == events.LifeWill:
 		reader.Life = events.LifeNone // HTTP has no will
 	}

@@ -2,7 +2,8 @@ package device
 
 import "time"
 
-// Status is what a reader's link knows of it. Whether the reader counts as up is the detector's verdict.
+// Status is what the connection to a reader knows of it.
+// Whether the reader counts as up is the detector's verdict.
 type Status struct {
 	Name    string `json:"name"`
 	Profile string `json:"profile"`

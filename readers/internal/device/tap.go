@@ -41,7 +41,8 @@ func (s *Session) editTaps(edit func([]*tap) []*tap) {
 	if old := s.taps.Load(); old != nil {
 		taps = slices.Clone(*old)
 	}
-	if taps = edit(taps); len(taps) == 0 {
+	taps = edit(taps)
+	if len(taps) == 0 {
 		s.taps.Store(nil)
 		return
 	}

@@ -3,6 +3,7 @@ package dial
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
@@ -32,13 +33,12 @@ type Target struct {
 func Parse(raw, defaultPort string) (Target, error) {
 	parsed, err := url.Parse(raw)
 	if err != nil || parsed.Hostname() == "" {
-		return Target{}, errors.New("the address is not a URL with a host: write SCHEME://HOST or SCHEME://USER:PASSWORD@HOST:PORT, with signs in a password percent-encoded")
+		return Target{}, errors.New("the address is not a URL with a host: " +
+			"write SCHEME://HOST or SCHEME://USER:PASSWORD@HOST:PORT, with signs in a password percent-encoded")
 	}
-	if parsed.Port() != "" {
-		defaultPort = parsed.Port()
-	}
+	address := net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), defaultPort))
 	password, _ := parsed.User.Password()
-	return Target{Address: net.JoinHostPort(parsed.Hostname(), defaultPort), Username: parsed.User.Username(), Password: password}, nil
+	return Target{Address: address, Username: parsed.User.Username(), Password: password}, nil
 }
 
 // Open connects, with TLS if config is not nil.
@@ -78,14 +78,20 @@ func TLS(spec device.Spec) (*tls.Config, error) {
 // pin trusts exactly one certificate, in place of the usual chain and name checks.
 func pin(config *tls.Config, fingerprint string) error {
 	want, err := ParseFingerprint(fingerprint)
+	if err != nil {
+		return err
+	}
 	config.InsecureSkipVerify = true
 	config.VerifyConnection = func(state tls.ConnectionState) error {
 		if got := sha256.Sum256(state.PeerCertificates[0].Raw); !bytes.Equal(got[:], want) {
-			return &tls.CertificateVerificationError{UnverifiedCertificates: state.PeerCertificates, Err: errors.New("it is not the one that fingerprint names")}
+			return &tls.CertificateVerificationError{
+				UnverifiedCertificates: state.PeerCertificates,
+				Err:                    errors.New("it is not the one that fingerprint names"),
+			}
 		}
 		return nil
 	}
-	return err
+	return nil
 }
 
 // Fault words a failure to reach what, which is "reader" or "broker".
@@ -93,23 +99,31 @@ func Fault(what, address string, err error) *device.Fault {
 	if fault, ok := errors.AsType[*device.Fault](err); ok {
 		return fault
 	}
-	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok && len(untrusted.UnverifiedCertificates) > 0 {
+	untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err)
+	if ok && len(untrusted.UnverifiedCertificates) > 0 {
+		fingerprint := sha256.Sum256(untrusted.UnverifiedCertificates[0].Raw)
 		return &device.Fault{
 			Code:    "certificate_untrusted",
 			Message: fmt.Sprintf("The certificate of the %s at %s is not trusted: %v.", what, address, untrusted.Err),
-			Mend:    fmt.Sprintf(`Give its authority as ca_file or, if the certificate is the %s's own, set fingerprint = "%x".`, what, sha256.Sum256(untrusted.UnverifiedCertificates[0].Raw)),
+			Mend: fmt.Sprintf(`Give its authority as ca_file or, if the certificate is the %s's own, set fingerprint = "%x".`,
+				what, fingerprint),
 		}
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return &device.Fault{Code: "unknown_host", Message: fmt.Sprintf("The name of the %s at %s is not known on this network.", what, address), Mend: "Check its spelling, or use the IP address."}
+		return &device.Fault{
+			Code:    "unknown_host",
+			Message: fmt.Sprintf("The name of the %s at %s is not known on this network.", what, address),
+			Mend:    "Check its spelling, or use the IP address.",
+		}
 	}
 	if cause, ok := errors.AsType[*net.OpError](err); ok {
 		// The standard library has no type for an alert from the other side.
 		if cause.Op == "remote error" && strings.Contains(cause.Err.Error(), "certificate") {
 			return &device.Fault{
-				Code:    "certificate_refused",
-				Message: fmt.Sprintf("The %s at %s wants a client certificate that it trusts (%v).", what, address, cause.Err),
-				Mend:    "Give this reader a cert_file and key_file from the authority that it trusts.",
+				Code: "certificate_refused",
+				Message: fmt.Sprintf("The %s at %s wants a client certificate that it trusts (%v).",
+					what, address, cause.Err),
+				Mend: "Give this reader a cert_file and key_file from the authority that it trusts.",
 			}
 		}
 		err = cause.Err

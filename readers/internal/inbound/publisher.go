@@ -193,6 +193,6 @@ func (p *publisher) sharedIDFault() device.Fault {
 		Code: device.CodeClientIDShared,
 		Message: fmt.Sprintf("Two devices seem to share the MQTT client id %.120q, so each keeps throwing the other off.",
 			p.clientID),
-		Mend: "Give each device a client id of its own.",
+		Mend: "Give each device a client id of its own. If only one has it, check that one's power and network.",
 	}
 }

@@ -45,7 +45,13 @@ func signInOf(login broker.Login) RefusedSignIn {
 		return strings.Clone(strings.ToValidUTF8(text[:min(len(text), maxLoginBytes)], "?"))
 	}
 	host, _, _ := net.SplitHostPort(login.Address)
-	return RefusedSignIn{ClientID: short(login.ClientID), Address: host, Username: short(login.Username), Time: time.Now(), Attempts: 1}
+	return RefusedSignIn{
+		ClientID: short(login.ClientID),
+		Address:  host,
+		Username: short(login.Username),
+		Time:     time.Now(),
+		Attempts: 1,
+	}
 }
 
 // note takes the route whose user name was given, or nil.
@@ -54,15 +60,25 @@ func (r *Refused) note(login broker.Login, named *route) {
 	why := device.Fault{
 		Code:    "unknown_device",
 		Message: fmt.Sprintf("A device at %s tried to sign in, and is no reader yet.", refused.Address),
-		Mend:    "If it is yours, add a reader for it, then enter that reader's user name, password and topic on the device.",
+		Mend: "If it is yours, add a reader for it, " +
+			"then enter that reader's user name, password and topic on the device.",
 	}
 	if named != nil {
-		refused.Reader, why = named.Session.Spec.Name, named.signInFault(refused.Address)
+		refused.Reader = named.Session.Spec.Name
+		why = named.signInFault(refused.Address)
 	}
-	refused.Code, refused.Message, refused.Mend = why.Code, why.Message, why.Mend
+	refused.Code = why.Code
+	refused.Message = why.Message
+	refused.Mend = why.Mend
+	r.add(refused)
+}
+
+// add puts a sign-in first, in place of the same device's last, and drops what passes a limit.
+func (r *Refused) add(refused RefusedSignIn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	kept, fromHost := append(make([]RefusedSignIn, 0, maxRefused), refused), 1
+	kept := []RefusedSignIn{refused}
+	fromHost := 1
 	for _, old := range r.list {
 		sameHost := old.Address == refused.Address
 		switch {

@@ -50,13 +50,16 @@ func (u *Unclaimed) note(msg *intake.Message, trusted bool) {
 		stray = u.add(msg.Topic)
 	}
 	stray.Messages++
-	stray.LastHeard, stray.Trusted = now, trusted
+	stray.LastHeard = now
+	stray.Trusted = trusted
 	if stray.Messages > 2 && now.Sub(stray.sampledAt) < time.Second {
 		return
 	}
 	sample := &stray.Samples[min(stray.Messages-1, 1)]
-	if grows := len(msg.Payload) - len(*sample); len(msg.Payload) <= maxSampleBytes && u.sampled+grows <= maxSampledBytes {
-		*sample, stray.sampledAt = slices.Clone(msg.Payload), now
+	grows := len(msg.Payload) - len(*sample)
+	if len(msg.Payload) <= maxSampleBytes && u.sampled+grows <= maxSampledBytes {
+		*sample = slices.Clone(msg.Payload)
+		stray.sampledAt = now
 		u.sampled += grows
 	}
 }
@@ -67,7 +70,8 @@ func (u *Unclaimed) add(topic string) *Stray {
 		u.topics = map[string]*Stray{}
 	}
 	if len(u.topics) == maxUnclaimed {
-		u.drop(slices.MinFunc(slices.Collect(maps.Values(u.topics)), func(a, b *Stray) int { return a.LastHeard.Compare(b.LastHeard) }))
+		byLastHeard := func(a, b *Stray) int { return a.LastHeard.Compare(b.LastHeard) }
+		u.drop(slices.MinFunc(slices.Collect(maps.Values(u.topics)), byLastHeard))
 	}
 	// The topic shares its memory with the whole packet.
 	stray := &Stray{Topic: strings.Clone(topic)}

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
+	profiles "shelfd/firmware-profiles"
+	"shelfd/readers/internal/device"
 )
 
 func TestTheFormatIsJudgedByRunsOfBadMessages(t *testing.T) {
@@ -55,4 +57,28 @@ func TestTheFormatIsJudgedByRunsOfBadMessages(t *testing.T) {
 		}
 		require.Equal(t, c.want, check.state, c.story)
 	}
+}
+
+func TestAStreamOfGarbageIsNotVouchedForByItsPolls(t *testing.T) {
+	known, err := profiles.Load("")
+	require.NoError(t, err)
+	profile, err := known.Get("impinj-r700")
+	require.NoError(t, err)
+	var kinds []events.ReadKind
+	in := New(device.NewSession(device.Spec{Name: "r", Profile: profile}, func(report events.Report) {
+		for _, read := range report.Reads {
+			kinds = append(kinds, read.Kind)
+		}
+	}, nil))
+	defer in.Close()
+	for range badInARow {
+		in.Take(&Message{Payload: []byte("<html>"), Awaited: true})
+	}
+	in.Say(events.Read{Kind: events.ReadAlive})
+	require.NotContains(t, kinds, events.ReadAlive)
+
+	in.Take(&Message{Payload: []byte(`{"tagInventoryEvent":{"epcHex":"AA01"}}`), Awaited: true})
+	in.Say(events.Read{Kind: events.ReadAlive})
+	require.Contains(t, kinds, events.ReadAlive)
+	require.Empty(t, in.Session.Status().Warnings)
 }

@@ -34,7 +34,8 @@ func (r *Retries) Repeats(now time.Time, mark message.Mark) bool {
 		return true
 	}
 	if r.recent == nil || len(r.recent) == rememberedRecords {
-		r.recent, r.older = map[uint64]time.Time{}, r.recent
+		r.older = r.recent
+		r.recent = map[uint64]time.Time{}
 	}
 	r.recent[mark.Digest] = now
 	return false
@@ -43,15 +44,18 @@ func (r *Retries) Repeats(now time.Time, mark message.Mark) bool {
 // dropRetried takes repeated records out of a posted body's reads. For a dated
 // body it returns an identity, by which the archive knows it after a restart too.
 func (in *Intake) dropRetried(body []byte) (identity events.Delivery) {
-	reads, from, dated := in.batch.Reads, 0, false
+	reads := in.batch.Reads
 	kept := reads[:0]
+	from := 0
+	dated := false
 	for _, mark := range in.decoder.Marks {
 		if in.continuous && !slices.ContainsFunc(reads[mark.First:mark.End], actsOnce) {
 			continue
 		}
 		dated = dated || mark.Dated
 		if in.retries.Repeats(in.arrived, mark) {
-			kept, from = append(kept, reads[from:mark.First]...), mark.End
+			kept = append(kept, reads[from:mark.First]...)
+			from = mark.End
 		}
 	}
 	kept = append(kept, reads[from:]...)
@@ -64,5 +68,10 @@ func (in *Intake) dropRetried(body []byte) (identity events.Delivery) {
 }
 
 func actsOnce(read events.Read) bool {
-	return read.Kind == events.ReadTap || read.Kind == events.ReadPresent || read.Kind == events.ReadAbsent || read.Kind == events.ReadWeight
+	switch read.Kind {
+	case events.ReadTap, events.ReadPresent, events.ReadAbsent, events.ReadWeight:
+		return true
+	default:
+		return false
+	}
 }

@@ -29,8 +29,10 @@ func CheckFilter(filter string) error {
 	}
 	levels := strings.Split(filter, "/")
 	for i, level := range levels {
-		if wild := level == "+" || level == "#" && i == len(levels)-1; !wild && strings.ContainsAny(level, "+#") {
-			return fmt.Errorf(`%q is not a topic filter: + must be a whole level and # the last one, as in "readers/r1/#"`, filter)
+		wildcard := level == "+" || level == "#" && i == len(levels)-1
+		if !wildcard && strings.ContainsAny(level, "+#") {
+			return fmt.Errorf(`%q is not a topic filter: `+
+				`+ must be a whole level and # the last one, as in "readers/r1/#"`, filter)
 		}
 	}
 	return nil
