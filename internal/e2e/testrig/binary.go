@@ -18,8 +18,8 @@ import (
 // built holds, by build tags, the binaries that this test process has brought up to date.
 var built sync.Map
 
-// Binary builds shelfd with the given tags. Test packages share the file, in the
-// module's ignored .build directory, so it is linked once and only when stale.
+// Binary builds shelfd with the given tags, and with -race if the test has it. Test packages share
+// the file, in the module's ignored .build directory, so it is linked once and only when stale.
 func Binary(t testing.TB, tags ...string) string {
 	t.Helper()
 	name := strings.Join(append([]string{"shelfd"}, tags...), "-")
@@ -47,6 +47,9 @@ func DependOnSource() error {
 }
 
 func build(name string, tags []string) (string, error) {
+	if raceDetector {
+		name += "-race"
+	}
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
@@ -62,7 +65,8 @@ func build(name string, tags []string) (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	command := exec.Command("go", "build", "-buildvcs=false", "-tags", strings.Join(tags, ","), "-o", path, ".")
+	command := exec.Command("go", "build", "-buildvcs=false", fmt.Sprintf("-race=%t", raceDetector),
+		"-tags", strings.Join(tags, ","), "-o", path, ".")
 	command.Dir = Root()
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build shelfd: %w\n%s", err, output)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -104,6 +105,10 @@ func Start(t testing.TB, command *exec.Cmd) *Process {
 	}()
 	t.Cleanup(func() {
 		p.Kill()
+		// A killed process cannot tell of a race by its status.
+		if _, report, raced := strings.Cut(p.Log(), "WARNING: DATA RACE"); raced {
+			t.Errorf("%s has a data race:%.8000s", filepath.Base(command.Path), report)
+		}
 		if text := p.Log(); t.Failed() && text != "" {
 			t.Logf("%s said:\n%s", filepath.Base(command.Path), text[max(0, len(text)-3000):])
 		}
