@@ -49,12 +49,12 @@ func (d *Detector) newCandidate(ant *antenna, tag string) *item {
 	it := &item{tag: strings.Clone(tag), home: ant, shelf: ant.shelf, last: d.now, since: d.now}
 	it.slot = int32(len(d.candidates.items))
 	d.candidates.items = append(d.candidates.items, it)
-	d.items.add(it)
+	d.items[it.tag] = it
 	d.timers.set(it, d.now+repeatWait)
 	return it
 }
 
-func (d *Detector) itemCount() int { return d.items.count - len(d.candidates.items) }
+func (d *Detector) itemCount() int { return len(d.items) - len(d.candidates.items) }
 
 // admit reports whether there is room for one more item from this reader.
 func (d *Detector) admit(dev *device) bool {
@@ -75,13 +75,13 @@ func (d *Detector) seeCandidate(it *item) {
 	if !steady || d.now-it.since-duration(r.longest) < settleTime {
 		return
 	}
-	best := it.links.best(d.now, nil)
+	best := it.signals.best(d.now, nil)
 	if best == nil || !d.admit(best.antenna.device) {
 		return
 	}
 	// The rhythm so far may be that of several shelves together, or hold the pause of a hand bringing the item in.
 	usual := (r.mean*float32(r.gaps) - r.longest) / float32(r.gaps-1)
-	if it.links.spanShelves() || r.gaps >= 14 && r.longest > max(2, 20*usual) {
+	if it.signals.spanShelves() || r.gaps >= 14 && r.longest > max(2, 20*usual) {
 		it.rhythm = rhythm{}
 	}
 	d.appear(it, best.antenna)

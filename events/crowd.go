@@ -30,6 +30,8 @@ type view struct {
 	hiddenFrom, hiddenUntil time.Duration
 	// dimmedAt is when many signals were last away from rest together.
 	dimmedAt time.Duration
+	// shakenUntil ends a time in which many tags moved together.
+	shakenUntil time.Duration
 }
 
 func (v *view) noteRead(now time.Duration) {

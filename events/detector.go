@@ -27,7 +27,7 @@ type Detector struct {
 	shelfList []*shelf
 
 	// items holds candidates too, so that a read costs one look-up.
-	items      index
+	items      map[string]*item
 	candidates candidatePool
 	// away indexes the items that a sale or a refund can claim.
 	away   map[ProductKey]map[*item]struct{}
@@ -47,7 +47,7 @@ func NewDetector(now Moment, s Settings, saved State) *Detector {
 		devices: map[string]*device{},
 		retired: map[string]bool{},
 		shelves: map[string]*shelf{},
-		items:   newIndex(),
+		items:   map[string]*item{},
 		away:    map[ProductKey]map[*item]struct{}{},
 	}
 	d.timers.start(now.Elapsed)
@@ -73,9 +73,6 @@ func (d *Detector) Observe(now Moment, reader string, reads []Read) {
 		dev = d.addDevice(Reader{Name: reader})
 	}
 	for i := range reads {
-		if i%warmBatch == 0 && len(reads) > 1 && d.items.count >= warmItems {
-			d.items.warm(reads[i:min(i+warmBatch, len(reads))])
-		}
 		switch r := &reads[i]; {
 		case r.Stale:
 			d.lagBehind(dev)
@@ -133,7 +130,7 @@ func (d *Detector) observeRetained(dev *device, r *Read) {
 			d.hearBeat(dev)
 		}
 	case ReadPresent:
-		if ant := d.source(dev, r); ant != nil && d.items.get(r.Tag) == nil {
+		if ant := d.source(dev, r); ant != nil && d.items[r.Tag] == nil {
 			d.arrive(ant, r)
 		}
 	case ReadWeight:
@@ -184,7 +181,7 @@ func (d *Detector) Pause(now Moment) {
 
 // review runs when an item's timer is due.
 func (d *Detector) review(it *item) {
-	switch it.phase {
+	switch it.stage {
 	case candidate:
 		d.reviewCandidate(it)
 	case onShelf:

@@ -52,6 +52,10 @@ type device struct {
 	lastRepeat time.Duration
 	items      int
 	refused    uint64
+
+	channels channelTable
+	// lastPhase is when a read last had a phase and a channel.
+	lastPhase time.Duration
 }
 
 // antenna is one place that a reader listens to, or a scale's platform.
@@ -71,7 +75,7 @@ type antenna struct {
 func (a *antenna) works() bool { return a.device.state == StateUp && !a.unplugged }
 
 func (d *Detector) addDevice(r Reader) *device {
-	dev := &device{Reader: r, state: StateWaiting, since: d.now, lastSign: never, lastRepeat: never}
+	dev := &device{Reader: r, state: StateWaiting, since: d.now, lastSign: never, lastRepeat: never, lastPhase: never}
 	d.devices[r.Name] = dev
 	d.deviceList = append(d.deviceList, dev)
 	return dev

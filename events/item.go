@@ -2,11 +2,11 @@ package events
 
 import "time"
 
-// phase is ItemState, plus the time before a tag counts as an item.
-type phase uint8
+// stage is ItemState, plus the time before a tag counts as an item.
+type stage uint8
 
 const (
-	candidate phase = iota
+	candidate stage = iota
 	onShelf
 	inHand
 	missing
@@ -14,13 +14,13 @@ const (
 	forgotten
 )
 
-func (p phase) state() ItemState {
+func (p stage) state() ItemState {
 	return [...]ItemState{ItemForgotten, ItemOnShelf, ItemInHand, ItemMissing, ItemSold, ItemForgotten}[p]
 }
 
 // item is all that is known of one tag. The fields that every read touches come first.
 type item struct {
-	phase phase
+	stage stage
 	// onChange marks an item whose reader says when it leaves, so its silence means nothing.
 	onChange bool
 	unsaved  bool
@@ -32,14 +32,18 @@ type item struct {
 	// last is when its own shelf last read it, and darkThen is that shelf's dark time then.
 	last, darkThen time.Duration
 	rhythm         rhythm
-	links          links
-	// shiftedAt is when its signal left the resting level, and outshoneAt when another shelf began to hear it better.
-	shiftedAt, outshoneAt time.Duration
+	signals        signals
+	// shiftedAt is when its signal left the resting level, and rivalSince when another shelf began to hear it better.
+	shiftedAt, rivalSince time.Duration
+	// watchFrom is when its movement begins to count.
+	watchFrom time.Duration
+	// formerLevel is its resting signal, in dBm, before a put-back that may have been a hand holding it. Zero is none.
+	formerLevel float32
 
 	tag     string
 	home    *antenna
 	product ProductKey
-	// since is when the item entered its phase.
+	// since is when the item entered its stage.
 	since time.Duration
 	// trip is set while the item is off its shelf.
 	trip *trip
@@ -53,8 +57,13 @@ type trip struct {
 	trustAt time.Duration
 	// returnAt is the first read of a return that is not yet certain.
 	returnAt time.Duration
-	// stillRead marks a pick-up judged from the signal's strength.
-	stillRead  bool
+	// inField marks an item that its shelf still reads, and moved one whose phase has shown it to move.
+	inField, moved bool
+	// stillSince is the earliest that it can have been put down, and stillLevel its signal then, in dBm.
+	stillSince time.Duration
+	stillLevel float32
+	// farAt is when its signal was last far from the resting level.
+	farAt      time.Duration
 	restocking bool
 
 	sale string
@@ -92,11 +101,11 @@ func (d *Detector) shelf(id string) *shelf {
 	return sh
 }
 
-// list enters the item wherever its phase, shelf and product put it. unlist undoes that.
+// list enters the item wherever its stage, shelf and product put it. unlist undoes that.
 func (d *Detector) list(it *item) {
 	d.touch(it)
 	it.home.device.items++
-	if it.phase == onShelf {
+	if it.stage == onShelf {
 		it.slot = int32(len(it.shelf.items))
 		it.shelf.items = append(it.shelf.items, it)
 		d.count(it.shelf, it.product, 1)
@@ -112,12 +121,12 @@ func (d *Detector) list(it *item) {
 }
 
 func (d *Detector) unlist(it *item) {
-	if it.phase == candidate {
+	if it.stage == candidate {
 		d.candidates.items = removeSlot(d.candidates.items, it)
 		return
 	}
 	it.home.device.items--
-	if it.phase == onShelf {
+	if it.stage == onShelf {
 		it.shelf.items = removeSlot(it.shelf.items, it)
 		d.count(it.shelf, it.product, -1)
 		return
@@ -136,22 +145,22 @@ func removeSlot(list []*item, it *item) []*item {
 	return list[:end]
 }
 
-// enter moves the item to a phase, at an antenna.
-func (d *Detector) enter(it *item, p phase, home *antenna) {
+// enter moves the item to a stage, at an antenna.
+func (d *Detector) enter(it *item, p stage, home *antenna) {
 	d.unlist(it)
-	it.phase, it.since, it.home, it.shelf = p, d.now, home, home.shelf
-	it.shiftedAt, it.outshoneAt = never, never
+	it.stage, it.since, it.home, it.shelf = p, d.now, home, home.shelf
+	it.shiftedAt, it.rivalSince = never, never
 	d.list(it)
 	d.timers.set(it, d.now)
 }
 
 // refile follows an antenna that was given to another shelf.
 func (d *Detector) refile(it *item) {
-	if it.phase == candidate {
+	if it.stage == candidate {
 		it.shelf = it.home.shelf
 		return
 	}
-	if it.phase == inHand {
+	if it.stage == inHand {
 		d.endHandling(it.shelf, it.tag, "", d.held(it))
 	}
 	d.unlist(it)
@@ -161,16 +170,16 @@ func (d *Detector) refile(it *item) {
 }
 
 func (d *Detector) forget(it *item) {
-	if it.phase == inHand {
+	if it.stage == inHand {
 		d.endHandling(it.shelf, it.tag, "", d.held(it))
 	}
-	if it.phase != candidate {
+	if it.stage != candidate {
 		d.touch(it)
 	}
 	d.unlist(it)
 	d.timers.clear(it)
-	d.items.remove(it)
-	it.phase = forgotten
+	delete(d.items, it.tag)
+	it.stage = forgotten
 }
 
 // held is how long the item has been off its shelf.
@@ -178,4 +187,10 @@ func (d *Detector) held(it *item) time.Duration { return max(0, d.now+d.paused-i
 
 func (it *item) event(kind Kind) Event {
 	return Event{Kind: kind, Tag: it.tag, Shelf: it.shelf.ID, Quantity: 1, Product: it.product.Product()}
+}
+
+// noteRead records that the item's own shelf has read it.
+func (it *item) noteRead(now time.Duration) {
+	it.last = now
+	it.darkThen = it.shelf.view.dark
 }

@@ -25,14 +25,17 @@ func (d *Detector) appear(it *item, ant *antenna) {
 
 func (d *Detector) shelve(it *item, ant *antenna) {
 	d.enter(it, onShelf, ant)
-	it.trip, it.last, it.darkThen = nil, d.now, it.shelf.view.dark
+	it.trip = nil
+	it.noteRead(d.now)
+	it.watchFrom = d.now + calmTime
 }
 
 // pickUp takes the item off its shelf as of left. A return before trustAt retracts that.
 func (d *Detector) pickUp(it *item, left, trustAt time.Duration, inferred bool) {
 	it.trip = &trip{left: left + d.paused, trustAt: trustAt, returnAt: never, deafUntil: never, restocking: d.restocking(it.shelf)}
+	it.formerLevel = 0
 	d.enter(it, inHand, it.home)
-	it.shelf.stock.doubtUntil = max(it.shelf.stock.doubtUntil, trustAt)
+	it.shelf.stock.doubt(trustAt)
 	e := it.event(PickedUp)
 	e.Inferred, e.Restocking = inferred, it.trip.restocking
 	d.emit(e)
@@ -43,7 +46,7 @@ func (d *Detector) pickUp(it *item, left, trustAt time.Duration, inferred bool) 
 
 // comeBack ends the trip of an item that has been at an antenna since at.
 func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred bool) {
-	if it.phase == sold {
+	if it.stage == sold {
 		d.unsell(it, ant)
 		return
 	}
@@ -53,13 +56,13 @@ func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred b
 	case ant.shelf != from:
 		e.Kind, e.From, e.Shelf = Moved, from.ID, ant.shelf.ID
 		it.rhythm = rhythm{}
-		it.links.forgetOverhearing()
-	case it.phase == inHand && at < it.trip.trustAt:
+		it.signals.forgetOverhearing()
+	case it.stage == inHand && at < it.trip.trustAt:
 		e.Kind = Retracted
 	}
 	e.HeldMS, e.Inferred = max(1, held.Milliseconds()), inferred
-	e.Restocking = it.trip.restocking || it.phase == missing && d.restocking(ant.shelf)
-	if it.phase == inHand {
+	e.Restocking = it.trip.restocking || it.stage == missing && d.restocking(ant.shelf)
+	if it.stage == inHand {
 		d.endHandling(from, it.tag, e.Kind, held)
 	}
 	d.shelve(it, ant)
@@ -74,6 +77,10 @@ func (d *Detector) handOver(it *item, ant *antenna, left time.Duration, inferred
 
 func (d *Detector) reviewInHand(it *item) {
 	due := it.since + d.settings.MissingAfter
+	if it.trip.inField || it.trip.moved {
+		// An item is not missing while its shelf reads it, so the wait starts when it leaves the field.
+		due = max(it.since, it.last) + d.settings.MissingAfter
+	}
 	if d.now < due {
 		d.timers.set(it, due)
 		return

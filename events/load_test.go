@@ -48,22 +48,6 @@ func (s *stockroom) read() Changes {
 	return s.Drain()
 }
 
-func TestTheIndexAgreesWithAMap(t *testing.T) {
-	x, model, dice := newIndex(), map[string]*item{}, rand.New(rand.NewPCG(1, 1))
-	for range 50_000 {
-		tag := fmt.Sprint(dice.IntN(500))
-		require.Same(t, model[tag], x.get(tag))
-		if it := model[tag]; it != nil {
-			x.remove(it)
-			delete(model, tag)
-		} else {
-			model[tag] = &item{tag: tag}
-			x.add(model[tag])
-		}
-	}
-	require.Equal(t, len(model), x.count)
-}
-
 func TestRestingTagsCostNoAllocation(t *testing.T) {
 	s := newStockroom(1000)
 	require.Zero(t, testing.AllocsPerRun(10, func() {

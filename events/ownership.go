@@ -18,11 +18,11 @@ const (
 )
 
 // seeElsewhere takes a read of a resting item by a shelf that does not own it.
-func (d *Detector) seeElsewhere(it *item, rival *link) {
+func (d *Detector) seeElsewhere(it *item, rival *signal) {
 	d.overhear(it, rival)
-	if best := it.links.best(d.now, nil); best != rival {
+	if best := it.signals.best(d.now, nil); best != rival {
 		if best == nil || best.antenna.shelf == it.shelf {
-			it.outshoneAt = never
+			it.rivalSince = never
 		}
 		return
 	}
@@ -31,9 +31,9 @@ func (d *Detector) seeElsewhere(it *item, rival *link) {
 		d.handOver(it, rival.antenna, rival.first, true)
 		return
 	}
-	home, margin := it.links.best(d.now, it.shelf), float32(takeOverMargin)
+	home, margin := it.signals.best(d.now, it.shelf), float32(takeOverMargin)
 	if home == nil || !home.hasRSSI || !rival.hasRSSI {
-		it.outshoneAt = never
+		it.rivalSince = never
 		return
 	}
 	if !d.risen(rival, home) {
@@ -41,60 +41,60 @@ func (d *Detector) seeElsewhere(it *item, rival *link) {
 	}
 	switch {
 	case rival.level-home.level < margin || !rival.settled():
-		it.outshoneAt = never
-	case it.outshoneAt == never:
-		it.outshoneAt = d.now
-	case d.now-it.outshoneAt >= takeOverTime:
-		d.handOver(it, rival.antenna, it.outshoneAt, false)
-		it.links.restHere()
+		it.rivalSince = never
+	case it.rivalSince == never:
+		it.rivalSince = d.now
+	case d.now-it.rivalSince >= takeOverTime:
+		d.handOver(it, rival.antenna, it.rivalSince, false)
+		it.signals.restHere(d.now)
 	}
 }
 
 // overhear counts the time for which a neighbour has heard the tag along with its own shelf.
 // One that has done so from the start needs no more proof.
-func (d *Detector) overhear(it *item, l *link) {
-	if d.now-it.last > max(freshFor/2, duration(2*it.rhythm.mean)) || l.run > 1 && it.last < l.first {
+func (d *Detector) overhear(it *item, sig *signal) {
+	if d.now-it.last > max(freshFor/2, duration(2*it.rhythm.mean)) || sig.run > 1 && it.last < sig.first {
 		return
 	}
-	l.overheard = min(l.overheard+min(l.pace, 2), familiarAfter)
-	if it.last >= l.antenna.resumed && d.now < max(it.since, l.antenna.resumed)+takeOverTime && it.last > l.first {
-		l.overheard = familiarAfter
+	sig.overheard = min(sig.overheard+min(sig.pace, 2), familiarAfter)
+	if it.last >= sig.antenna.resumed && d.now < max(it.since, sig.antenna.resumed)+takeOverTime && it.last > sig.first {
+		sig.overheard = familiarAfter
 	}
 }
 
 // risen reports whether a rival hears the tag better than it used to, or has begun to as its own shelf hears it worse.
-func (d *Detector) risen(rival, home *link) bool {
+func (d *Detector) risen(rival, home *signal) bool {
 	began := rival.first > max(home.first, rival.antenna.resumed)+takeOverTime && d.now-rival.first < newcomerFor
 	return began && home.shift() <= -risenBy/2 || rival.shift() >= risenBy
 }
 
-// outshone reports whether another shelf hears a returning item much better than its own.
-func (d *Detector) outshone(it *item, home *link) bool {
-	best := it.links.best(d.now, nil)
+// strongerElsewhere reports whether another shelf hears a returning item much better than its own.
+func (d *Detector) strongerElsewhere(it *item, home *signal) bool {
+	best := it.signals.best(d.now, nil)
 	return best != nil && best.antenna.shelf != it.shelf && best.hasRSSI && home.hasRSSI &&
 		best.level-home.level >= takeOverMargin
 }
 
-// claims reports whether a link's shelf may take an item that is away.
-func (d *Detector) claims(it *item, l *link) bool {
-	if best := it.links.best(d.now, nil); best == nil || best.antenna.shelf != l.antenna.shelf {
+// claims reports whether a signal's shelf may take an item that is away.
+func (d *Detector) claims(it *item, sig *signal) bool {
+	if best := it.signals.best(d.now, nil); best == nil || best.antenna.shelf != sig.antenna.shelf {
 		return false
 	}
-	home := it.links.best(d.now, it.shelf)
-	return it.phase != inHand || home == nil || d.outshone(it, home)
+	home := it.signals.best(d.now, it.shelf)
+	return it.stage != inHand || home == nil || d.strongerElsewhere(it, home)
 }
 
-// familiar reports whether a link already heard the item, as well as now, while it rested on its shelf.
-func (it *item) familiar(l *link) bool {
-	return l.shift() < risenBy && l.overheard >= familiarAfter
+// familiar reports whether a signal already heard the item, as well as now, while it rested on its shelf.
+func (it *item) familiar(sig *signal) bool {
+	return sig.shift() < risenBy && sig.overheard >= familiarAfter
 }
 
-// neighbour is a link of another shelf that still hears a silent item where it always did, or nil.
-func (d *Detector) neighbour(it *item) *link {
-	for i := range it.links.count() {
-		l := it.links.get(i)
-		if l.antenna.shelf != it.shelf && l.fresh(d.now) && d.now-l.last < (d.now-it.last)*3/4 && it.familiar(l) {
-			return l
+// neighbour is a signal of another shelf that still hears a silent item where it always did, or nil.
+func (d *Detector) neighbour(it *item) *signal {
+	for i := range it.signals.count() {
+		sig := it.signals.get(i)
+		if sig.antenna.shelf != it.shelf && sig.fresh(d.now) && d.now-sig.last < (d.now-it.last)*3/4 && it.familiar(sig) {
+			return sig
 		}
 	}
 	return nil

@@ -14,8 +14,8 @@ const (
 
 // arrive acts on a device's word that a tag is there.
 func (d *Detector) arrive(ant *antenna, r *Read) {
-	it := d.items.get(r.Tag)
-	if it == nil || it.phase == candidate {
+	it := d.items[r.Tag]
+	if it == nil || it.stage == candidate {
 		if !d.admit(ant.device) {
 			return
 		}
@@ -23,21 +23,21 @@ func (d *Detector) arrive(ant *antenna, r *Read) {
 			it = d.newCandidate(ant, r.Tag)
 		}
 	}
-	if it.phase != onShelf {
-		it.links = links{}
+	if it.stage != onShelf {
+		it.signals = signals{}
 	}
-	l := it.links.at(ant, d.now)
-	echo := l.reads > 0 && d.now-l.last < echoWindow
-	l.note(d.now, r)
+	sig := it.signals.at(ant, d.now)
+	echo := sig.reads > 0 && d.now-sig.last < echoWindow
+	sig.note(d.now, r, false)
 	switch {
-	case it.phase == candidate:
+	case it.stage == candidate:
 		d.appear(it, ant)
-	case it.phase != onShelf:
+	case it.stage != onShelf:
 		it.trip.trustAt = never
 		d.comeBack(it, ant, d.now, false)
 	case ant.shelf == it.shelf:
 		it.last = d.now
-	case echo || d.heardBetterAtHome(it, l):
+	case echo || d.heardBetterAtHome(it, sig):
 		return
 	default:
 		d.handOver(it, ant, d.now, false)
@@ -49,29 +49,30 @@ func (d *Detector) arrive(ant *antenna, r *Read) {
 }
 
 // heardBetterAtHome tells overlapping antennas from a move, where the device gives signal strengths.
-func (d *Detector) heardBetterAtHome(it *item, rival *link) bool {
-	home := it.links.best(d.now, it.shelf)
+func (d *Detector) heardBetterAtHome(it *item, rival *signal) bool {
+	home := it.signals.best(d.now, it.shelf)
 	return home != nil && home.hasRSSI && rival.hasRSSI && rival.level < home.level
 }
 
 // depart acts on a device's word that a tag has left one antenna.
 func (d *Detector) depart(ant *antenna, tag string) {
-	it := d.items.get(tag)
+	it := d.items[tag]
 	if it == nil {
 		return
 	}
-	it.links.drop(ant)
+	it.signals.drop(ant)
 	if it.shelf != ant.shelf {
 		return
 	}
-	switch it.phase {
+	switch it.stage {
 	case candidate:
 		d.forget(it)
 	case inHand:
-		it.trip.trustAt, it.trip.stillRead = never, false
+		it.trip.trustAt = never
+		it.trip.inField = false
 	case onShelf:
-		for i := range it.links.count() {
-			if l := it.links.get(i); l.antenna.shelf == it.shelf && (it.onChange || l.fresh(d.now)) {
+		for i := range it.signals.count() {
+			if sig := it.signals.get(i); sig.antenna.shelf == it.shelf && (it.onChange || sig.fresh(d.now)) {
 				return
 			}
 		}

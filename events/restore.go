@@ -25,7 +25,7 @@ func (d *Detector) restore(saved State) {
 		d.configureScale(sh)
 		sh.stock.changedAt = d.now
 		for i, h := range sh.visit.items {
-			if it := d.items.get(h.Tag); h.Tag != "" && (it == nil || it.phase != inHand || it.shelf != sh) {
+			if it := d.items[h.Tag]; h.Tag != "" && (it == nil || it.stage != inHand || it.shelf != sh) {
 				sh.visit.items[i].InHand = 0
 			}
 		}
@@ -93,21 +93,21 @@ func (d *Detector) restoreItem(saved Item) {
 	var detail itemDetail
 	_ = json.Unmarshal(saved.Detail, &detail)
 	home := d.savedHome(detail.Antenna, saved.Shelf)
-	p := phase(slices.Index([]ItemState{ItemOnShelf, ItemInHand, ItemMissing, ItemSold}, saved.State) + 1)
+	p := stage(slices.Index([]ItemState{ItemOnShelf, ItemInHand, ItemMissing, ItemSold}, saved.State) + 1)
 	if home == nil || p == candidate || saved.Tag == "" {
 		saved.State = ItemForgotten
 		d.out.Items = append(d.out.Items, saved)
 		return
 	}
 	it := &item{
-		tag: saved.Tag, product: saved.Product, phase: p, home: home, shelf: home.shelf, onChange: detail.OnChange,
-		since: d.ago(saved.Since, forgetAfter-24*time.Hour), last: never, shiftedAt: never, outshoneAt: never,
+		tag: saved.Tag, product: saved.Product, stage: p, home: home, shelf: home.shelf, onChange: detail.OnChange,
+		since: d.ago(saved.Since, forgetAfter-24*time.Hour), last: never, shiftedAt: never, rivalSince: never,
 		rhythm: rhythm{before: float32(detail.PatienceMS) / 1000},
 	}
 	if p != onShelf {
 		it.trip = &trip{
 			left: it.since - time.Duration(detail.LeftMS)*time.Millisecond, trustAt: never, returnAt: never, deafUntil: never,
-			restocking: detail.Restocking, sale: detail.Sale, guessed: detail.Guessed,
+			moved: detail.Moved, restocking: detail.Restocking, sale: detail.Sale, guessed: detail.Guessed,
 		}
 		if detail.TrustMS > 0 {
 			it.trip.trustAt = it.since + time.Duration(detail.TrustMS)*time.Millisecond
@@ -122,7 +122,7 @@ func (d *Detector) restoreItem(saved Item) {
 	// Listing an item marks it for saving, unless it looks marked already.
 	unchanged := it.shelf.ID == saved.Shelf && it.product == saved.Product
 	it.unsaved = unchanged
-	d.items.add(it)
+	d.items[it.tag] = it
 	d.list(it)
 	it.unsaved = !unchanged
 	d.timers.set(it, d.now+recheck)

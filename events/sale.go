@@ -40,10 +40,10 @@ func (d *Detector) Sell(now Moment, sale Sale) {
 func (d *Detector) sellLine(sale Sale, line SaleLine) {
 	left := max(line.Quantity, 1)
 	if line.Tag != "" {
-		if it := d.items.get(line.Tag); it != nil && it.phase != candidate {
-			if it.phase == sold && it.trip.guessed {
+		if it := d.items[line.Tag]; it != nil && it.stage != candidate {
+			if it.stage == sold && it.trip.guessed {
 				d.correctGuess(it)
-			} else if it.phase == sold {
+			} else if it.stage == sold {
 				// Sold twice, so it came back unseen.
 				d.emitReturn(it, "", true)
 			}
@@ -66,7 +66,7 @@ func (d *Detector) refund(sale Sale, line SaleLine) {
 	left, items := -line.Quantity, d.claimable(line.Products, time.Time{}, sold)
 	if line.Tag != "" {
 		items = nil
-		if it := d.items.get(line.Tag); it != nil && it.phase == sold {
+		if it := d.items[line.Tag]; it != nil && it.stage == sold {
 			items = []*item{it}
 		}
 	}
@@ -88,16 +88,16 @@ func (d *Detector) emitUnmatched(kind Kind, sale string, line SaleLine, quantity
 	}
 	if line.Tag != "" {
 		e.Product = cmp.Or(d.keyOf(line.Tag).Product(), e.Product)
-		if it := d.items.get(line.Tag); it == nil || it.phase == candidate {
+		if it := d.items[line.Tag]; it == nil || it.stage == candidate {
 			e.Tag = line.Tag
 		}
 	}
 	d.emit(e)
 }
 
-// claimable lists the products' items in the given phases, likeliest first:
-// those longest in hand, then those that went most recently.
-func (d *Detector) claimable(products []ProductKey, soldAt time.Time, phases ...phase) []*item {
+// claimable lists the products' items in the given stages, likeliest first:
+// those longest in hand, then those that went most recently, and last those that are being held at their shelf.
+func (d *Detector) claimable(products []ProductKey, soldAt time.Time, stages ...stage) []*item {
 	var items []*item
 	for i, key := range products {
 		if slices.Contains(products[:i], key) {
@@ -105,28 +105,46 @@ func (d *Detector) claimable(products []ProductKey, soldAt time.Time, phases ...
 		}
 		for it := range d.away[key] {
 			inTime := soldAt.IsZero() || d.wall.Add(-d.held(it)).Before(soldAt.Add(tillClockSlack))
-			if inTime && slices.Contains(phases, it.phase) {
+			if inTime && slices.Contains(stages, it.stage) {
 				items = append(items, it)
 			}
 		}
 	}
 	slices.SortFunc(items, func(a, b *item) int {
 		age := cmp.Compare(b.since, a.since)
-		if a.phase == inHand {
+		if a.stage == inHand {
 			age = -age
 		}
-		return cmp.Or(cmp.Compare(a.phase, b.phase), age, cmp.Compare(a.tag, b.tag))
+		return cmp.Or(d.compareAtShelf(a, b), cmp.Compare(a.stage, b.stage), age, cmp.Compare(a.tag, b.tag))
 	})
 	return items
+}
+
+// heldAtShelf reports whether the item is in a hand that its shelf can still see.
+func (d *Detector) heldAtShelf(it *item) bool {
+	return it.stage == inHand && it.trip.inField && d.now-it.last < max(freshFor, it.rhythm.patience())
+}
+
+func (d *Detector) compareAtShelf(a, b *item) int {
+	switch atShelf := d.heldAtShelf(a); {
+	case atShelf == d.heldAtShelf(b):
+		return 0
+	case atShelf:
+		return 1
+	}
+	return -1
 }
 
 func (d *Detector) sellItem(it *item, sale string, guessed, inferred bool) {
 	e := it.event(Sold)
 	e.Sale, e.Inferred = sale, inferred
-	switch it.phase {
+	switch it.stage {
 	case onShelf:
 		it.trip = &trip{left: d.now + d.paused, trustAt: never, returnAt: never, deafUntil: d.now + d.settings.MissingAfter}
 	case inHand:
+		if d.heldAtShelf(it) {
+			it.trip.deafUntil = d.now + d.settings.MissingAfter
+		}
 		e.HeldMS = d.held(it).Milliseconds()
 		d.endHandling(it.shelf, it.tag, Sold, d.held(it))
 	}
@@ -168,7 +186,7 @@ func (d *Detector) unsell(it *item, ant *antenna) {
 // awayAtSale reports whether another unsold item of the product has been away since this one was sold.
 func (d *Detector) awayAtSale(it *item) bool {
 	for other := range d.away[it.product] {
-		if other.phase != sold && d.held(other) >= d.now-it.since {
+		if other.stage != sold && d.held(other) >= d.now-it.since {
 			return true
 		}
 	}

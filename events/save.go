@@ -22,6 +22,7 @@ type itemDetail struct {
 	// LeftMS and TrustMS are how long before Since the item left, and how long after it the pick-up counts.
 	LeftMS     int64  `json:"left_ms,omitempty"`
 	TrustMS    int64  `json:"trust_ms,omitempty"`
+	Moved      bool   `json:"moved,omitempty"`
 	Restocking bool   `json:"restocking,omitempty"`
 	Sale       string `json:"sale,omitempty"`
 	Guessed    bool   `json:"guessed,omitempty"`
@@ -45,7 +46,7 @@ func (d *Detector) Drain() Changes {
 	for _, it := range d.unsavedItems {
 		it.unsaved = false
 		// A tag that was forgotten and has appeared again is saved as the new item.
-		if next := d.items.get(it.tag); it.phase != forgotten || next == nil || next.phase == candidate {
+		if next := d.items[it.tag]; it.stage != forgotten || next == nil || next.stage == candidate {
 			d.out.Items = append(d.out.Items, d.saveItem(it))
 		}
 	}
@@ -80,10 +81,13 @@ func (d *Detector) saveItem(it *item) Item {
 	if t := it.trip; t != nil {
 		detail.LeftMS = (d.held(it) - (d.now - it.since)).Milliseconds()
 		detail.TrustMS = max(0, t.trustAt-it.since).Milliseconds()
-		detail.Restocking, detail.Sale, detail.Guessed = t.restocking, t.sale, t.guessed
+		detail.Moved = t.moved
+		detail.Restocking = t.restocking
+		detail.Sale = t.sale
+		detail.Guessed = t.guessed
 	}
 	return Item{
-		Tag: it.tag, Product: it.product, Shelf: it.shelf.ID, State: it.phase.state(),
+		Tag: it.tag, Product: it.product, Shelf: it.shelf.ID, State: it.stage.state(),
 		Since: d.wallAt(it.since), Detail: encode(detail),
 	}
 }

@@ -17,38 +17,45 @@ func (d *Detector) see(ant *antenna, r *Read) {
 	}
 	ant.lastRead = d.now
 	ant.shelf.view.noteRead(d.now)
-	it := d.items.get(r.Tag)
+	it := d.items[r.Tag]
 	if it == nil {
-		d.newCandidate(ant, r.Tag).links.at(ant, d.now).note(d.now, r)
+		d.newCandidate(ant, r.Tag).signals.at(ant, d.now).note(d.now, r, false)
 		return
 	}
-	l := it.links.at(ant, d.now)
-	if l.reads > 0 && d.now > l.last && l.last >= ant.resumed {
+	sig := it.signals.at(ant, d.now)
+	if sig.reads > 0 && d.now > sig.last && sig.last >= ant.resumed {
 		ant.device.unrepeated, ant.device.lastRepeat = 0, d.now
 	}
-	l.note(d.now, r)
+	sig.note(d.now, r, it.stage == inHand)
+	stepped := d.followPhase(it, sig, r)
 	switch {
-	case it.phase == candidate:
+	case it.stage == candidate:
 		d.seeCandidate(it)
-	case it.phase != onShelf:
-		d.seeAway(it, l)
+	case it.stage != onShelf:
+		d.seeAway(it, sig)
 	case ant.shelf == it.shelf:
-		d.seeAtHome(it, l)
+		d.seeAtHome(it, sig, stepped)
 	default:
-		d.seeElsewhere(it, l)
+		d.seeElsewhere(it, sig)
 	}
 }
 
-func (d *Detector) seeAtHome(it *item, l *link) {
-	if it.last >= l.antenna.resumed {
+func (d *Detector) seeAtHome(it *item, sig *signal, stepped bool) {
+	if it.last >= sig.antenna.resumed {
 		it.shelf.view.teach(it, it.shelf.view.ownGap(it, d.now))
 	}
-	it.last, it.darkThen = d.now, it.shelf.view.dark
+	it.noteRead(d.now)
 	if it.rhythm.gaps <= repeatsToWatch {
 		d.startWatching(it)
 	}
-	if it.shiftedAt != never || abs(l.shift()) >= liftShift {
-		d.weighShift(it)
+	if stepped && sig.motion.progress() > 0.1 {
+		d.checkMovement(it)
+	}
+	if it.stage != onShelf {
+		return
+	}
+	if it.shiftedAt != never || abs(sig.shift()) >= manyShift {
+		d.checkStrength(it, sig)
 	}
 }
 
@@ -62,53 +69,75 @@ func (d *Detector) startWatching(it *item) {
 }
 
 // seeAway takes a read of an item that is off its shelf.
-func (d *Detector) seeAway(it *item, l *link) {
-	ant := l.antenna
+func (d *Detector) seeAway(it *item, sig *signal) {
+	ant := sig.antenna
 	switch {
 	case d.now < it.trip.deafUntil:
-	case ant.shelf == it.shelf && it.phase == inHand:
-		d.seeReturning(it, l)
-	case it.phase == inHand && d.now < it.trip.trustAt && !it.trip.stillRead && it.familiar(l):
+	case ant.shelf == it.shelf && it.stage == inHand:
+		d.seeReturning(it, sig)
+	case it.stage == inHand && d.now < it.trip.trustAt && !it.trip.inField && it.familiar(sig):
 		// A neighbour hears it just as before, so it never left.
 		d.comeBack(it, it.home, d.now, false)
-	case l.settled() && d.claims(it, l):
+	case sig.settled() && d.claims(it, sig) && !d.carried(it, sig):
 		it.onChange = false
-		d.comeBack(it, ant, max(l.first, it.since), it.foundAfterDowntime(l))
-		it.links.restHere()
+		d.comeBack(it, ant, max(sig.first, it.since), it.foundAfterDowntime(sig))
+		it.signals.restHere(d.now)
 	case ant.shelf == it.shelf && it.rhythm.poor():
 		d.comeBack(it, ant, d.now, true)
 	}
 }
 
 // seeReturning takes a read of an item in hand by its own shelf.
-func (d *Detector) seeReturning(it *item, l *link) {
-	t, gap, patience := it.trip, d.now-it.last, it.rhythm.patience()
-	silent := !t.stillRead || gap >= max(patience, freshFor)
-	if silent && (t.returnAt == never || gap > 2*patience) {
-		if t.returnAt == never && it.last >= l.antenna.resumed && !it.onChange {
-			it.rhythm.learnAbsence(it.shelf.view.ownGap(it, d.now), d.now < t.trustAt)
-		}
-		t.returnAt, t.stillRead = d.now, false
-	}
-	it.last, it.darkThen = d.now, it.shelf.view.dark
-	if t.stillRead {
-		d.seeLifted(it, l)
-		return
-	}
-	brief := t.returnAt < t.trustAt
-	if d.outshone(it, l) || !brief && d.now-t.returnAt < returnTime && !it.rhythm.poor() {
-		return
-	}
-	it.onChange = false
-	d.comeBack(it, l.antenna, t.returnAt, it.foundAfterDowntime(l))
-	if !brief {
+func (d *Detector) seeReturning(it *item, sig *signal) {
+	t := it.trip
+	d.noteReturn(it, sig)
+	it.noteRead(d.now)
+	switch {
+	case d.strongerElsewhere(it, sig):
+	case t.moved && !it.shelf.IgnoreMovement || it.tracked():
+		d.awaitRest(it, sig)
+	case t.inField:
+		d.awaitSignal(it, sig)
+	case t.returnAt < t.trustAt:
+		it.onChange = false
+		d.comeBack(it, sig.antenna, t.returnAt, it.foundAfterDowntime(sig))
+	case d.now-t.returnAt >= returnTime || it.rhythm.poor():
+		it.onChange = false
+		d.comeBack(it, sig.antenna, t.returnAt, it.foundAfterDowntime(sig))
 		// It may stand elsewhere on the shelf now, so its resting signal is learned anew.
-		it.links = links{more: it.links.more[:0]}
+		it.formerLevel = sig.restingLevel()
+		it.signals.relearn()
 	}
 }
 
+// noteReturn notes the first read after a silence of an item in hand.
+func (d *Detector) noteReturn(it *item, sig *signal) {
+	t := it.trip
+	gap := d.now - it.last
+	patience := it.rhythm.patience()
+	switch {
+	case t.inField:
+		if gap > patience {
+			t.stillSince = d.now
+		}
+		// A hand may hide the tag for a while without having taken it away.
+		if gap < max(patience, maxTrust) {
+			return
+		}
+	case t.returnAt != never:
+		if gap <= 2*patience {
+			return
+		}
+	case it.last >= sig.antenna.resumed && !it.onChange:
+		it.rhythm.learnAbsence(it.shelf.view.ownGap(it, d.now), d.now < t.trustAt)
+	}
+	t.returnAt = d.now
+	t.stillSince = d.now
+	t.inField = false
+}
+
 // foundAfterDowntime reports whether the item was already there when the reader began to read again.
-func (it *item) foundAfterDowntime(l *link) bool {
-	up := l.antenna.device.since
-	return l.first-up < freshFor && (l.first >= it.since || it.last < up)
+func (it *item) foundAfterDowntime(sig *signal) bool {
+	up := sig.antenna.device.since
+	return sig.first-up < freshFor && (sig.first >= it.since || it.last < up)
 }

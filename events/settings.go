@@ -2,6 +2,7 @@ package events
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ type Shelf struct {
 	// ItemGrams and Product describe what stands on a scale. Without ItemGrams the shelf learns it.
 	ItemGrams float64
 	Product   ProductKey
+	// IgnoreMovement makes a pick-up only of an item that leaves the field, as suits goods that swing or turn.
+	IgnoreMovement bool
 }
 
 // Settings is all that the detector is told about the store.
@@ -55,13 +58,13 @@ func (d *Detector) Configure(now Moment, s Settings) {
 	d.settings = s
 	d.configureDevices()
 	d.configureShelves()
-	for _, it := range slices.Collect(d.items.all()) {
+	for _, it := range slices.Collect(maps.Values(d.items)) {
 		switch {
 		case it.home.device.removed:
 			d.forget(it)
 		case it.shelf != it.home.shelf:
 			d.refile(it)
-		case it.phase == inHand:
+		case it.stage == inHand:
 			d.timers.set(it, d.now)
 		}
 	}
@@ -131,8 +134,8 @@ func (d *Detector) mount(ant *antenna) {
 // Rekey asks KeyOf again for every item's product.
 func (d *Detector) Rekey(now Moment) {
 	d.setClock(now)
-	for it := range d.items.all() {
-		if it.phase == candidate {
+	for _, it := range d.items {
+		if it.stage == candidate {
 			continue
 		}
 		if key := d.keyOf(it.tag); key != it.product {

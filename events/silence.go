@@ -15,8 +15,8 @@ const (
 	poorWait = 5 * time.Minute
 	// youngGaps is how many gaps it takes for patience to settle.
 	youngGaps = 16
-	// linkLife is how long a tag is read without an antenna before it no longer depends on it.
-	linkLife = time.Minute
+	// signalLife is how long a tag is read without an antenna before it no longer depends on it.
+	signalLife = time.Minute
 )
 
 // evidence is what the readers that an item depends on have proved.
@@ -41,10 +41,10 @@ func (e *evidence) add(ant *antenna) {
 
 func (it *item) evidence() evidence {
 	e := evidence{resumed: never}
-	for i := range it.links.count() {
-		l := it.links.get(i)
-		if l.antenna.shelf == it.shelf && !l.antenna.device.removed && it.last-l.last < linkLife {
-			e.add(l.antenna)
+	for i := range it.signals.count() {
+		sig := it.signals.get(i)
+		if sig.antenna.shelf == it.shelf && !sig.antenna.device.removed && it.last-sig.last < signalLife {
+			e.add(sig.antenna)
 		}
 	}
 	if e.quietest == nil {
@@ -88,11 +88,11 @@ func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) 
 	if e.quietest.reportsOnce() {
 		return recheck
 	}
-	if l := d.neighbour(it); l != nil {
+	if sig := d.neighbour(it); sig != nil {
 		if d.now-max(it.last, e.resumed) < neighbourWait {
 			return patience / 2
 		}
-		d.handOver(it, l.antenna, d.now, true)
+		d.handOver(it, sig.antenna, d.now, true)
 		return 0
 	}
 	from, silence, need, inferred := d.measure(it, e.resumed, patience)
@@ -138,9 +138,9 @@ func (d *Detector) waitForAntenna(it *item, ant *antenna) time.Duration {
 		d.lose(dev, "nothing has been heard from it since the start")
 	}
 	// After a restart nothing is known of who used to overhear the tag, so only a later arrival counts.
-	l := it.links.best(d.now, nil)
-	if l != nil && l.antenna.shelf != it.shelf && l.settled() && !it.familiar(l) && l.first > l.antenna.resumed+minUnseenWait {
-		d.handOver(it, l.antenna, l.first, true)
+	sig := it.signals.best(d.now, nil)
+	if sig != nil && sig.antenna.shelf != it.shelf && sig.settled() && !it.familiar(sig) && sig.first > sig.antenna.resumed+minUnseenWait {
+		d.handOver(it, sig.antenna, sig.first, true)
 		return 0
 	}
 	return recheck

@@ -113,13 +113,13 @@ func (d *Detector) shelfState(sh *shelf) ShelfState {
 
 // LastSeen is when any antenna last reported the tag, if one has since the start.
 func (d *Detector) LastSeen(tag string) (time.Time, bool) {
-	it := d.items.get(tag)
+	it := d.items[tag]
 	if it == nil {
 		return time.Time{}, false
 	}
 	last := it.last
-	for i := range it.links.count() {
-		last = max(last, it.links.get(i).last)
+	for i := range it.signals.count() {
+		last = max(last, it.signals.get(i).last)
 	}
 	if last == never {
 		return time.Time{}, false

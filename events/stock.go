@@ -26,6 +26,9 @@ type stock struct {
 	changedAt, sentAt, doubtUntil time.Duration
 }
 
+// doubt holds the next count back for a pick-up that may be retracted until then.
+func (s *stock) doubt(until time.Duration) { s.doubtUntil = max(s.doubtUntil, until) }
+
 func (d *Detector) count(sh *shelf, product ProductKey, change int) {
 	s := &sh.stock
 	if s.digest == s.sent {

@@ -83,9 +83,9 @@ func (d *Detector) advanceVisit(sh *shelf) {
 func (d *Detector) endVisit(sh *shelf) {
 	items := make([]Handled, len(sh.visit.items))
 	for i, h := range sh.visit.items {
-		if it := d.items.get(h.Tag); it != nil && it.phase != candidate {
+		if it := d.items[h.Tag]; it != nil && it.stage != candidate {
 			h.Product = it.product
-			if h.InHand > 0 && it.phase == inHand {
+			if h.InHand > 0 && it.stage == inHand {
 				h.HeldMS, h.Outcome = h.HeldMS+d.held(it).Milliseconds(), ""
 			}
 		}

@@ -25,7 +25,8 @@ func replayCommand() *cobra.Command {
 		Use:   "replay TRACE.csv",
 		Short: "Turn a recorded trace of reads into events",
 		Long: "Turn a recorded trace of reads into events, one JSON object a line.\n" +
-			"The trace has the columns t_ms,tag,antenna,rssi_dbm,phase_rad; \"-\" reads standard input.\n" +
+			"The trace has the columns t_ms,tag,antenna,rssi_dbm,phase_rad,freq_mhz, or t_ms,antenna,grams for\n" +
+			"scales; \"-\" reads standard input.\n" +
 			"It is one shelf, unless --config names a file whose shelves and [detector] settings apply.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -45,6 +45,8 @@ type Shelf struct {
 	ItemGrams float64  `toml:"item_grams,omitempty" json:"item_grams,omitempty"`
 	// Product is what a weighed shelf holds: a barcode, a SKU or a product's key.
 	Product string `toml:"product,omitempty" json:"product,omitempty"`
+	// IgnoreMovement makes a pick-up only of an item that leaves the field.
+	IgnoreMovement bool `toml:"ignore_movement,omitempty" json:"ignore_movement,omitempty"`
 }
 
 // Key is the shelf's id.
@@ -124,7 +126,9 @@ func (c Config) ReaderNames() (names []string) {
 func (c Config) DetectorSettings() events.Settings {
 	settings := events.Settings{MissingAfter: c.Detector.MissingAfter.Duration, VisitGap: c.Detector.VisitGap.Duration}
 	for _, s := range c.Shelves {
-		settings.Shelves = append(settings.Shelves, events.Shelf{ID: s.ID, Antennas: s.Antennas, ItemGrams: s.ItemGrams, Product: s.ProductKey()})
+		settings.Shelves = append(settings.Shelves, events.Shelf{
+			ID: s.ID, Antennas: s.Antennas, ItemGrams: s.ItemGrams, Product: s.ProductKey(), IgnoreMovement: s.IgnoreMovement,
+		})
 	}
 	return settings
 }

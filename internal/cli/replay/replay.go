@@ -74,7 +74,7 @@ func (p *player) play(trace []Sighting) {
 				return
 			}
 		}
-		p.observe(s.At, events.Read{Kind: events.ReadSeen, Tag: s.Tag, Antenna: int(s.Antenna), RSSI: float64(s.RSSI), HasRSSI: s.HasRSSI})
+		p.observe(s.At, s.read())
 		if !p.drain(s.At) {
 			return
 		}

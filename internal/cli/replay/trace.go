@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"shelfd/events"
 	"shelfd/internal/tabular"
 	"shelfd/internal/tagid"
 )
@@ -21,22 +22,41 @@ const (
 	maxAntenna  = 256
 	// maxMillis admits Unix times up to the year 2223.
 	maxMillis = 8e12
+	// maxPhase is a little over a full turn, which tells radians from degrees.
+	maxPhase = 6.5
 )
 
 // Sighting is one row of a trace.
 type Sighting struct {
 	At  time.Duration
 	Tag string
-	// RSSI is in dBm, if HasRSSI.
-	RSSI    float32
-	Antenna uint16
-	HasRSSI bool
+	// RSSI is in dBm, if HasRSSI, and Phase in radians, if HasPhase.
+	RSSI, Phase float32
+	// FreqMHz and Channel are zero where the trace names no carrier.
+	FreqMHz float32
+	// Grams is the load in a row that has no Tag.
+	Grams             float64
+	Antenna, Channel  uint16
+	HasRSSI, HasPhase bool
+}
+
+func (s Sighting) read() events.Read {
+	if s.Tag == "" {
+		return events.Read{Kind: events.ReadWeight, Antenna: int(s.Antenna), Grams: s.Grams, Sparse: true}
+	}
+	return events.Read{
+		Kind: events.ReadSeen, Tag: s.Tag, Antenna: int(s.Antenna),
+		RSSI: float64(s.RSSI), HasRSSI: s.HasRSSI,
+		Phase: float64(s.Phase), HasPhase: s.HasPhase,
+		FreqMHz: float64(s.FreqMHz), Channel: int(s.Channel),
+	}
 }
 
 // layout gives each field's column, or -1.
 type layout struct {
-	time, tag, antenna, rssi int
-	separator                string
+	time, tag, antenna, rssi, phase, frequency, channel, grams int
+
+	separator string
 	// tags holds each spelling's clean form, so that a tag is cleaned and stored once.
 	tags map[string]string
 }
@@ -48,6 +68,9 @@ func fields() []tabular.Field {
 		{Name: "antenna", Headers: "antenna,antenna_port,antenna_id,ant,port"},
 		{Name: "rssi_dbm", Headers: "rssi_dbm,rssi,peak_rssi"},
 		{Name: "phase_rad", Headers: "phase_rad,phase"},
+		{Name: "freq_mhz", Headers: "freq_mhz,frequency_mhz,freq,frequency"},
+		{Name: "channel", Headers: "channel,channel_index"},
+		{Name: "grams", Headers: "grams,weight_g,weight_grams"},
 	}
 }
 
@@ -98,23 +121,22 @@ func findLayout(t *tabular.Table) (layout, error) {
 		return layout{}, err
 	}
 	for _, name := range []string{"t_ms", "tag"} {
-		if !columns.Has(name) {
-			return layout{}, fmt.Errorf("line %d: there is no column %s among %s; start the file with the line t_ms,tag,antenna,rssi_dbm,phase_rad",
+		if !columns.Has(name) && (name != "tag" || !columns.Has("grams")) {
+			return layout{}, fmt.Errorf("line %d: there is no column %s among %s; start the file with the line "+
+				"t_ms,tag,antenna,rssi_dbm,phase_rad,freq_mhz or, for weights, t_ms,antenna,grams",
 				t.HeaderRow, name, t.ColumnNames())
 		}
 	}
 	column := func(name string) int { return append(columns[name], -1)[0] }
 	return layout{
 		time: column("t_ms"), tag: column("tag"), antenna: column("antenna"), rssi: column("rssi_dbm"),
+		phase: column("phase_rad"), frequency: column("freq_mhz"), channel: column("channel"), grams: column("grams"),
 		separator: t.Separator, tags: map[string]string{},
 	}, nil
 }
 
 func (l layout) sighting(row tabular.Row) (s Sighting, err error) {
 	if s.At, err = l.parseTime(row.Cell(l.time)); err != nil {
-		return s, err
-	}
-	if s.Tag, err = l.parseTag(row.Cell(l.tag)); err != nil {
 		return s, err
 	}
 	if cell := row.Cell(l.antenna); !blank(cell) {
@@ -124,14 +146,59 @@ func (l layout) sighting(row tabular.Row) (s Sighting, err error) {
 		}
 		s.Antenna = uint16(n)
 	}
+	if cell := row.Cell(l.grams); l.tag < 0 || row.Cell(l.tag) == "" && !blank(cell) {
+		grams, ok := number(cell)
+		if !ok || math.IsInf(grams, 0) {
+			return s, fmt.Errorf("grams %.40q is not a weight; give grams, such as 1250.5, or remove the line", cell)
+		}
+		s.Grams = grams
+		return s, nil
+	}
+	if s.Tag, err = l.parseTag(row.Cell(l.tag)); err != nil {
+		return s, err
+	}
+	if err := l.parseSignal(row, &s); err != nil {
+		return s, err
+	}
+	err = l.parseCarrier(row, &s)
+	return s, err
+}
+
+func (l layout) parseSignal(row tabular.Row, s *Sighting) error {
 	if cell := row.Cell(l.rssi); !blank(cell) {
 		dBm, ok := number(cell)
 		if !ok || math.Abs(dBm) > 255 {
-			return s, fmt.Errorf("rssi_dbm %.40q is not a signal strength; give dBm, such as -54.5, or leave it empty", cell)
+			return fmt.Errorf("rssi_dbm %.40q is not a signal strength; give dBm, such as -54.5, or leave it empty", cell)
 		}
 		s.RSSI, s.HasRSSI = float32(dBm), true
 	}
-	return s, nil
+	// A phase is of no use without its carrier, so then it may be anything.
+	if cell := row.Cell(l.phase); !blank(cell) && (l.frequency >= 0 || l.channel >= 0) {
+		radians, ok := number(cell)
+		if !ok || math.Abs(radians) > maxPhase {
+			return fmt.Errorf("phase_rad %.40q is not an angle in radians; give 0 to 6.283, or leave it empty", cell)
+		}
+		s.Phase, s.HasPhase = float32(radians), true
+	}
+	return nil
+}
+
+func (l layout) parseCarrier(row tabular.Row, s *Sighting) error {
+	if cell := row.Cell(l.frequency); !blank(cell) {
+		mhz, ok := number(cell)
+		if !ok || mhz < 0 || mhz > math.MaxFloat32 {
+			return fmt.Errorf("freq_mhz %.40q is not a frequency; give MHz, such as 865.7, or leave it empty", cell)
+		}
+		s.FreqMHz = float32(mhz)
+	}
+	if cell := row.Cell(l.channel); !blank(cell) {
+		n, ok := number(cell)
+		if !ok || n < 0 || n > math.MaxUint16 || n != math.Trunc(n) {
+			return fmt.Errorf("channel %.40q is not a channel; give its number, counted from 1, or leave it empty", cell)
+		}
+		s.Channel = uint16(n)
+	}
+	return nil
 }
 
 func (l layout) parseTime(cell string) (time.Duration, error) {
@@ -178,7 +245,7 @@ func number(cell string) (float64, bool) {
 		return x, !math.IsNaN(x)
 	}
 	n, ok := tabular.ParseNumber(cell)
-	if unit := strings.ToLower(n.Unit); !ok || unit != "" && unit != "dbm" && unit != "ms" {
+	if unit := strings.ToLower(n.Unit); !ok || !slices.Contains([]string{"", "dbm", "ms", "rad", "mhz", "g"}, unit) {
 		return 0, false
 	}
 	x, err := strconv.ParseFloat("0"+n.Whole+"."+n.Fraction, 64)
