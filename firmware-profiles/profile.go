@@ -56,8 +56,9 @@ type Profile struct {
 	// BeatEvery is the longest usual time between two signs of life, under "beat".
 	BeatEvery Duration `toml:"beat_every"`
 
-	Serial  Serial  `toml:"serial"`
-	Message Message `toml:"message"`
+	Serial    Serial    `toml:"serial"`
+	Message   Message   `toml:"message"`
+	Inventory Inventory `toml:"inventory"`
 }
 
 // Duration is a time span written as text, such as "500ms".
@@ -84,6 +85,7 @@ func (p *Profile) validate() error {
 		oneOf("link", p.Link, LinkSerial, LinkMessage, LinkLLRP),
 		oneOf("reports", p.Reports, Continuous, OnChange, Once, ByWeight),
 		oneOf("life", p.Life, "none", "beat", "will"),
+		p.Inventory.validate(),
 	)
 	switch {
 	case err != nil:

@@ -59,9 +59,13 @@ type Commands struct {
 	Identify string `toml:"identify"`
 	// Setup is sent at each connect.
 	Setup []string `toml:"setup"`
+	// SetupOnce follows it at the first connect only, for commands that write to the device's flash.
+	SetupOnce []string `toml:"setup_once"`
 	// Start makes the device report by itself. Poll asks for one round; its last command is the question.
 	Start string   `toml:"start"`
 	Poll  []string `toml:"poll"`
+	// FallbackPoll replaces Poll on firmware that refuses it, ignores it or reads nothing by it.
+	FallbackPoll []string `toml:"fallback_poll"`
 	// Stop is sent before the set-up and on exit.
 	Stop string `toml:"stop"`
 }
@@ -119,14 +123,16 @@ func (s *Serial) validate(p *Profile) error {
 			return fmt.Errorf("serial.%w", err)
 		}
 	}
-	if err := oneOf("decoder", p.Decoder, TextLine, "m100", "chafon-18", "chafon-288", "chafon-cf", "r2000", "thingmagic", "em4100", "pn532"); err != nil {
+	decoders := []string{TextLine, "m100", "chafon-18", "chafon-288", "chafon-cf", "r2000", "thingmagic", "em4100", "pn532"}
+	if err := oneOf("decoder", p.Decoder, decoders...); err != nil {
 		return err
 	}
 	if len(s.Markers) != 0 && len(s.Markers) != 2 {
 		return errors.New(`serial.markers must be a frame's first and last byte, such as "BB 7E"`)
 	}
+	wrongSize := func(code Hex) bool { return len(code) == 0 || len(code) > maxCommandBytes }
 	for name, codes := range s.Regions {
-		if name != strings.ToLower(name) || slices.ContainsFunc(codes, func(code Hex) bool { return len(code) == 0 || len(code) > maxCommandBytes }) {
+		if name != strings.ToLower(name) || slices.ContainsFunc(codes, wrongSize) {
 			return fmt.Errorf(`serial.regions.%s needs a lower-case name and codes in hex, such as us = ["02"]`, name)
 		}
 	}
@@ -137,7 +143,7 @@ func (s *Serial) validate(p *Profile) error {
 }
 
 func (s *Serial) validateCommands(p *Profile) error {
-	commands := slices.Concat(s.Commands.Setup, s.Commands.Poll)
+	commands := slices.Concat(s.Commands.Setup, s.Commands.SetupOnce, s.Commands.Poll, s.Commands.FallbackPoll)
 	for _, optional := range []string{s.Commands.Identify, s.Commands.Start, s.Commands.Stop} {
 		if optional != "" {
 			commands = append(commands, optional)

@@ -39,6 +39,10 @@ type LineRule struct {
 	Mend    string `toml:"mend"`
 }
 
+var groupNames = []string{
+	"tag", "antenna", "rssi", "weight", "ounces", "unit", "stable", "unstable", "model", "firmware", "serial",
+}
+
 func (s *Serial) validateLines() error {
 	if len(s.Lines) == 0 {
 		return errors.New("a text-line profile needs at least one [[serial.line]] with match and kind")
@@ -69,7 +73,7 @@ func (r LineRule) validate(s *Serial) error {
 		if group == "" {
 			continue
 		}
-		if err := oneOf("a group's name", group, "tag", "antenna", "rssi", "weight", "ounces", "unit", "stable", "unstable", "model", "firmware", "serial"); err != nil {
+		if err := oneOf("a group's name", group, groupNames...); err != nil {
 			return err
 		}
 	}
@@ -89,8 +93,8 @@ func (r LineRule) validate(s *Serial) error {
 
 // Grams returns the weight of one unit, as a scale spells it.
 func (s *Serial) Grams(unit string) (grams float64, known bool) {
-	if grams, known = s.Units[unit]; known {
-		return grams, true
+	if own, ok := s.Units[unit]; ok {
+		return own, true
 	}
 	const pound = 453.59237
 	switch unit {

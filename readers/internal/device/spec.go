@@ -11,7 +11,7 @@ import (
 	profiles "shelfd/firmware-profiles"
 )
 
-// StreamPollEvery is how often a reader whose HTTP stream we follow is asked whether it still reads.
+// StreamPollEvery is how often a reader whose HTTP stream we follow is asked whether it still reads, and sends a keep-alive.
 const StreamPollEvery = time.Second
 
 // Spec is one reader's settings.

@@ -6,11 +6,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"shelfd/readers/internal/device"
@@ -18,13 +19,9 @@ import (
 )
 
 const (
-	presetsPath  = "/profiles/inventory/presets/"
-	stopPath     = "/profiles/stop"
-	ourPreset    = "shelfd"
-	running      = "running"
-	defaultPower = 2400
-	// autoSetMode is the reader's own choice of radio mode for places with other readers.
-	autoSetMode = 100
+	presetsPath = "/profiles/inventory/presets/"
+	stopPath    = "/profiles/stop"
+	ourPreset   = "shelfd"
 	maxAnswer   = 1 << 20
 	stopTime    = time.Second
 )
@@ -45,7 +42,8 @@ func New(spec device.Spec, address string) (*Control, error) {
 	}
 	target, err := dial.Parse(address, port)
 	if address == spec.URL {
-		target.Username, target.Password = cmp.Or(spec.Username, target.Username), cmp.Or(spec.Password, target.Password)
+		target.Username = cmp.Or(spec.Username, target.Username)
+		target.Password = cmp.Or(spec.Password, target.Password)
 	} else {
 		// Those are the broker's.
 		spec.CertFile, spec.KeyFile = "", ""
@@ -60,11 +58,17 @@ type api struct {
 	// checked is set once region and power have been read for checkedPreset. Foreign means that it is not ours.
 	checked, foreign bool
 	checkedPreset    string
+	// reading is whether the radio ran at the last look.
+	reading atomic.Bool
 }
 
 func (c *Control) open() (*api, error) {
 	config, err := dial.TLS(c.spec)
-	transport := &http.Transport{TLSClientConfig: config, TLSHandshakeTimeout: dial.Timeout, ResponseHeaderTimeout: dial.Timeout}
+	transport := &http.Transport{
+		TLSClientConfig:       config,
+		TLSHandshakeTimeout:   dial.Timeout,
+		ResponseHeaderTimeout: dial.Timeout,
+	}
 	// The password goes to this reader and nowhere else.
 	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &api{Control: c, client: &http.Client{Transport: transport, CheckRedirect: noRedirect}}, err
@@ -101,6 +105,11 @@ func (a *api) refusal(response *http.Response, path string) error {
 	}
 }
 
+func isRefusal(err error) bool {
+	fault, ok := errors.AsType[*device.Fault](err)
+	return ok && fault.Code == device.CodeRefused
+}
+
 func (a *api) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, dial.Timeout)
 	defer cancel()
@@ -112,6 +121,14 @@ func (a *api) call(ctx context.Context, method, path string, body []byte) ([]byt
 	return io.ReadAll(io.LimitReader(response.Body, maxAnswer))
 }
 
+// What a reader's status can be, besides idle.
+const (
+	running  = "running"
+	armed    = "armed"
+	starting = "starting"
+	stopping = "stopping"
+)
+
 type status struct {
 	Status       string `json:"status"`
 	SerialNumber string `json:"serialNumber"`
@@ -120,16 +137,30 @@ type status struct {
 	} `json:"activePreset"`
 }
 
-// keepReading starts an idle reader. One that runs someone's own preset is left to it.
+// keepReading starts an idle reader. One that has someone's own preset active is left to it.
 func (a *api) keepReading(ctx context.Context, session *device.Session) error {
 	now, err := a.status(ctx)
 	if err != nil {
 		return err
 	}
 	if now.Status == running && a.checked && now.ActivePreset.ID == a.checkedPreset {
+		a.reading.Store(true)
 		return nil
 	}
-	return a.bringUp(ctx, session, now)
+	a.reading.Store(false)
+	switch {
+	case now.Status == starting, now.Status == stopping:
+		return nil // the next look will tell
+	case now.Status == armed && now.ActivePreset.ID != ourPreset:
+		return &device.Fault{
+			Code:    codeNotStarted,
+			Message: "The reader waits for the trigger of a preset that is not shelfd's, and reads nothing meanwhile.",
+			Mend:    "Remove the trigger from that preset, or stop it so that shelfd starts its own.",
+		}
+	}
+	err = a.bringUp(ctx, session, now)
+	a.reading.Store(err == nil)
+	return err
 }
 
 func (a *api) status(ctx context.Context) (now status, err error) {
@@ -147,30 +178,4 @@ func (a *api) stop() {
 	if now, err := a.status(ctx); err == nil && now.ActivePreset.ID == ourPreset {
 		_, _ = a.call(ctx, http.MethodPost, stopPath, nil)
 	}
-}
-
-type preset struct {
-	Antennas []antenna `json:"antennaConfigs"`
-}
-
-type antenna struct {
-	Port       int    `json:"antennaPort"`
-	Power      int    `json:"transmitPowerCdbm"`
-	Session    int    `json:"inventorySession"`
-	SearchMode string `json:"inventorySearchMode"`
-	Population int    `json:"estimatedTagPopulation"`
-	Mode       int    `json:"rfMode"`
-}
-
-func (a *api) preset() []byte {
-	var ours preset
-	ports := a.spec.Antennas
-	if len(ports) == 0 {
-		ports = []int{1, 2, 3, 4}
-	}
-	for _, port := range ports {
-		ours.Antennas = append(ours.Antennas, antenna{port, cmp.Or(int(math.Round(a.spec.PowerDBm*100)), defaultPower), 2, "dual-target", 32, autoSetMode})
-	}
-	body, _ := json.Marshal(ours) // numbers and strings always encode
-	return body
 }

@@ -3,7 +3,6 @@ package impinj
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -15,7 +14,7 @@ import (
 // enquire decodes an answer that we can do without. A refusal or nonsense leaves it empty.
 func enquire[T any](ctx context.Context, a *api, path string) (answer T, err error) {
 	body, err := a.call(ctx, http.MethodGet, path, nil)
-	if fault, ok := errors.AsType[*device.Fault](err); ok && fault.Code == device.CodeRefused {
+	if isRefusal(err) {
 		return answer, nil
 	}
 	_ = json.Unmarshal(body, &answer)
@@ -67,7 +66,7 @@ func (a *api) bringUp(ctx context.Context, session *device.Session, now status) 
 	identity := strings.TrimSpace(fmt.Sprintf("Impinj R700 %.40s", now.SerialNumber)) + ", region " + region.String()
 	session.Identify(identity)
 	a.foreign = now.Status == running && now.ActivePreset.ID != ourPreset
-	if now.Status == running && !a.foreign {
+	if !a.foreign && (now.Status == running || now.Status == armed) {
 		// It outlived an earlier run, whose settings may have been others.
 		if _, err := a.call(ctx, http.MethodPost, stopPath, nil); err != nil {
 			return err
@@ -79,9 +78,11 @@ func (a *api) bringUp(ctx context.Context, session *device.Session, now status) 
 	if fault := session.Status().Fault; fault != nil && fault.Code == device.CodeRegionRefused {
 		session.ClearFault()
 	}
-	id, mend := now.ActivePreset.ID, "It runs a preset that is not shelfd's. Set the power in that preset, or stop it so that shelfd starts its own."
+	id := now.ActivePreset.ID
+	fix := "It runs a preset that is not shelfd's. Set the power in that preset, or stop it so that shelfd starts its own."
 	if !a.foreign {
-		id, mend = ourPreset, "Choose a power level within this model's range."
+		id = ourPreset
+		fix = "Choose a power level within this model's range."
 		if err := a.start(ctx); err != nil {
 			return err
 		}
@@ -91,15 +92,8 @@ func (a *api) bringUp(ctx context.Context, session *device.Session, now status) 
 		return err
 	}
 	session.Identify(identity + ", " + power.String())
-	session.CheckPower(power, mend)
-	a.checked, a.checkedPreset = true, id
+	session.CheckPower(power, fix)
+	a.checked = true
+	a.checkedPreset = id
 	return nil
-}
-
-func (a *api) start(ctx context.Context) error {
-	if _, err := a.call(ctx, http.MethodPut, presetsPath+ourPreset, a.preset()); err != nil {
-		return err
-	}
-	_, err := a.call(ctx, http.MethodPost, presetsPath+ourPreset+"/start", nil)
-	return err
 }

@@ -12,14 +12,18 @@ import (
 // capabilities is what a reader says of itself. Whatever it leaves out stays zero.
 type capabilities struct {
 	identity string
-	impinj   bool
-	region   device.FixedRegion
+	// vendor is the number of the extensions that it may have, or 0.
+	vendor uint32
+	ports  int
+	region device.FixedRegion
 	// levels is the power table, weakest first.
 	levels []level
 	// A radio hops through one of hopTables, or else stays on one of its fixed channels.
 	hopping   bool
 	hopTables []int
 	channels  int
+	// mhz is the frequency of each channel, unless there are several hop tables that it could be in.
+	mhz []float64
 }
 
 type level struct {
@@ -38,18 +42,32 @@ func parseCapabilities(body []byte) (c capabilities) {
 			_ = eachOf(value[4:], UHFBand, func(band []byte) error { return EachParameter(band, c.readBand) })
 		}
 	})
+	if len(c.hopTables) > 1 {
+		c.mhz = nil
+	}
 	slices.SortStableFunc(c.levels, func(a, b level) int { return cmp.Compare(a.dbm, b.dbm) })
 	return c
 }
 
+// makers are known by their IANA enterprise numbers.
+var makers = map[uint32]struct {
+	name   string
+	vendor uint32
+}{
+	Impinj:   {"Impinj", Impinj},
+	motorola: {"Zebra", motorola},
+	10642:    {"Zebra", motorola},
+	17996:    {"Alien", 0},
+	1963:     {"Intermec", 0},
+}
+
 func (c *capabilities) readIdentity(about []byte) {
 	number := binary.BigEndian.Uint32(about[4:])
-	maker, known := map[uint32]string{Impinj: "Impinj", 161: "Zebra", 10642: "Zebra", 17996: "Alien", 1963: "Intermec"}[number]
-	if !known {
-		maker = fmt.Sprint("Maker ", number)
-	}
-	c.identity = fmt.Sprintf("%s, model %d, firmware %s, %d antenna ports", maker, binary.BigEndian.Uint32(about[8:]), text(about[12:]), u16(about))
-	c.impinj = number == Impinj
+	model := binary.BigEndian.Uint32(about[8:])
+	name := cmp.Or(makers[number].name, fmt.Sprint("Maker ", number))
+	c.vendor = makers[number].vendor
+	c.ports = min(u16(about), device.MaxAntenna)
+	c.identity = fmt.Sprintf("%s, model %d, firmware %s, %d antenna ports", name, model, text(about[12:]), u16(about))
 }
 
 // regionName goes by the country (ISO 3166) where that has rules of its own,
@@ -76,7 +94,8 @@ func (c *capabilities) readBand(kind int, value []byte) {
 func (c *capabilities) readChannels(kind int, value []byte) {
 	switch {
 	case kind == HopTable && len(value) >= 4:
-		c.hopTables, value = append(c.hopTables, int(value[0])), value[4:]
+		c.hopTables = append(c.hopTables, int(value[0]))
+		value = value[4:]
 	case kind == FixedChannels && len(value) >= 2:
 		value = value[2:]
 		c.channels = len(value) / 4
@@ -84,8 +103,11 @@ func (c *capabilities) readChannels(kind int, value []byte) {
 		return
 	}
 	for ; len(value) >= 4; value = value[4:] {
-		if khz := binary.BigEndian.Uint32(value); khz > 0 {
-			c.region.LowKHz, c.region.HighKHz = min(cmp.Or(c.region.LowKHz, khz), khz), max(c.region.HighKHz, khz)
+		khz := binary.BigEndian.Uint32(value)
+		c.mhz = append(c.mhz, float64(khz)/1000)
+		if khz > 0 {
+			c.region.LowKHz = min(cmp.Or(c.region.LowKHz, khz), khz)
+			c.region.HighKHz = max(c.region.HighKHz, khz)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"time"
 
 	"shelfd/events"
@@ -31,14 +32,14 @@ func Transport(spec device.Spec) (device.Transport, error) {
 			return dial.Fault("reader", target.Address, err)
 		}
 		defer socket.Close()
-		c := &client{link: newLink(ctx, socket, session), spec: spec}
+		c := &client{conn: newConn(ctx, socket, session), spec: spec}
 		return c.run()
 	}, nil
 }
 
 // client is the conversation on one connection.
 type client struct {
-	*link
+	*conn
 	spec device.Spec
 }
 
@@ -64,44 +65,97 @@ func (c *client) run() error {
 
 func (c *client) setUp() error {
 	body, err := c.enquire(getCapabilities())
+	if err != nil {
+		return err
+	}
 	about := parseCapabilities(body)
-	impinj := about.impinj
-	if err == nil && impinj {
-		impinj, err = c.try(enableImpinj())
+	if about.vendor == Impinj {
+		enabled, err := c.try(enableImpinj())
+		if err != nil {
+			return err
+		}
+		if !enabled {
+			about.vendor = 0
+		}
 	}
-	if err == nil {
-		err = c.ask(setConfig(c.spec.Profile.BeatEvery.Duration))
+	if err := c.ask(setConfig(c.spec.Profile.BeatEvery.Duration)); err != nil {
+		return err
 	}
-	if err == nil {
-		// Some readers refuse to delete when there is nothing to.
-		_, err = c.try(deleteAll())
+	if err := c.clearEarlierClient(); err != nil {
+		return err
 	}
-	if err == nil {
-		err = c.tune(&about)
+	transmitters, err := c.tune(&about)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		// What an earlier client left the reader holding comes now, and is dropped as stale.
-		err = c.send(Message{Type: EnableReports})
+	// What an earlier client left the reader holding comes now, and is dropped as stale.
+	if err := c.send(Message{Type: EnableReports}); err != nil {
+		return err
 	}
-	if err == nil && impinj {
-		impinj, err = c.try(addInventory(c.spec.Antennas, true))
+	if err := c.addFirstAccepted(c.inventories(&about, transmitters)); err != nil {
+		return err
 	}
-	if err == nil && !impinj {
-		err = c.ask(addInventory(c.spec.Antennas, false))
+	if err := c.ask(enable()); err != nil {
+		return err
 	}
-	if err == nil {
-		err = c.ask(enable())
+	return c.ask(start())
+}
+
+// clearEarlierClient matters most for AccessSpecs: a write, lock or kill that was left
+// enabled would run on every tag that we read. Some readers refuse when there is nothing to delete.
+func (c *client) clearEarlierClient() error {
+	if _, err := c.enquire(deleteAccessSpecs()); err != nil {
+		return err
 	}
-	if err == nil {
-		err = c.ask(start())
+	_, err := c.try(deleteROSpecs())
+	return err
+}
+
+// inventories lists the ways to ask, the best first. Some readers refuse their maker's extensions, and some port 0.
+func (c *client) inventories(about *capabilities, transmitters []transmitter) []inventory {
+	const everyPort = 0
+	general := inventory{settings: c.spec.Profile.Inventory, ports: c.spec.Antennas, configured: []int{everyPort}}
+	explicit := general
+	if len(c.spec.Antennas) == 0 {
+		general.ports = []int{everyPort}
+		for port := range about.ports {
+			explicit.ports = append(explicit.ports, port+1)
+		}
+	}
+	explicit.configured = explicit.ports
+	explicit.transmitters = transmitters
+
+	var ways []inventory
+	for _, vendor := range slices.Compact([]uint32{about.vendor, 0}) {
+		for _, way := range []inventory{general, explicit} {
+			way.vendor = vendor
+			if len(way.ports) > 0 {
+				ways = append(ways, way)
+			}
+		}
+	}
+	return ways
+}
+
+func (c *client) addFirstAccepted(ways []inventory) (err error) {
+	for _, way := range ways {
+		err = c.ask(way.add())
+		if !hasCode(err, device.CodeRefused) {
+			break
+		}
 	}
 	return err
+}
+
+func hasCode(err error, code string) bool {
+	fault, ok := errors.AsType[*device.Fault](err)
+	return ok && fault.Code == code
 }
 
 // try is ask for a request that we can do without.
 func (c *client) try(r request) (accepted bool, err error) {
 	err = c.ask(r)
-	if fault, ok := errors.AsType[*device.Fault](err); ok && fault.Code == device.CodeRefused {
+	if hasCode(err, device.CodeRefused) {
 		return false, nil
 	}
 	return err == nil, err
@@ -126,13 +180,14 @@ func (c *client) ask(r request) error {
 
 // sayGoodbye turns the radio off and frees the reader for its next client.
 func (c *client) sayGoodbye() {
-	c.ctx, c.reading = context.Background(), false
-	if c.send(deleteAll().Message) == nil && c.send(Message{Type: CloseConnection}) == nil {
+	c.ctx = context.Background()
+	c.reading = false
+	if c.send(deleteROSpecs().Message) == nil && c.send(Message{Type: CloseConnection}) == nil {
 		_ = c.await(goodbyeTime, func() bool { return c.response != nil })
 	}
 }
 
-func brokenLink(socket net.Conn, err error) error {
+func explainTimeout(socket net.Conn, err error) error {
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return &device.Fault{
 			Code:    device.CodeSilent,

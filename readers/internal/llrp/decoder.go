@@ -7,20 +7,25 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/tagid"
 	"shelfd/readers/internal/device"
 )
 
 const (
 	impinjPhase    = 56
 	impinjFineRSSI = 57
-	maxEPCBytes    = 64
+	zebraPhase     = 709
+	maxEPCBytes    = tagid.MaxBytes / 2
 )
 
 // Decoder turns what a reader sends into reads. Its zero value is ready.
 type Decoder struct {
 	framer Framer
-	// last holds the antenna and signal, which a reader may leave out while they do not change.
+	tags   tagid.Parser
+	// last holds the antenna, signal and channel, which a reader may leave out while they do not change.
 	last events.Read
+	// mhz is each channel's frequency, once the reader has told its capabilities.
+	mhz []float64
 }
 
 // Decode takes the next bytes of the stream.
@@ -61,9 +66,12 @@ func (d *Decoder) message(out *device.Batch, msg Message) {
 		err = eachOf(msg.Body, EventData, func(data []byte) error {
 			return EachParameter(data, func(kind int, value []byte) { event(out, kind, value) })
 		})
+	case GetCapabilities + responseOffset:
+		d.mhz = parseCapabilities(msg.Body).mhz
+		fallthrough
 	default:
-		if refusal := refusal(msg); refusal != "" {
-			nothingElse = events.Read{Kind: events.ReadError, Detail: refusal}
+		if reason := refusal(msg); reason != "" {
+			nothingElse = events.Read{Kind: events.ReadError, Detail: reason}
 		}
 	}
 	if err != nil {
@@ -89,23 +97,37 @@ func eachOf(data []byte, wanted int, visit func([]byte) error) (first error) {
 }
 
 func (d *Decoder) tag(out *device.Batch, report []byte) error {
-	read := events.Read{Kind: events.ReadSeen, Antenna: d.last.Antenna, RSSI: d.last.RSSI, HasRSSI: d.last.HasRSSI}
+	read := events.Read{
+		Kind:    events.ReadSeen,
+		Antenna: d.last.Antenna,
+		Channel: d.last.Channel,
+		RSSI:    d.last.RSSI,
+		HasRSSI: d.last.HasRSSI,
+	}
 	err := EachParameter(report, func(kind int, value []byte) {
 		switch kind {
 		case EPC96:
-			read.Tag = device.HexTag(value)
+			read.Tag = d.tags.FromBytes(value)
 		case EPCData:
-			read.Tag = longEPC(value)
+			read.Tag = d.tags.FromBytes(longEPC(value))
 		case AntennaID:
 			read.Antenna = u16(value)
 		case PeakRSSI:
 			read.RSSI, read.HasRSSI = float64(int8(value[0])), true
+		case channelIndex:
+			read.Channel = u16(value)
 		case firstSeenUTC, lastSeenUTC:
-			out.DeviceTime = microseconds(value)
+			read.DeviceTime = microseconds(value)
+			out.DeviceTime = time.Unix(0, int64(read.DeviceTime))
+		case firstSeenUptime, lastSeenUptime:
+			read.DeviceTime = microseconds(value)
 		case Custom:
-			impinjField(&read, value)
+			vendorField(&read, value)
 		}
 	})
+	if read.Channel >= 1 && read.Channel <= len(d.mhz) {
+		read.FreqMHz = d.mhz[read.Channel-1]
+	}
 	switch {
 	case err != nil:
 		return err
@@ -120,30 +142,35 @@ func (d *Decoder) tag(out *device.Batch, report []byte) error {
 	return nil
 }
 
-func microseconds(value []byte) time.Time {
-	return time.UnixMicro(int64(binary.BigEndian.Uint64(value)))
+func microseconds(value []byte) time.Duration {
+	return time.Duration(binary.BigEndian.Uint64(value)) * time.Microsecond
 }
 
-func longEPC(value []byte) string {
+func longEPC(value []byte) []byte {
 	if len(value) < 2 {
-		return ""
+		return nil
 	}
 	size := (u16(value) + 7) / 8
 	if size > len(value)-2 || size > maxEPCBytes {
-		return ""
+		return nil
 	}
-	return device.HexTag(value[2 : 2+size])
+	return value[2 : 2+size]
 }
 
-func impinjField(read *events.Read, value []byte) {
-	if len(value) < 10 || binary.BigEndian.Uint32(value) != Impinj {
+func vendorField(read *events.Read, value []byte) {
+	if len(value) < 10 {
 		return
 	}
-	switch number := u16(value[8:]); binary.BigEndian.Uint32(value[4:]) {
-	case impinjFineRSSI:
+	vendor := binary.BigEndian.Uint32(value)
+	subtype := binary.BigEndian.Uint32(value[4:])
+	number := u16(value[8:])
+	switch {
+	case vendor == Impinj && subtype == impinjFineRSSI:
 		read.RSSI, read.HasRSSI = float64(int16(number))/100, true
-	case impinjPhase:
+	case vendor == Impinj && subtype == impinjPhase:
 		read.Phase, read.HasPhase = float64(number)*2*math.Pi/4096, true
+	case vendor == motorola && subtype == zebraPhase:
+		read.Phase, read.HasPhase = float64(int16(number))*math.Pi/0x8000, true
 	}
 }
 

@@ -46,7 +46,9 @@ func messageSize(data []byte) int {
 	if len(data) < HeaderSize {
 		return 0
 	}
-	version, kind, size := data[0]>>2, u16(data)&0x3FF, binary.BigEndian.Uint32(data[2:])
+	version := data[0] >> 2
+	kind := u16(data) & 0x3FF
+	size := binary.BigEndian.Uint32(data[2:])
 	known := kind >= 1 && kind <= ErrorMessage || kind == CustomMessage
 	if version != 1 && version != 2 || !known || size < HeaderSize || size > maxMessage {
 		return 0

@@ -2,7 +2,6 @@ package llrp
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -19,7 +18,7 @@ func (c *client) enquire(r request) ([]byte, error) {
 		return nil, err
 	}
 	err := c.await(enquiryTime, func() bool { return c.response != nil })
-	if fault, ok := errors.AsType[*device.Fault](err); ok && fault.Code == device.CodeSilent && c.ended == nil {
+	if hasCode(err, device.CodeSilent) && c.ended == nil {
 		return nil, nil
 	}
 	if err != nil || refusal(*c.response) != "" {
@@ -28,29 +27,31 @@ func (c *client) enquire(r request) ([]byte, error) {
 	return c.response.Body, nil
 }
 
-// tune checks the region, then sets the power and reads it back.
-func (c *client) tune(about *capabilities) error {
+// tune checks the region, then sets the power. It returns the settings that it reads back.
+func (c *client) tune(about *capabilities) ([]transmitter, error) {
 	identity := fmt.Sprintf("%s, region %s", cmp.Or(about.identity, "LLRP reader"), about.region)
 	c.session.Identify(identity)
 	if err := c.session.CheckRegion(about.region); err != nil {
-		return err
+		return nil, err
 	}
-	mend := "Set the power on the reader's own web page, and remove power_dbm here."
+	fix := "Set the power on the reader's own web page, and remove power_dbm here."
+	wanted := c.spec.PowerDBm
 	now, err := c.transmitters(about)
-	if err == nil && c.spec.PowerDBm != 0 && about.tunable() {
-		if !about.power(now).Meets(c.spec.PowerDBm) {
+	if err == nil && wanted != 0 && about.tunable() {
+		if !about.power(now).Meets(wanted) {
 			now, err = c.setPower(about, now)
 		}
-		if weakest, strongest := about.levels[0].dbm, about.levels[len(about.levels)-1].dbm; c.spec.PowerDBm < weakest || c.spec.PowerDBm > strongest {
-			mend = fmt.Sprintf("Choose a power level from %g to %g dBm.", weakest, strongest)
+		weakest, strongest := about.levels[0].dbm, about.levels[len(about.levels)-1].dbm
+		if wanted < weakest || wanted > strongest {
+			fix = fmt.Sprintf("Choose a power level from %g to %g dBm.", weakest, strongest)
 		}
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	c.session.Identify(identity + ", " + about.power(now).String())
-	c.session.CheckPower(about.power(now), mend)
-	return nil
+	c.session.CheckPower(about.power(now), fix)
+	return now, nil
 }
 
 // transmitters reads the settings of the antennas in use. With no power table they would mean nothing.

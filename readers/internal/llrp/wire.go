@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // Message types.
@@ -18,6 +19,7 @@ const (
 	DeleteROSpec      = 21
 	StartROSpec       = 22
 	EnableROSpec      = 24
+	DeleteAccessSpec  = 41
 	AccessReport      = 61
 	Keepalive         = 62
 	EventNotification = 63
@@ -31,8 +33,11 @@ const (
 const (
 	AntennaID          = 1
 	firstSeenUTC       = 2
+	firstSeenUptime    = 3
 	lastSeenUTC        = 4
+	lastSeenUptime     = 5
 	PeakRSSI           = 6
+	channelIndex       = 7
 	EPC96              = 13
 	UTCTimestamp       = 128
 	DeviceCapabilities = 137
@@ -71,8 +76,11 @@ const (
 	Custom             = 1023
 )
 
-// Impinj is the vendor number of Impinj's extensions.
-const Impinj = 25882
+// The vendor numbers under which makers publish their extensions. Zebra's are under Motorola's.
+const (
+	Impinj   = 25882
+	motorola = 161
+)
 
 // responseOffset is what a response adds to its request's type.
 const responseOffset = 10
@@ -131,14 +139,17 @@ func EachParameter(data []byte, visit func(kind int, value []byte)) error {
 		var kind, start, end int
 		switch {
 		case data[0]&0x80 != 0:
-			kind, start = int(data[0]&0x7F), 1
-			if end = 1 + fixedSize(kind); end == 1 {
+			kind = int(data[0] & 0x7F)
+			size := fixedSize(kind)
+			if size == 0 {
 				return nil
 			}
+			start, end = 1, 1+size
 		case len(data) < 4:
 			return errBrokenParameter
 		default:
-			kind, start, end = u16(data)&0x3FF, 4, u16(data[2:])
+			kind = u16(data) & 0x3FF
+			start, end = 4, u16(data[2:])
 			if kind < 128 {
 				return errBrokenParameter
 			}
@@ -158,5 +169,6 @@ func text(data []byte) string {
 		return ""
 	}
 	const longest = 200
-	return string([]rune(string(data[2:][:min(u16(data), len(data)-2, longest)])))
+	size := min(u16(data), len(data)-2, longest)
+	return strings.ToValidUTF8(string(data[2:2+size]), "\uFFFD")
 }

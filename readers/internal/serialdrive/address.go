@@ -30,7 +30,11 @@ func Path(rawURL string) string {
 
 func parseAddress(spec device.Spec) (address, error) {
 	settings := &spec.Profile.Serial
-	a := address{path: Path(spec.URL), lines: linesOf(settings), antennas: slices.Compact(slices.Sorted(slices.Values(spec.Antennas)))}
+	a := address{
+		path:     Path(spec.URL),
+		lines:    linesOf(settings),
+		antennas: slices.Compact(slices.Sorted(slices.Values(spec.Antennas))),
+	}
 	if a.path == "" || strings.Contains(spec.URL, "?") {
 		return a, fmt.Errorf(`the profile %s is for a serial port: set url to the port alone, like "serial:///dev/ttyUSB0"`, spec.Profile.Name)
 	}
@@ -42,7 +46,8 @@ func parseAddress(spec device.Spec) (address, error) {
 	}
 	if spec.Baud != 0 {
 		chosen := serialport.Line{Baud: spec.Baud, Format: settings.Format}
-		a.lines = slices.Insert(slices.DeleteFunc(a.lines, func(line serialport.Line) bool { return line == chosen }), 0, chosen)
+		others := slices.DeleteFunc(a.lines, func(line serialport.Line) bool { return line == chosen })
+		a.lines = slices.Insert(others, 0, chosen)
 	}
 	return a, profiles.CheckLine(a.lines[0].Baud, settings.Format)
 }

@@ -69,7 +69,11 @@ func (c *conn) skipPartLine(data []byte) []byte {
 	if !c.midLine {
 		return data
 	}
-	end := slices.IndexFunc(data, func(b byte) bool { b &= 0x7F; return b == '\r' || b == '\n' || b == 0x03 })
+	end := slices.IndexFunc(data, func(b byte) bool {
+		const parityBit, etx = 0x80, 0x03
+		b &^= parityBit
+		return b == '\r' || b == '\n' || b == etx
+	})
 	if end < 0 {
 		return nil
 	}

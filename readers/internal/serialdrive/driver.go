@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"shelfd/events"
@@ -29,9 +30,11 @@ type driver struct {
 	path     string
 	antennas []int
 	// found is called when the device first makes sense.
-	found    func()
-	identity serialproto.Identity
-	radio    string
+	found func()
+	// setUpOnce outlasts the driver. It is set when the commands of setup_once have been sent.
+	setUpOnce *bool
+	identity  serialproto.Identity
+	radio     string
 }
 
 func newDriver(session *device.Session, path string, line serialport.Line, antennas []int) (*driver, error) {
@@ -44,12 +47,13 @@ func newDriver(session *device.Session, path string, line serialport.Line, anten
 	if err != nil {
 		return nil, err
 	}
-	d := &driver{reporter: newReporter(session, decoder.Gather), settings: &profile.Serial, path: path, antennas: antennas}
+	d := &driver{reporter: newReporter(session, decoder), settings: &profile.Serial, path: path, antennas: antennas}
 	d.conn = conn{port: port, profile: profile, decoder: decoder, heard: d.hear}
 	d.received = func(data []byte) { session.Received("", data) }
 	// A report that comes only once is too precious to drop, and a reply starts at its start.
 	repeats := profile.Reports == profiles.Continuous || profile.Reports == profiles.ByWeight
-	d.midLine = profile.Decoder == profiles.TextLine && repeats && d.settings.Commands.Identify == "" && len(d.settings.Commands.Poll) == 0
+	unasked := onlyTalks(profile) && len(d.settings.Commands.Poll) == 0
+	d.midLine = profile.Decoder == profiles.TextLine && repeats && unasked
 	return d, nil
 }
 
@@ -102,7 +106,8 @@ func (d *driver) keepReading(ctx context.Context) error {
 		}
 		d.begin()
 		err := d.read(ctx)
-		d.reading, d.interrupted = false, true
+		d.reading = false
+		d.interrupted = true
 		if d.worked {
 			restarts = 0
 		}
@@ -131,12 +136,17 @@ func (d *driver) setUp(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, command := range d.settings.Commands.Setup {
+	commands := d.settings.Commands.Setup
+	if !*d.setUpOnce {
+		commands = slices.Concat(commands, d.settings.Commands.SetupOnce)
+	}
+	for _, command := range commands {
 		// Older firmware lacks some of these. If that matters, the start will say so.
 		if _, err := d.exchange(ctx, d.waking(command), replyWithin); err != nil && !declined(err) {
 			return err
 		}
 	}
+	*d.setUpOnce = true
 	return d.tune(ctx)
 }
 
@@ -151,17 +161,17 @@ func (d *driver) stop(ctx context.Context) error {
 }
 
 // identify asks twice: a device that is booting or has noise in its buffer loses the first try.
-func (d *driver) identify(ctx context.Context) (identity []byte, err error) {
+func (d *driver) identify(ctx context.Context) ([]byte, error) {
 	if d.settings.Commands.Identify == "" {
 		return nil, nil
 	}
 	for range 2 {
-		var reply serialproto.Message
-		if reply, err = d.exchange(ctx, d.waking(d.settings.Commands.Identify), replyWithin); !errors.Is(err, errNoReply) {
+		reply, err := d.exchange(ctx, d.waking(d.settings.Commands.Identify), replyWithin)
+		if !errors.Is(err, errNoReply) {
 			return reply.Data, err
 		}
 	}
-	return nil, err
+	return nil, errNoReply
 }
 
 // read runs until the device needs setting up again, or the link breaks.
@@ -174,7 +184,8 @@ func (d *driver) read(ctx context.Context) error {
 	if len(d.settings.Commands.Poll) > 0 {
 		return d.poll(ctx)
 	}
-	if fault := d.session.Status().Fault; d.settings.SilenceAfter.Duration == 0 && fault != nil && fault.Code != CodeWrongBaud {
+	fault := d.session.Status().Fault
+	if d.settings.SilenceAfter.Duration == 0 && fault != nil && fault.Code != CodeWrongBaud {
 		// This device may have nothing to say for days, so its port coming back must do as a sign.
 		d.session.Say(events.Read{Kind: events.ReadAlive})
 	}

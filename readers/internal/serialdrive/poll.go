@@ -3,8 +3,11 @@ package serialdrive
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
+	profiles "shelfd/firmware-profiles"
 	"shelfd/internal/wait"
 )
 
@@ -22,16 +25,18 @@ func (d *driver) poll(ctx context.Context) error {
 	if every == 0 {
 		every = defaultPollEvery
 	}
+	choice := newPollChoice(d.settings.Commands)
 	for audited := time.Now(); ; {
 		for _, antenna := range d.antennas {
 			began := time.Now()
-			if err := d.round(ctx, antenna, began.Add(every)); err != nil {
+			if err := d.pollAntenna(ctx, choice, antenna, began.Add(every)); err != nil {
 				return err
 			}
 			if !wait.For(ctx, every-time.Since(began)) {
 				return ctx.Err()
 			}
 		}
+		choice.nextPass()
 		if time.Since(audited) > auditEvery {
 			if err := d.tune(ctx); err != nil {
 				return err
@@ -41,11 +46,26 @@ func (d *driver) poll(ctx context.Context) error {
 	}
 }
 
-func (d *driver) round(ctx context.Context, antenna int, nextDue time.Time) error {
+func (d *driver) pollAntenna(ctx context.Context, choice *pollChoice, antenna int, nextDue time.Time) error {
+	commands := choice.commands()
 	d.antenna = antenna
-	commands := d.settings.Commands.Poll
+	d.portPolled = slices.ContainsFunc(commands, func(command string) bool {
+		return strings.Contains(command, profiles.AntennaSlot)
+	})
+	d.outcome = roundOutcome{}
+	err := d.round(ctx, commands, choice.onTrial(), nextDue)
+	d.onTrial = false
+	if errors.Is(err, errFellSilent) && choice.onTrial() {
+		choice.settle(d.settings.Commands.FallbackPoll) // if the reader is gone, that will say so
+		return nil
+	}
+	choice.note(d.outcome)
+	return err
+}
+
+func (d *driver) round(ctx context.Context, commands []string, onTrial bool, nextDue time.Time) error {
 	for _, command := range commands[:len(commands)-1] {
-		reply, err := d.exchange(ctx, d.request(command, antenna), replyWithin)
+		reply, err := d.exchange(ctx, d.request(command, d.antenna), replyWithin)
 		if errors.Is(err, errNoReply) {
 			return errFellSilent
 		}
@@ -53,7 +73,8 @@ func (d *driver) round(ctx context.Context, antenna int, nextDue time.Time) erro
 			return err // with the port not selected, the round would read another antenna
 		}
 	}
-	if err := d.send(d.request(commands[len(commands)-1], antenna)); err != nil {
+	d.onTrial = onTrial
+	if err := d.send(d.request(commands[len(commands)-1], d.antenna)); err != nil {
 		return err
 	}
 	patience := d.settings.SilenceAfter.Duration

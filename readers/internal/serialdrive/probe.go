@@ -51,7 +51,7 @@ func Probe(ctx context.Context, path string, all []*profiles.Profile, ask bool) 
 	p.listenFirst(ctx, trials)
 	for _, t := range trials {
 		if ask && slices.ContainsFunc(t.profiles, answers) {
-			p.try(ctx, t, (*hearing).askEach)
+			p.try(ctx, t, (*listener).askEach)
 		}
 	}
 	switch {
@@ -74,7 +74,13 @@ func plan(all []*profiles.Profile) []trial {
 	serial := slices.DeleteFunc(slices.Clone(all), func(p *profiles.Profile) bool { return p.Link != profiles.LinkSerial })
 	// ThingMagic goes first, because it takes the FF in other probes for the start of a frame.
 	rank := func(p *profiles.Profile) int {
-		return slices.Index([]bool{p.BuiltIn && p.Decoder == "thingmagic", p.BuiltIn, true}, true)
+		switch {
+		case !p.BuiltIn:
+			return 2
+		case p.Decoder != "thingmagic":
+			return 1
+		}
+		return 0
 	}
 	slices.SortStableFunc(serial, func(a, b *profiles.Profile) int { return rank(a) - rank(b) })
 	var factory, others []trial
@@ -109,7 +115,7 @@ type prober struct {
 // listenFirst finds a device that talks by itself, before a stray byte can open its menu.
 func (p *prober) listenFirst(ctx context.Context, trials []trial) {
 	listen := func(t trial, span time.Duration) {
-		p.try(ctx, t, func(h *hearing, ctx context.Context) error { return h.listen(ctx, span) })
+		p.try(ctx, t, func(l *listener, ctx context.Context) error { return l.listen(ctx, span) })
 	}
 	first := slices.IndexFunc(trials, func(t trial) bool {
 		return slices.ContainsFunc(t.profiles, func(p *profiles.Profile) bool { return p.BuiltIn && onlyTalks(p) })
@@ -126,23 +132,24 @@ func (p *prober) listenFirst(ctx context.Context, trials []trial) {
 	}
 }
 
-func (p *prober) try(ctx context.Context, t trial, method func(*hearing, context.Context) error) {
+func (p *prober) try(ctx context.Context, t trial, method func(*listener, context.Context) error) {
 	if p.err != nil || p.found.Profile != "" {
 		return
 	}
-	h := &hearing{}
-	if h.port, p.err = p.loan.Open(t.line); p.err != nil {
+	l := &listener{}
+	l.port, p.err = p.loan.Open(t.line)
+	if p.err != nil {
 		return
 	}
-	defer h.port.Close()
+	defer l.port.Close()
 	for _, profile := range t.profiles {
 		if decoder, err := serialproto.NewDecoder(profile); err == nil {
-			h.candidates = append(h.candidates, &candidate{profile: profile, decoder: decoder})
+			l.candidates = append(l.candidates, &candidate{profile: profile, decoder: decoder})
 		}
 	}
-	p.err = method(h, ctx)
-	p.tried.note(t.line, h.bytes)
-	if h.winner != nil {
-		p.found = Finding{Profile: h.winner.profile.Name, Baud: t.line.Baud, Device: h.winner.device}
+	p.err = method(l, ctx)
+	p.tried.note(t.line, l.bytes)
+	if l.winner != nil {
+		p.found = Finding{Profile: l.winner.profile.Name, Baud: t.line.Baud, Device: l.winner.device}
 	}
 }

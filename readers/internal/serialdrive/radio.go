@@ -17,7 +17,8 @@ import (
 
 // Regions returns the names of the regions that a profile's radios have.
 func Regions(settings *profiles.Serial) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(settings.Regions)), func(name string) bool { return len(settings.Regions[name]) == 0 })
+	names := slices.Sorted(maps.Keys(settings.Regions))
+	return slices.DeleteFunc(names, func(name string) bool { return len(settings.Regions[name]) == 0 })
 }
 
 func regionNames(settings *profiles.Serial) string { return strings.Join(Regions(settings), ", ") }
@@ -74,9 +75,11 @@ func (d *driver) tuneRegion(radio serialproto.Radio, ask serialproto.Ask) (name 
 		return wanted, nil
 	}
 	for _, choice := range choices {
-		if err = radio.SetRegion(ask, choice); refused(err) {
+		err = radio.SetRegion(ask, choice)
+		if refused(err) {
 			continue
-		} else if err == nil {
+		}
+		if err == nil {
 			code, err = radio.Region(ask)
 		}
 		if err == nil && radio.Band(code) == radio.Band(choice) {
@@ -95,8 +98,9 @@ func (d *driver) regionName(radio serialproto.Radio, code []byte) string {
 	if len(code) == 0 {
 		return "unknown"
 	}
+	sameBand := func(known profiles.Hex) bool { return radio.Band(known) == radio.Band(code) }
 	for _, name := range Regions(d.settings) {
-		if slices.ContainsFunc(d.settings.Regions[name], func(known profiles.Hex) bool { return radio.Band(known) == radio.Band(code) }) {
+		if slices.ContainsFunc(d.settings.Regions[name], sameBand) {
 			return name
 		}
 	}
@@ -118,9 +122,11 @@ func (d *driver) tunePower(radio serialproto.Radio, ask serialproto.Ask) (string
 	if err != nil && !declined(err) {
 		return "", err
 	}
-	level, has := fmt.Sprintf(", %g dBm", dbm), fmt.Sprintf("it has %g dBm", dbm)
-	if err != nil {
-		level, has = "", "it does not say what it has"
+	level := ""
+	has := "it does not say what it has"
+	if err == nil {
+		level = fmt.Sprintf(", %g dBm", dbm)
+		has = fmt.Sprintf("it has %g dBm", dbm)
 	}
 	d.session.ClearWarning(CodePower)
 	if wanted != 0 && (err != nil || !right(dbm)) {

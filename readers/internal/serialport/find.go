@@ -13,7 +13,8 @@ func Find(patterns []string) []string {
 		matches, _ := filepath.Glob(pattern) // a bad pattern matches nothing
 		for _, path := range matches {
 			if target, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(targets, target) {
-				paths, targets = append(paths, path), append(targets, target)
+				paths = append(paths, path)
+				targets = append(targets, target)
 			}
 		}
 	}

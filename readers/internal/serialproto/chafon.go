@@ -12,7 +12,14 @@ import (
 
 // chafon is the format of the UHFReader18 and, with multiPort, the UHFReader288:
 // length, address, command, status (in replies), data, CRC. It has no start byte.
-type chafon struct{ multiPort bool }
+type chafon struct {
+	multiPort bool
+	// indexed is set once the reader has shown that it numbers its ports, as those with more than eight do.
+	indexed bool
+	// hops is set for a reader that says it uses several channels. Its records do not
+	// name the channel, and phases from two channels cannot be compared, so they are dropped.
+	hops bool
+}
 
 const (
 	chafonInventory, chafonSingle, chafonPushed = 0x01, 0x0F, 0xEE
@@ -21,6 +28,11 @@ const (
 	chafonMoreFrames, chafonMemoryFull = 0x03, 0x04
 	chafonStatistics, chafonHeartbeat  = 0x26, 0x28
 	chafonAntennaFault, chafonNoTag    = 0xF8, 0xFB
+
+	// chafonChannelBits holds the channel in the bytes of the highest and the lowest.
+	chafonChannelBits = 0x3F
+	// chafonPhaseSteps make one turn.
+	chafonPhaseSteps = 4096
 
 	broadcast = 0xFF
 )
@@ -35,19 +47,19 @@ var chafonModels = map[byte]string{
 	0x10: "MU903/904", 0x16: "MU902", 0x20: "UHFReader288MP", 0x8B: "RU6401",
 }
 
-func (chafon) Request(body []byte) Request {
+func (*chafon) Request(body []byte) Request {
 	frame := append([]byte{byte(len(body) + 3), broadcast}, body...)
 	return Request{Frame: binary.LittleEndian.AppendUint16(frame, checksum.MCRF4XX(frame)), Op: int(body[0])}
 }
 
-func (chafon) cut(b []byte) int {
+func (*chafon) cut(b []byte) int {
 	if b[0] < 5 {
 		return noFrame
 	}
 	return sized(b, int(b[0])+1, func(f []byte) bool { return checksum.MCRF4XX(f) == 0 })
 }
 
-func (p chafon) decode(f []byte) Message {
+func (p *chafon) decode(f []byte, s *scratch) Message {
 	op, status, data := int(f[2]), f[3], f[4:len(f)-2]
 	inventory := op == chafonInventory || op == chafonSingle
 	switch {
@@ -58,11 +70,12 @@ func (p chafon) decode(f []byte) Message {
 	case inventory && status == chafonStatistics:
 		return alive()
 	case inventory && status <= chafonMemoryFull:
-		m := p.inventory(data)
+		m := p.inventory(data, s)
+		m.Polled = true
 		m.RoundOver = status != chafonMoreFrames
 		return m
 	case op == chafonPushed && status == 0:
-		return p.pushed(data)
+		return p.pushed(data, s)
 	case op == chafonPushed && status == chafonHeartbeat:
 		return chafonAntennas(data)
 	case status != 0 && op == 0:
@@ -72,12 +85,13 @@ func (p chafon) decode(f []byte) Message {
 		m.RoundOver = inventory
 		return m
 	case op == chafonInfo && len(data) >= 8:
+		p.hops = data[4]&chafonChannelBits != data[5]&chafonChannelBits
 		return reply(op, data).identifying(p.identity(data))
 	}
 	return reply(op, data)
 }
 
-func (p chafon) identity(info []byte) Identity {
+func (p *chafon) identity(info []byte) Identity {
 	model, known := chafonModels[info[2]]
 	if !known {
 		model = "unknown model"
@@ -89,60 +103,76 @@ func (p chafon) identity(info []byte) Identity {
 	}
 }
 
-func (p chafon) inventory(data []byte) Message {
-	var mask byte
+func (p *chafon) inventory(data []byte, s *scratch) Message {
+	var antenna byte
 	if p.multiPort && len(data) > 0 {
-		mask, data = data[0], data[1:]
+		antenna, data = data[0], data[1:]
 	}
 	if len(data) == 0 {
-		return alive()
+		return s.seen()
 	}
-	return p.tags(mask, int(data[0]), data[1:])
+	count := int(data[0])
+	if p.multiPort && count > 0 && bits.OnesCount8(antenna) != 1 {
+		p.indexed = true // a poll reads one port, so this is no mask
+	}
+	return p.tags(p.port(antenna), count, data[1:], s)
 }
 
-func (p chafon) pushed(data []byte) Message {
+func (p *chafon) pushed(data []byte, s *scratch) Message {
 	switch {
 	case len(data) == 0:
-		return alive()
+		return s.seen()
 	case p.multiPort:
-		return p.tags(data[0], 1, data[1:])
+		return p.tags(p.port(data[0]), 1, data[1:], s)
 	case len(data)%2 != 0 && len(data) > 3 && int(data[1]) == len(data)-3: // a 288's record
 		return p.wrongLayout()
 	}
-	return seen(tagRead(data))
+	s.addTag(data)
+	return s.seen()
+}
+
+// port is 0 if the antenna byte names none, or several.
+func (p *chafon) port(antenna byte) int {
+	switch {
+	case p.indexed:
+		return int(antenna) + 1
+	case bits.OnesCount8(antenna) == 1:
+		return bits.TrailingZeros8(antenna) + 1
+	}
+	return 0
 }
 
 // tags decodes count records, which must fill data exactly.
-func (p chafon) tags(antennaMask byte, count int, data []byte) Message {
-	var reads []events.Read
+func (p *chafon) tags(port, count int, data []byte, s *scratch) Message {
 	for range count {
 		if len(data) == 0 {
 			return p.wrongLayout()
 		}
-		epc, size := p.recordSizes(data[0])
+		epc, size, hasPhase := p.recordSizes(data[0])
 		if epc < 0 || size > len(data) {
 			return p.wrongLayout()
 		}
 		if epc > 0 {
-			read := tagRead(data[1 : 1+epc])
-			if bits.OnesCount8(antennaMask) == 1 {
-				read.Antenna = bits.TrailingZeros8(antennaMask) + 1
+			read := s.addTag(data[1 : 1+epc])
+			read.Antenna = port
+			if hasPhase && !p.hops {
+				// The record ends with the phase at the start of the tag's answer, and at its end.
+				read.Phase, read.HasPhase = radians(u16(data[size-4:]), chafonPhaseSteps), true
 			}
-			reads = append(reads, read)
 		}
 		data = data[size:]
 	}
 	if len(data) > 0 {
 		return p.wrongLayout()
 	}
-	return seen(reads...)
+	return s.seen()
 }
 
 // recordSizes reads a record's length byte. A 288 adds a signal byte, which is
 // dropped because no manual relates it to dBm.
-func (p chafon) recordSizes(length byte) (epc, record int) {
+func (p *chafon) recordSizes(length byte) (epc, record int, hasPhase bool) {
 	if !p.multiPort {
-		return int(length), 1 + int(length)
+		return int(length), 1 + int(length), false
 	}
 	const withTID, withPhase = 0x80, 0x40
 	epc = int(length & 0x3F)
@@ -150,17 +180,18 @@ func (p chafon) recordSizes(length byte) (epc, record int) {
 	if length&withTID != 0 {
 		epc -= 12
 	}
-	if length&withPhase != 0 {
+	hasPhase = length&withPhase != 0
+	if hasPhase {
 		record += 4
 	}
-	return epc, record
+	return epc, record, hasPhase
 }
 
-func (p chafon) wrongLayout() Message {
+func (p *chafon) wrongLayout() Message {
 	if p.multiPort {
-		return misshapen("Try the profile chafon-18.")
+		return badLayout("Try the profile chafon-18.")
 	}
-	return misshapen("Try the profile chafon-288.")
+	return badLayout("Try the profile chafon-288.")
 }
 
 // chafonAntennas decodes a heartbeat: counter (4), a state for each antenna, total (4).
@@ -178,7 +209,7 @@ func chafonAntennas(data []byte) Message {
 	return m
 }
 
-func (chafon) Region(ask Ask) ([]byte, error) {
+func (*chafon) Region(ask Ask) ([]byte, error) {
 	info, err := ask.atLeast(8, chafonInfo)
 	if err != nil {
 		return nil, err
@@ -186,12 +217,12 @@ func (chafon) Region(ask Ask) ([]byte, error) {
 	return info[4:6], nil
 }
 
-func (chafon) SetRegion(ask Ask, code []byte) error { return ask.set(chafonSetBand, code...) }
+func (*chafon) SetRegion(ask Ask, code []byte) error { return ask.set(chafonSetBand, code...) }
 
 // Band joins the top bits of the highest and the lowest channel's byte.
-func (chafon) Band(code []byte) byte { return code[0]>>6<<2 | code[len(code)-1]>>6 }
+func (*chafon) Band(code []byte) byte { return code[0]>>6<<2 | code[len(code)-1]>>6 }
 
-func (chafon) Power(ask Ask) (float64, error) {
+func (*chafon) Power(ask Ask) (float64, error) {
 	info, err := ask.atLeast(8, chafonInfo)
 	if err != nil {
 		return 0, err
@@ -199,7 +230,7 @@ func (chafon) Power(ask Ask) (float64, error) {
 	return float64(info[6]), nil
 }
 
-func (chafon) SetPower(ask Ask, dbm float64) error { return ask.set(chafonSetPower, wholeDBm(dbm)) }
+func (*chafon) SetPower(ask Ask, dbm float64) error { return ask.set(chafonSetPower, wholeDBm(dbm)) }
 
 // wholeDBm rounds down, so that a radio never sends more than was asked.
 func wholeDBm(dbm float64) byte { return byte(math.Floor(dbm)) }

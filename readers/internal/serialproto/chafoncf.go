@@ -19,8 +19,14 @@ const (
 
 // Places in the parameter block.
 const (
-	cfMode, cfRegion, cfPower, cfDuplicateFilter = 2, 7, 15, 21
-	cfBlockSize                                  = 25
+	cfMode            = 2
+	cfRegion          = 7
+	cfPower           = 15
+	cfMemoryBank      = 16
+	cfSession         = 18
+	cfDuplicateFilter = 21
+	cfBuzzer          = 23
+	cfBlockSize       = 25
 )
 
 var cfErrors = map[int]string{0x01: "a setting that it does not accept", 0x02: "a fault in its radio module"}
@@ -45,7 +51,7 @@ func (chafonCF) cut(b []byte) int {
 	})
 }
 
-func (chafonCF) decode(f []byte) Message {
+func (chafonCF) decode(f []byte, s *scratch) Message {
 	op, body := u16(f[2:]), f[5:len(f)-2]
 	if len(body) == 0 {
 		m := reply(op, nil)
@@ -61,7 +67,7 @@ func (chafonCF) decode(f []byte) Message {
 		m.RoundOver = op == cfInventory
 		return m
 	case op == cfInventory:
-		return cfTag(data)
+		return cfTag(data, s)
 	case op == cfGetParameters && len(data) >= cfBlockSize:
 		return reply(op, data).identifying(Identity{Model: "UHF Prime"})
 	case op == cfDeviceInfo:
@@ -71,22 +77,30 @@ func (chafonCF) decode(f []byte) Message {
 }
 
 // cfTag decodes RSSI in tenths of a dBm (2), antenna, channel, length and EPC.
-func cfTag(data []byte) Message {
+func cfTag(data []byte, s *scratch) Message {
 	if len(data) == 0 {
 		return alive()
 	}
 	if len(data) < 6 || data[4] == 0 || len(data) < 5+int(data[4]) {
-		return misshapen(tryProbe)
+		return badLayout(tryProbe)
 	}
-	read := tagRead(data[5 : 5+int(data[4])])
+	read := s.addTag(data[5 : 5+int(data[4])])
 	read.RSSI, read.HasRSSI = float64(int16(u16(data)))/10, true
 	read.Antenna = int(data[2])
-	return seen(read)
+	read.Channel = int(data[3]) + 1
+	return s.seen()
 }
 
-// Prepare makes the reader wait for polls and repeat the tags that stay.
+// Prepare makes the reader wait for polls, and quietly repeat the EPCs of the tags that stay.
 func (chafonCF) Prepare(ask Ask, _ []byte) error {
-	return cfEdit(ask, func(block []byte) { block[cfMode], block[cfDuplicateFilter] = 0, 0 })
+	const answerMode, epcBank = 0, 1
+	return cfEdit(ask, func(block []byte) {
+		block[cfMode] = answerMode
+		block[cfMemoryBank] = epcBank
+		block[cfSession] = 0
+		block[cfDuplicateFilter] = 0
+		block[cfBuzzer] = 0
+	})
 }
 
 func (chafonCF) Region(ask Ask) ([]byte, error) {

@@ -10,7 +10,8 @@ type cursor struct {
 // for any number that is read from a field.
 func (c *cursor) take(size int) []byte {
 	if size > len(c.rest) {
-		c.rest, c.overrun = nil, true
+		c.rest = nil
+		c.overrun = true
 		return []byte{0, 0}
 	}
 	field := c.rest[:size]

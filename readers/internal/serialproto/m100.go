@@ -61,13 +61,13 @@ func (p m100) cut(b []byte) int {
 	})
 }
 
-func (p m100) decode(f []byte) Message {
+func (p m100) decode(f []byte, s *scratch) Message {
 	kind, op, payload := f[1], int(f[2]), f[5:len(f)-2]
 	switch {
 	case kind == m100Command:
 		return said(events.ReadOther, "a command from the host")
 	case kind == m100Notice && (op == m100Tag || op == 0x27):
-		return p.tag(payload)
+		return p.tag(payload, s)
 	case len(payload) == 0:
 		return reply(op, nil)
 	case op == m100Version:
@@ -75,7 +75,7 @@ func (p m100) decode(f []byte) Message {
 	case op != m100Error:
 		return reply(op, payload)
 	case payload[0] == m100NoTag:
-		return alive().endingRound()
+		return s.seen().endingRound()
 	case payload[0] == m100UnknownCommand:
 		return failure(m100UnknownCommand, m100Errors).answering(AnyOp)
 	}
@@ -83,18 +83,21 @@ func (p m100) decode(f []byte) Message {
 }
 
 // tag decodes RSSI, PC, EPC and the tag's own CRC, which backs up the frame's weak sum.
-func (p m100) tag(payload []byte) Message {
+func (p m100) tag(payload []byte, s *scratch) Message {
 	end := len(payload) - 2
 	if end <= 3 {
-		return misshapen(tryProbe)
+		return badLayout(tryProbe)
 	}
 	if !p.ignoreTagCRC && int(checksum.Gen2(payload[1:end])) != u16(payload[end:]) {
-		return faulty(device.Fault{Code: CodeBadFrame, Message: "A tag's own CRC is wrong.",
-			Mend: "Check the cable. If every tag fails, set ignore_tag_crc in a copy of the profile."})
+		return faulty(device.Fault{
+			Code:    CodeBadFrame,
+			Message: "A tag's own CRC is wrong.",
+			Mend:    "Check the cable. If every tag fails, set ignore_tag_crc in a copy of the profile.",
+		})
 	}
-	read := tagRead(payload[3:end])
+	read := s.addTag(payload[3:end])
 	read.RSSI, read.HasRSSI = float64(int8(payload[0])), true
-	return seen(read)
+	return s.seen()
 }
 
 func (m100) Region(ask Ask) ([]byte, error) { return ask.atLeast(1, m100GetRegion) }

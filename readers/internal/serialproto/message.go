@@ -3,6 +3,7 @@ package serialproto
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -24,6 +25,10 @@ type Message struct {
 	Data  []byte
 	// Fault is set when the device reports a fault or refuses a command.
 	Fault *device.Fault
+	// Passing marks a Fault that the device reads on through. Reads may hold tags beside it.
+	Passing bool
+	// Polled marks tags that can only be from the port that was polled, whatever they say.
+	Polled bool
 	// RoundOver marks the last message that a poll brings.
 	RoundOver bool
 	// Identity is set when the device describes itself.
@@ -46,10 +51,8 @@ func (m Message) Broken() bool { return m.Fault != nil && m.Fault.Code == CodeBa
 // Has tells whether the message holds a read of one of the kinds.
 func (m Message) Has(kinds ...events.ReadKind) bool {
 	for _, read := range m.Reads {
-		for _, kind := range kinds {
-			if read.Kind == kind {
-				return true
-			}
+		if slices.Contains(kinds, read.Kind) {
+			return true
 		}
 	}
 	return false
@@ -64,10 +67,14 @@ type Identity struct {
 
 func (id Identity) String() string {
 	var parts []string
-	for _, part := range [][2]string{{"", id.Model}, {"firmware ", id.Firmware}, {"serial number ", id.Serial}} {
-		if part[1] != "" {
-			parts = append(parts, part[0]+part[1])
-		}
+	if id.Model != "" {
+		parts = append(parts, id.Model)
+	}
+	if id.Firmware != "" {
+		parts = append(parts, "firmware "+id.Firmware)
+	}
+	if id.Serial != "" {
+		parts = append(parts, "serial number "+id.Serial)
 	}
 	return strings.Join(parts, ", ")
 }
@@ -81,17 +88,6 @@ func said(kind events.ReadKind, detail string) Message {
 
 func alive() Message { return said(events.ReadAlive, "") }
 
-func seen(reads ...events.Read) Message {
-	if len(reads) == 0 {
-		return alive()
-	}
-	return Message{Reads: reads}
-}
-
-func tagRead(id []byte) events.Read {
-	return events.Read{Kind: events.ReadSeen, Tag: fmt.Sprintf("%X", id)}
-}
-
 func reply(op int, data []byte) Message {
 	m := said(events.ReadOther, fmt.Sprintf("reply to command %02X", op)).answering(op)
 	m.Data = bytes.Clone(data)
@@ -99,7 +95,8 @@ func reply(op int, data []byte) Message {
 }
 
 func (m Message) answering(op int) Message {
-	m.Reply, m.Op = true, op
+	m.Reply = true
+	m.Op = op
 	return m
 }
 
@@ -114,9 +111,9 @@ func (m Message) identifying(id Identity) Message {
 	return m
 }
 
-func faulty(t device.Fault) Message {
-	m := said(events.ReadError, t.Message)
-	m.Fault = &t
+func faulty(fault device.Fault) Message {
+	m := said(events.ReadError, fault.Message)
+	m.Fault = &fault
 	return m
 }
 
@@ -144,15 +141,20 @@ func antennaMissing(port int) Message {
 	return m
 }
 
-func misshapen(mend string) Message {
-	return faulty(device.Fault{Code: CodeBadFrame, Message: "A tag report does not have the layout that this profile expects.", Mend: mend})
+func badLayout(fix string) Message {
+	return faulty(device.Fault{
+		Code:    CodeBadFrame,
+		Message: "A tag report does not have the layout that this profile expects.",
+		Mend:    fix,
+	})
 }
 
 const tryProbe = "Run `shelfd probe` on the port to find the profile that fits."
 
 // printable makes a device's text safe to show, with one space for each run of padding.
 func printable(data []byte) string {
-	return strings.Join(strings.FieldsFunc(string(data), func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }), " ")
+	isPadding := func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }
+	return strings.Join(strings.FieldsFunc(string(data), isPadding), " ")
 }
 
 // epcBytes is the EPC length that a Gen2 PC word declares.

@@ -21,6 +21,8 @@ const (
 	pnNack  = pnStart + "\xFF\x00\x00"
 )
 
+var pnErrors = map[int]string{pnSyntaxError: "a command that it does not know"}
+
 func (pn532) Request(body []byte) Request {
 	size := byte(len(body) + 1)
 	frame := append(append([]byte(pnStart), size, -size, pnToChip), body...)
@@ -41,7 +43,7 @@ func (pn532) cut(b []byte) int {
 	return sized(b, int(b[3])+7, func(f []byte) bool { return checksum.Sum(f[5:len(f)-1]) == 0 })
 }
 
-func (pn532) decode(f []byte) Message {
+func (pn532) decode(f []byte, s *scratch) Message {
 	switch string(f) {
 	case pnAck:
 		return said(events.ReadOther, "ACK")
@@ -50,7 +52,7 @@ func (pn532) decode(f []byte) Message {
 	}
 	body := f[5 : len(f)-2]
 	if body[0] == pnSyntaxError {
-		return failure(pnSyntaxError, map[int]string{pnSyntaxError: "a command that it does not know"}).answering(AnyOp).endingRound()
+		return failure(pnSyntaxError, pnErrors).answering(AnyOp).endingRound()
 	}
 	if body[0] != pnFromChip || len(body) < 2 {
 		return said(events.ReadOther, "a command from the host")
@@ -58,28 +60,28 @@ func (pn532) decode(f []byte) Message {
 	op, data := int(body[1]-1), body[2:]
 	switch {
 	case op == pnListTargets && len(data) > 0:
-		return pnTargets(int(data[0]), cursor{rest: data[1:]}).endingRound()
+		return pnTargets(int(data[0]), cursor{rest: data[1:]}, s).endingRound()
 	case op == pnFirmware && len(data) >= 3:
-		return reply(op, data).identifying(Identity{Model: fmt.Sprintf("PN5%02X", data[0]), Firmware: fmt.Sprintf("%d.%d", data[1], data[2])})
+		identity := Identity{Model: fmt.Sprintf("PN5%02X", data[0]), Firmware: fmt.Sprintf("%d.%d", data[1], data[2])}
+		return reply(op, data).identifying(identity)
 	}
 	return reply(op, data)
 }
 
 // pnTargets decodes type A cards: number, ATQA (2), SAK, UID length, UID and perhaps an ATS.
-func pnTargets(count int, c cursor) Message {
+func pnTargets(count int, c cursor, s *scratch) Message {
 	const hasATS = 0x20
-	var reads []events.Read
 	for i := range count {
 		c.take(3)
 		sak := c.take(1)[0]
 		uid := c.take(int(c.take(1)[0]))
 		if c.overrun || len(uid) != 4 && len(uid) != 7 && len(uid) != 10 {
-			return misshapen("Use ISO 14443 type A tags, such as MIFARE or NTAG.")
+			return badLayout("Use ISO 14443 type A tags, such as MIFARE or NTAG.")
 		}
-		reads = append(reads, tagRead(uid))
+		s.addTag(uid)
 		if sak&hasATS != 0 && i < count-1 {
 			c.take(max(int(c.take(1)[0])-1, 0)) // its length counts itself
 		}
 	}
-	return seen(reads...)
+	return s.seen()
 }

@@ -6,18 +6,19 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 
 	profiles "shelfd/firmware-profiles"
 )
 
-// Protocol is one family's wire format.
+// Protocol is one family's wire format, as one device speaks it: some frames say how to read later ones.
 type Protocol interface {
 	// Request frames a command, given as its operation code and data.
 	Request(body []byte) Request
 	// cut returns the size of the valid frame that buffer starts with, needMore or noFrame.
 	cut(buffer []byte) int
 	// decode explains a frame that cut accepted. It keeps no part of frame.
-	decode(frame []byte) Message
+	decode(frame []byte, s *scratch) Message
 }
 
 // Request is a command ready to send.
@@ -53,15 +54,15 @@ func New(decoder string, settings *profiles.Serial) (Protocol, error) {
 	case "m100":
 		return newM100(settings), nil
 	case "chafon-18":
-		return chafon{}, nil
+		return &chafon{}, nil
 	case "chafon-288":
-		return chafon{multiPort: true}, nil
+		return &chafon{multiPort: true}, nil
 	case "chafon-cf":
 		return chafonCF{}, nil
 	case "r2000":
-		return r2000{}, nil
+		return &r2000{}, nil
 	case "thingmagic":
-		return thingMagic{}, nil
+		return newThingMagic(settings), nil
 	case "em4100":
 		return em4100{}, nil
 	case "pn532":
@@ -96,6 +97,10 @@ type firstByteBand struct{}
 func (firstByteBand) Band(code []byte) byte { return code[0] }
 
 func u16(data []byte) int { return int(binary.BigEndian.Uint16(data)) }
+
+func radians(steps, stepsPerTurn int) float64 {
+	return float64(steps) / float64(stepsPerTurn) * 2 * math.Pi
+}
 
 func centiDBm(dbm float64) []byte {
 	return binary.BigEndian.AppendUint16(nil, uint16(dbm*100+0.5))

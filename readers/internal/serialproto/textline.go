@@ -56,7 +56,8 @@ func (p *textLine) Request(body []byte) Request {
 
 func (p *textLine) cut(b []byte) int {
 	for i, c := range b[:min(len(b), maxLineBytes+1)] {
-		if c &= p.mask; c == '\r' || c == '\n' || c == etx {
+		c &= p.mask
+		if c == '\r' || c == '\n' || c == etx {
 			return i + 1
 		}
 	}
@@ -66,7 +67,7 @@ func (p *textLine) cut(b []byte) int {
 	return needMore
 }
 
-func (p *textLine) decode(frame []byte) Message {
+func (p *textLine) decode(frame []byte, _ *scratch) Message {
 	masked := make([]byte, len(frame))
 	for i, c := range frame {
 		masked[i] = c & p.mask
@@ -85,7 +86,8 @@ func (p *textLine) decode(frame []byte) Message {
 	}
 	m := said(events.ReadOther, printable([]byte(line)))
 	m.Foreign = true
-	m.noise = !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) })
+	isControl := func(r rune) bool { return r != '\t' && unicode.IsControl(r) }
+	m.noise = !utf8.ValidString(line) || strings.ContainsFunc(line, isControl)
 	return m
 }
 
@@ -174,7 +176,8 @@ func (p *textLine) weightLine(rule profiles.LineRule, line match) Message {
 	read := events.Read{Kind: events.ReadWeight, Grams: grams, Stable: line.group("stable") != ""}
 	read.HasStable = line.pattern.SubexpIndex("stable") >= 0
 	if !read.HasStable && line.pattern.SubexpIndex("unstable") >= 0 {
-		read.Stable, read.HasStable = line.group("unstable") == "", true
+		read.Stable = line.group("unstable") == ""
+		read.HasStable = true
 	}
 	return onAntenna(read, line)
 }
@@ -187,7 +190,7 @@ func onAntenna(read events.Read, line match) Message {
 		}
 		read.Antenna = number
 	}
-	return seen(read)
+	return Message{Reads: []events.Read{read}}
 }
 
 // parseNumber takes a padded sign and a decimal comma, and refuses nan and inf.

@@ -14,17 +14,17 @@ import (
 	"shelfd/readers/internal/serialproto"
 )
 
-// hearing gives one line's bytes to each candidate's decoder.
-type hearing struct {
+// listener gives one line's bytes to each candidate's decoder.
+type listener struct {
 	port       serialport.Port
 	candidates []*candidate
 	winner     *candidate
 	bytes      int
 }
 
-func (h *hearing) askEach(ctx context.Context) error {
+func (l *listener) askEach(ctx context.Context) error {
 	var previous []byte
-	for _, c := range h.candidates {
+	for _, c := range l.candidates {
 		if !answers(c.profile) {
 			continue
 		}
@@ -38,10 +38,10 @@ func (h *hearing) askEach(ctx context.Context) error {
 		}
 		previous = frame
 		for range tries {
-			if _, err := h.port.Write(frame); err != nil {
+			if _, err := l.port.Write(frame); err != nil {
 				return err
 			}
-			if err := h.listen(ctx, probeWithin); err != nil || h.winner != nil {
+			if err := l.listen(ctx, probeWithin); err != nil || l.winner != nil {
 				return err
 			}
 		}
@@ -49,17 +49,17 @@ func (h *hearing) askEach(ctx context.Context) error {
 	return nil
 }
 
-func (h *hearing) listen(ctx context.Context, span time.Duration) error {
+func (l *listener) listen(ctx context.Context, span time.Duration) error {
 	buffer := make([]byte, 1024)
 	for end := time.Now().Add(span); time.Now().Before(end); {
-		n, err := h.port.Read(buffer)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		n, err := l.port.Read(buffer)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		h.bytes += n
-		for _, c := range h.candidates {
+		l.bytes += n
+		for _, c := range l.candidates {
 			if c.fits(buffer[:n]) {
-				h.winner = c
+				l.winner = c
 				return nil
 			}
 		}
