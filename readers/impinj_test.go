@@ -50,6 +50,7 @@ func newR700(t *testing.T) *r700 {
 	handle("GET /api/v1/profiles/inventory/presets/theirs", func(*http.Request) string {
 		return `{"antennaConfigs":[{"antennaPort":1,"transmitPowerCdbm":3000},{"antennaPort":2,"transmitPowerCdbm":2700}]}`
 	})
+	handle("/api/v1/http-stream", func(*http.Request) string { return `{"keepAliveIntervalSeconds":1}` })
 	handle("POST /api/v1/profiles/stop", func(*http.Request) string { r.running = ""; return "" })
 	mux.HandleFunc("GET /api/v1/data/stream", func(w http.ResponseWriter, request *http.Request) {
 		_, _ = io.WriteString(w, "\r\n"+`{"tagInventoryEvent":{"epcHex":"AA01","antennaPort":2}}`+"\r\n")

@@ -128,7 +128,8 @@ func TestLLRPFlagsAClockIn2000AndKeepsItsReads(t *testing.T) {
 	}
 	send(report)
 	read := rig.await(events.ReadSeen, 1)[0]
-	require.Equal(t, events.Read{Kind: events.ReadSeen, Tag: llrpTag}, read, "what the reader held from before is dropped")
+	want := events.Read{Kind: events.ReadSeen, Tag: llrpTag, DeviceTime: 946694475207562 * time.Microsecond}
+	require.Equal(t, want, read, "what the reader held from before is dropped")
 	require.Contains(t, rig.awaitCode("clock_wrong").Message, "2000-01-01")
 }
 

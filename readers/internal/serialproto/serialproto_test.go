@@ -131,12 +131,12 @@ func TestAnEndlessLineIsNotKept(t *testing.T) {
 }
 
 func TestAChafonHeartbeatTellsOfEachAntenna(t *testing.T) {
-	m := chafon{multiPort: true}.decode([]byte(unhex("11 00 EE 28 00000007 01 02 00 00 00000100 0000")))
+	m := (&chafon{multiPort: true}).decode([]byte(unhex("11 00 EE 28 00000007 01 02 00 00 00000100 0000")), &scratch{})
 	require.Equal(t, []events.Read{{Kind: events.ReadAlive}, {Kind: events.ReadAntennaUp, Antenna: 1}, {Kind: events.ReadAntennaDown, Antenna: 2}}, m.Reads)
 }
 
 func TestAnUnknownChafonModelIsNamedByItsCode(t *testing.T) {
-	m := chafon{multiPort: true}.decode([]byte(unhex("11 00 21 00 00 16 77 03 4E 00 1E 0A 01 00 00 00 0000")))
+	m := (&chafon{multiPort: true}).decode([]byte(unhex("11 00 21 00 00 16 77 03 4E 00 1E 0A 01 00 00 00 0000")), &scratch{})
 	require.Equal(t, &Identity{Model: "unknown model (0x77)", Firmware: "0.22"}, m.Identity)
 }
 
@@ -176,7 +176,7 @@ func FuzzFrame(f *testing.F) {
 			return
 		}
 		_, decoder := load(t, name)
-		for _, read := range decoder.Protocol.decode(frame).Reads {
+		for _, read := range decoder.Protocol.decode(frame, &scratch{}).Reads {
 			require.Equal(t, read.Kind == events.ReadSeen, read.Tag != "")
 		}
 	})
