@@ -7,12 +7,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config/settings"
 	"shelfd/internal/forward"
 	"shelfd/internal/pipeline"
-	"shelfd/internal/query/federated"
-	"shelfd/internal/query/standing"
 	"shelfd/internal/reports"
 	"shelfd/internal/shelves"
 	"shelfd/store"
@@ -24,9 +21,6 @@ type Services struct {
 	Log       *slog.Logger
 	Store     *store.Store
 	Settings  *settings.Settings
-	Join      *lookup.Joiner
-	Federated *federated.Engine
-	Standing  *standing.Engine
 	Pipeline  *pipeline.Pipeline
 	Catalog   Catalog
 	Reports   *reports.Service
@@ -47,10 +41,6 @@ func (s *Services) Routes() []web.Route {
 		s.destinationRoutes(),
 
 		s.transactionRoutes(),
-
-		s.sourceRoutes(),
-
-		s.queryRoutes(),
 	)
 }
 

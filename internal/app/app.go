@@ -11,6 +11,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/api"
 	"shelfd/internal/auth"
+	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config"
 	"shelfd/internal/config/settings"
 	"shelfd/internal/devices"
@@ -18,6 +19,7 @@ import (
 	"shelfd/internal/httpapi"
 	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
+	"shelfd/internal/query/standing"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -52,6 +54,8 @@ type App struct {
 	Devices     *devices.Service
 	Auth        *auth.Service
 	Maintenance *maintenance.Service
+	Join        *lookup.Joiner
+	Standing    *standing.Engine
 
 	file     config.Config
 	options  Options

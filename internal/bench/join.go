@@ -45,7 +45,7 @@ func (b *Bench) Join(ctx context.Context) error {
 	return b.withStore(func(archive *store.Store) error {
 		c := &caller{joiner: lookup.New(archive, b.Log)}
 		defer c.joiner.Close()
-		c.joiner.Apply([]config.Source{{Name: "bench", URL: config.URL(b.Postgres), Lookup: joinLookup, LookupTimeout: config.Duration{Duration: 10 * time.Second}}})
+		c.joiner.Apply(config.Config{Lists: config.Lists{Sources: []config.Source{{Name: "bench", URL: config.URL(b.Postgres), Lookup: joinLookup, LookupTimeout: config.Duration{Duration: 10 * time.Second}}}}})
 		return b.fill(ctx, func() error { return c.sweep(ctx, b.Plan, table) }, table)
 	})
 }

@@ -52,6 +52,36 @@ func lookUp(ctx context.Context, from finder, key events.ProductKey) (*events.Pr
 	return product, nil
 }
 
+// Try asks a source for one product, past the cache and the breaker. With no key it makes one up.
+// The product is nil if the source lacks it. The source's own failure is a fault.Remote.
+func Try(ctx context.Context, settings config.Source, key events.ProductKey) (*events.Product, error) {
+	from, err := openFinder(settings)
+	if err != nil {
+		return nil, err
+	}
+	defer from.close()
+	if key == "" {
+		key = sampleKey(from.parameters())
+	}
+	if !canAsk(from.parameters(), key) {
+		return nil, fault.New(fault.Unusable, "", "the look-up uses %v, and %s has no such form", from.parameters(), key).
+			WithFix("try another product")
+	}
+	product, failure := lookUp(ctx, from, key)
+	if failure != nil {
+		return nil, failure
+	}
+	return product, nil
+}
+
+func sampleKey(parameters []string) events.ProductKey {
+	const gtin = "00000012345670" // it has every shorter form too
+	if canAsk(parameters, gtin) {
+		return gtin
+	}
+	return events.SKUKey("0")
+}
+
 // argument is a parameter's value for a key, or empty if the key has no such form.
 func argument(name string, key events.ProductKey) string {
 	short := func(digits int) string {

@@ -49,12 +49,12 @@ func New(archive *store.Store, log *slog.Logger) *Joiner {
 }
 
 // Apply changes the sources. It makes no connection.
-func (j *Joiner) Apply(declared []config.Source) {
+func (j *Joiner) Apply(c config.Config) {
 	j.applying.Lock()
 	defer j.applying.Unlock()
 	unused := slices.Clone(j.setup.Load().sources)
-	next := &setup{declared: declared}
-	for _, settings := range declared {
+	next := &setup{declared: c.Sources}
+	for _, settings := range c.Sources {
 		if !settings.LooksUp() {
 			continue
 		}
@@ -75,7 +75,7 @@ func (j *Joiner) Apply(declared []config.Source) {
 
 // Close ends the look-ups under way and stores the answers that have come.
 func (j *Joiner) Close() error {
-	j.Apply(nil)
+	j.Apply(config.Config{})
 	j.cache.flush()
 	return nil
 }

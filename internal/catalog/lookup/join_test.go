@@ -18,6 +18,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/fault"
 	"shelfd/internal/remotedb"
 	"shelfd/store"
 )
@@ -51,7 +52,7 @@ func newJoiner(t *testing.T, archive *store.Store, sources ...config.Source) *jo
 	j.now = func() time.Time { return start.Add(time.Duration(j.ahead.Load())) }
 	j.archiveTimeout = testrig.Patience
 	archive.SetCurrency("USD")
-	j.Apply(sources)
+	j.Apply(declaring(sources...))
 	t.Cleanup(func() { require.NoError(t, j.Close()) })
 	return j
 }
@@ -196,7 +197,7 @@ func TestTheCacheStartsAfreshWhenAnotherThingIsAsked(t *testing.T) {
 		{"shelfd:new@", "?barcode={gtin13}&storecode=2", 3},
 	} {
 		remote.source.URL = config.URL(strings.Replace(address, "//", "//"+step.login, 1) + step.query)
-		j.Apply([]config.Source{remote.source})
+		j.Apply(declaring(remote.source))
 		require.Equal(t, []string{"Item 1"}, j.names(1))
 		require.Equal(t, step.calls, remote.calls.Load(), step)
 	}
@@ -241,11 +242,14 @@ func TestWebAnswers(t *testing.T) {
 		}
 		fmt.Fprint(w, answers[path.Base(r.URL.Path)])
 	}))
-	try := func(answer string, token config.Secret, fields map[string]string) Trial {
+	type result struct {
+		Product *events.Product
+		Fault   *fault.Error
+	}
+	try := func(answer string, token config.Secret, fields map[string]string) result {
 		url := config.URL(server.URL + "/" + answer + "?key=s3cret&sku={sku}")
-		trial, err := Try(t.Context(), config.Source{URL: url, Token: token, TokenHeader: "X-Key", Fields: fields}, "sku:a&b/ c")
-		require.NoError(t, err)
-		return trial
+		product, err := Try(t.Context(), config.Source{URL: url, Token: token, TokenHeader: "X-Key", Fields: fields}, "sku:a&b/ c")
+		return result{product, fault.From(err)}
 	}
 	require.Equal(t, &events.Product{Key: "sku:a&b/ c", SKU: "a&b/ c", Name: "Tea", Brand: "Leaf", Attributes: map[string]string{"colour": "green"}},
 		try("wrapped", "s3cret", nil).Product)
@@ -282,4 +286,8 @@ func TestDatabases(t *testing.T) {
 			require.Equal(t, remotedb.Unreachable, j.Sources()[0].Fault.Code)
 		})
 	}
+}
+
+func declaring(sources ...config.Source) config.Config {
+	return config.Config{Lists: config.Lists{Sources: sources}}
 }

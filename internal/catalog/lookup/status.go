@@ -3,13 +3,12 @@ package lookup
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"shelfd/events"
-	"shelfd/internal/config"
 	"shelfd/internal/fault"
+	"shelfd/internal/httpapi"
+	"shelfd/web"
 )
 
 // State says how a source's look-ups fare.
@@ -50,7 +49,7 @@ func (c *Counts) add(found, late bool) {
 // Status is a source as an installer sees it.
 type Status struct {
 	Name    string       `json:"name"`
-	State   State        `json:"state"`
+	State   State        `json:"state" enum:"idle,up,down"`
 	Fault   *fault.Error `json:"fault,omitempty"`
 	Lookups Counts       `json:"lookups"`
 }
@@ -82,41 +81,36 @@ func (s *source) describe(status *Status) {
 	}
 }
 
-// Trial is the outcome of one look-up made to test a source.
-type Trial struct {
-	// Product is nil if the source answered that it lacks the product, or failed.
-	Product *events.Product `json:"product,omitempty"`
-	Fault   *fault.Error    `json:"fault,omitempty"`
-	TookMS  int64           `json:"took_ms"`
-}
-
-// Try asks a source for one product, past the cache and the breaker. With no key it makes one up.
-func Try(ctx context.Context, settings config.Source, key events.ProductKey) (Trial, error) {
-	finder, err := openFinder(settings)
-	if err != nil {
-		return Trial{}, err
-	}
-	defer finder.close()
-	if key == "" {
-		// This GTIN has every shorter form too.
-		if key = "00000012345670"; !canAsk(finder.parameters(), key) {
-			key = events.SKUKey("0")
+// Warnings tells of the sources that fail. The cause names hosts and users, so it is kept for administrators.
+func (j *Joiner) Warnings(context.Context) (warnings []fault.Error) {
+	for _, s := range j.Sources() {
+		if s.State == Down {
+			warnings = append(warnings, fault.Error{
+				Code:    "source_down",
+				Message: fmt.Sprintf("The source %s does not answer, so some products have no name.", s.Name),
+				Fix:     "An administrator can test the source to see why.",
+			})
 		}
 	}
-	if !canAsk(finder.parameters(), key) {
-		return Trial{}, fmt.Errorf("the look-up uses %v, and %s has no such form; try another product", finder.parameters(), key)
-	}
-	start := time.Now()
-	product, failure := lookUp(ctx, finder, key)
-	return Trial{Product: product, Fault: failure, TookMS: time.Since(start).Milliseconds()}, nil
+	return warnings
+}
+
+type sourceList struct {
+	Sources []Status `json:"sources"`
+}
+
+// Routes serves the sources' status.
+func (j *Joiner) Routes() []httpapi.Route {
+	list := func(context.Context, httpapi.None) (sourceList, error) { return sourceList{j.Sources()}, nil }
+	return []httpapi.Route{httpapi.JSON("GET /api/v1/sources", web.RoleAdmin, "How each source's look-ups fare", list)}
 }
 
 // Metrics gives the look-ups' collector.
-func (j *Joiner) Metrics() prometheus.Collector {
+func (j *Joiner) Metrics() []prometheus.Collector {
 	lookups := prometheus.NewDesc("shelfd_lookups_total", "Product look-ups in remote sources.", []string{"source", "outcome"}, nil)
 	late := prometheus.NewDesc("shelfd_lookups_late_total", "Answers that came after their deadline.", []string{"source"}, nil)
 	down := prometheus.NewDesc("shelfd_source_down", "Whether the source failed its last look-up.", []string{"source"}, nil)
-	return prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) {
+	collector := prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) {
 		for _, s := range j.Sources() {
 			counts, isDown := s.Lookups, 0.0
 			for outcome, n := range map[string]int64{
@@ -131,4 +125,5 @@ func (j *Joiner) Metrics() prometheus.Collector {
 			metrics <- prometheus.MustNewConstMetric(down, prometheus.GaugeValue, isDown, s.Name)
 		}
 	})
+	return []prometheus.Collector{collector}
 }

@@ -9,13 +9,13 @@ import (
 
 	"shelfd/internal/api"
 	"shelfd/internal/app"
-	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config"
 	"shelfd/internal/devices"
 	"shelfd/internal/forward"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/httpapi/control"
 	"shelfd/internal/pipeline"
+	"shelfd/internal/query"
 	"shelfd/readers"
 )
 
@@ -76,9 +76,8 @@ func (e *examination) askServices(ctx context.Context, client *control.Client) {
 
 func (e *examination) trySource(ctx context.Context, client *control.Client, source config.Source) {
 	check := "source " + source.Name
-	trial, err := control.Send[lookup.Trial](ctx, client, http.MethodPost, "/api/v1/sources/test", struct {
-		Source config.Source `json:"source"`
-	}{config.Source{Name: source.Name}})
+	test := query.SourceTest{Source: config.Source{Name: source.Name}}
+	trial, err := control.Send[query.SourceResult](ctx, client, http.MethodPost, "/api/v1/sources/test", test)
 	switch {
 	case err != nil:
 		e.fail(check, err)

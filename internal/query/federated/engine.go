@@ -9,11 +9,13 @@ package federated
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
+	"shelfd/internal/httpapi"
 	"shelfd/internal/query/sandbox"
+	"shelfd/web"
 )
 
 // The limits of a request.
@@ -25,8 +27,7 @@ const (
 	maxAtOnce = 2
 )
 
-// ErrBusy refuses a request that found no free turn in its time.
-var ErrBusy = errors.New("other queries are running; try again when they end")
+var errBusy = fault.New(fault.Unavailable, "", "other queries are running").WithFix("try again when they end")
 
 // Engine answers requests. It is safe for concurrent use.
 type Engine struct {
@@ -39,14 +40,14 @@ type Engine struct {
 // Request is one statement and its limits. A zero limit is the default.
 type Request struct {
 	SQL     string          `json:"sql"`
-	Limit   int             `json:"limit,omitempty"`
-	Timeout config.Duration `json:"timeout,omitzero"`
+	Limit   int             `json:"limit,omitempty" default:"100000" maximum:"100000"`
+	Timeout config.Duration `json:"timeout,omitzero" doc:"10s by default, and at most 2m"`
 }
 
 // Answer is a statement's result, and what it took to get it.
 type Answer struct {
 	sandbox.Result
-	Sent []Sent `json:"sent"`
+	Sent []Sent `json:"sent" doc:"What each source was sent"`
 }
 
 // Sent is one statement that a source was sent.
@@ -64,7 +65,15 @@ func New(archive *sandbox.Archive, sources func() []config.Source) (*Engine, err
 	return e, archive.AddModule(moduleName, e.module)
 }
 
-// Query runs a statement. Its own failures are a *confined.Fault, and a source's a *SourceError.
+// Routes serves one-off queries.
+func (e *Engine) Routes() []httpapi.Route {
+	return []httpapi.Route{
+		httpapi.JSON("POST /api/v1/query", web.RoleAdmin,
+			"Run one read-only SELECT over events, products and remote tables", httpapi.BodyOnly(e.Query)),
+	}
+}
+
+// Query runs a statement. A source's failure has one of remotedb's codes, after "source_".
 func (e *Engine) Query(ctx context.Context, request Request) (Answer, error) {
 	tokens, err := request.check()
 	if err != nil {
@@ -76,7 +85,7 @@ func (e *Engine) Query(ctx context.Context, request Request) (Answer, error) {
 	case e.turns <- struct{}{}:
 		defer func() { <-e.turns }()
 	case <-ctx.Done():
-		return Answer{}, ErrBusy
+		return Answer{}, errBusy
 	}
 	conn, err := e.archive.Open(ctx, "events", "products")
 	if err != nil {
@@ -93,10 +102,10 @@ func (e *Engine) Query(ctx context.Context, request Request) (Answer, error) {
 
 func (r Request) check() (sandbox.Tokens, error) {
 	if r.Limit < 0 || r.Limit > MaxRows {
-		return nil, sandbox.Wrong("choose another", "the limit must be between 1 and %d rows", MaxRows)
+		return nil, sandbox.Wrong("the limit must be between 1 and %d rows", MaxRows).WithFix("choose another")
 	}
 	if r.Timeout.Duration < 0 || r.Timeout.Duration > MaxTimeout {
-		return nil, sandbox.Wrong("choose another", "the timeout must be at most %s", MaxTimeout)
+		return nil, sandbox.Wrong("the timeout must be at most %s", MaxTimeout).WithFix("choose another")
 	}
 	tokens, err := sandbox.Split(r.SQL)
 	if err != nil {

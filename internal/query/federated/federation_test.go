@@ -2,7 +2,6 @@ package federated_test
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -16,6 +15,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/fault"
 	"shelfd/internal/query/federated"
 	"shelfd/internal/query/sandbox"
 	"shelfd/internal/remotedb"
@@ -131,9 +131,7 @@ func TestFederation(t *testing.T) {
 
 func requireSourceError(t *testing.T, err error, source string, class string) {
 	t.Helper()
-	failure, ok := errors.AsType[*federated.SourceError](err)
-	require.True(t, ok, "%v", err)
-	require.Equal(t, class, failure.Fault.Code, "%v", err)
+	require.True(t, fault.HasCode(err, "source_"+class), "%v", err)
 	require.ErrorContains(t, err, "source "+source+":")
 }
 

@@ -71,7 +71,7 @@ func localName(table string) string { return table[strings.LastIndex(table, ".")
 func (r *run) addTable(ctx context.Context, s *source, name string) error {
 	columns, err := s.describe(ctx, name)
 	if err != nil {
-		return err
+		return s.failure(err)
 	}
 	t := &table{run: r, source: s, name: name, columns: columns}
 	r.tables = append(r.tables, t)

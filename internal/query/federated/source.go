@@ -19,16 +19,6 @@ const (
 	valueBytes      = 24
 )
 
-// SourceError is a failure of a named source.
-type SourceError struct {
-	Source string
-	Fault  *fault.Error
-}
-
-func (e *SourceError) Error() string {
-	return fmt.Sprintf("source %s: %s. %s", e.Source, e.Fault.Message, e.Fault.Fix)
-}
-
 // source is a request's own connection to a remote database.
 type source struct {
 	name    string
@@ -53,29 +43,31 @@ func openSource(settings config.Source) (*source, error) {
 	return &source{settings.Name, target, target.Dialect, db}, err
 }
 
+// failure names the source, because a statement may use several.
 func (s *source) failure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &SourceError{s.name, s.target.Explain(err)}
+	cause := s.target.Explain(err)
+	return fault.New(fault.Remote, "source_"+cause.Code, "source %s: %s.", s.name, cause.Message).WithFix("%s", cause.Fix)
 }
 
 // describe asks by a query, which finds tables and views exactly as later ones will.
 func (s *source) describe(ctx context.Context, table string) ([]column, error) {
 	rows, err := s.db.QueryContext(ctx, "SELECT * FROM "+s.dialect.QuoteTable(table)+" LIMIT 0")
 	if err != nil {
-		return nil, s.failure(err)
+		return nil, err
 	}
 	defer rows.Close()
 	types, err := rows.ColumnTypes()
 	if err != nil {
-		return nil, s.failure(err)
+		return nil, err
 	}
 	columns := make([]column, len(types))
 	for i, remote := range types {
 		columns[i] = newColumn(s.dialect, remote.Name(), remote.DatabaseTypeName())
 	}
-	return columns, s.failure(rows.Err())
+	return columns, rows.Err()
 }
 
 // fetch sends a query and converts its rows, which have the given columns.
@@ -141,7 +133,7 @@ type Table struct {
 	Columns []string `json:"columns"`
 }
 
-// Describe connects to a source and lists the columns of its tables.
+// Describe connects to a source and lists the columns of its tables. The source's own failure is a fault.Remote.
 func Describe(ctx context.Context, settings config.Source) ([]Table, error) {
 	s, err := openSource(settings)
 	if err != nil {
@@ -149,13 +141,13 @@ func Describe(ctx context.Context, settings config.Source) ([]Table, error) {
 	}
 	defer s.db.Close()
 	if err := s.db.PingContext(ctx); err != nil {
-		return nil, s.failure(err)
+		return nil, s.target.Explain(err)
 	}
 	tables := make([]Table, len(settings.Tables))
 	for i, name := range settings.Tables {
 		columns, err := s.describe(ctx, name)
 		if err != nil {
-			return nil, err
+			return nil, s.target.Explain(err)
 		}
 		tables[i].Name = s.name + "." + localName(name)
 		for _, c := range columns {

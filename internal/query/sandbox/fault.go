@@ -3,15 +3,16 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"shelfd/internal/fault"
 )
 
-// The codes of a Fault.
+// The codes of a statement's own faults.
 const (
 	CodeBadSQL   = "bad_sql"
 	CodeRefused  = "not_allowed"
@@ -19,27 +20,27 @@ const (
 	CodeTooLarge = "too_large"
 )
 
-// Fault is a statement's own failure. Other errors are the machine's.
-type Fault struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	Mend    string `json:"mend"`
+const faultField = "sql"
+
+// Fault makes an error that is the statement's own, and not the machine's.
+func Fault(code, format string, args ...any) *fault.Error {
+	return fault.New(fault.Unusable, code, format, args...).WithField(faultField)
 }
 
-func (f *Fault) Error() string { return f.Message + "; " + f.Mend }
+// IsFault reports whether err was made by Fault, so that running the statement again would not help.
+func IsFault(err error) bool { return err != nil && fault.From(err).Field == faultField }
 
-// Wrong makes the Fault of a statement that is badly written.
-func Wrong(mend, format string, args ...any) *Fault {
-	return &Fault{CodeBadSQL, fmt.Sprintf(format, args...), mend}
+// Wrong makes the fault of a statement that is badly written.
+func Wrong(format string, args ...any) *fault.Error { return Fault(CodeBadSQL, format, args...) }
+
+// TooLarge makes the fault of a statement that passes a limit.
+func TooLarge(format string, args ...any) *fault.Error {
+	return Fault(CodeTooLarge, format, args...).WithFix("ask for fewer rows or columns")
 }
 
-// TooLarge makes the Fault of a statement that passes a limit.
-func TooLarge(format string, args ...any) *Fault {
-	return &Fault{CodeTooLarge, fmt.Sprintf(format, args...), "ask for fewer rows or columns"}
-}
-
-func refused(what string) *Fault {
-	return &Fault{CodeRefused, what + " is not allowed", "write one SELECT over events, products and the tables of sources"}
+func refused(what string) error {
+	return Fault(CodeRefused, "%s is not allowed", what).
+		WithFix("write one SELECT over events, products and the tables of sources")
 }
 
 // driverWords matches what the driver puts around SQLite's message.
@@ -51,7 +52,8 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return &Fault{CodeTimedOut, "the statement ran out of time", "narrow it, and check that each join has its condition"}
+		return Fault(CodeTimedOut, "the statement ran out of time").
+			WithFix("narrow it, and check that each join has its condition")
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case c.guard.denied != "":
@@ -68,9 +70,10 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 	return err
 }
 
-func mistake(message string) *Fault {
+func mistake(message string) error {
 	if strings.HasPrefix(message, "no such table") {
-		return Wrong("use events, products or, outside standing queries, source.table for a table that the source lists", "%s", message)
+		return Wrong("%s", message).
+			WithFix("use events, products or, outside standing queries, source.table for a table that the source lists")
 	}
-	return Wrong("correct the statement, which is in SQLite's dialect", "%s", message)
+	return Wrong("%s", message).WithFix("correct the statement, which is in SQLite's dialect")
 }

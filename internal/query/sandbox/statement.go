@@ -25,10 +25,9 @@ type Row []json.RawMessage
 
 // Result is what a statement gave.
 type Result struct {
-	Columns []string `json:"columns"`
-	Rows    []Row    `json:"rows"`
-	// Truncated says that there were more rows than were asked for.
-	Truncated bool `json:"truncated"`
+	Columns   []string `json:"columns"`
+	Rows      []Row    `json:"rows"`
+	Truncated bool     `json:"truncated" doc:"There were more rows than the limit"`
 }
 
 // Prepare compiles a SELECT that has passed Split and CheckSelect. Its owner

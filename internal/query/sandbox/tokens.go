@@ -74,15 +74,16 @@ func (ts Tokens) Mention(names ...string) bool {
 func Split(text string) (Tokens, error) {
 	switch {
 	case len(text) > MaxSQLBytes:
-		return nil, Wrong("shorten it", "the statement is longer than %d KiB", MaxSQLBytes>>10)
+		return nil, Wrong("the statement is longer than %d KiB", MaxSQLBytes>>10).WithFix("shorten it")
 	case strings.Contains(text, "\x00") || !utf8.ValidString(text):
-		return nil, Wrong("save it as UTF-8", "the statement is not plain text")
+		return nil, Wrong("the statement is not plain text").WithFix("save it as UTF-8")
 	}
 	var all Tokens
 	for at := skipBlanks(text, 0); at < len(text); {
 		token, closed := readToken(text, at)
 		if !closed {
-			return nil, Wrong("close it", "the %c on line %d is never closed", text[at], 1+strings.Count(text[:at], "\n"))
+			return nil, Wrong("the %c on line %d is never closed", text[at], 1+strings.Count(text[:at], "\n")).
+				WithFix("close it")
 		}
 		all, at = append(all, token), skipBlanks(text, token.End)
 	}
@@ -94,25 +95,26 @@ func Split(text string) (Tokens, error) {
 
 func (ts Tokens) checkWhole() error {
 	if len(ts) == 0 {
-		return Wrong("write a SELECT", "the statement is empty")
+		return Wrong("the statement is empty").WithFix("write a SELECT")
 	}
 	depth := 0
 	for _, t := range ts {
 		switch {
 		case t.Is(";"):
-			return Wrong("remove what follows the semicolon", "there is more than one statement")
+			return Wrong("there is more than one statement").WithFix("remove what follows the semicolon")
 		case t.Is("?", ":", "@", "$", "#"):
-			return Wrong("write the value in its place", "%s starts a parameter, and there are none here", t.Text)
+			return Wrong("%s starts a parameter, and there are none here", t.Text).
+				WithFix("write the value in its place")
 		case t.Is("("):
 			depth++
 		case t.Is(")"):
 			if depth--; depth < 0 {
-				return Wrong("remove it", "a ) closes nothing")
+				return Wrong("a ) closes nothing").WithFix("remove it")
 			}
 		}
 	}
 	if depth > 0 {
-		return Wrong("add a )", "a ( is never closed")
+		return Wrong("a ( is never closed").WithFix("add a )")
 	}
 	return nil
 }

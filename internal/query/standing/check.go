@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 )
 
 const maxSoundQueries = 1000
@@ -27,7 +28,8 @@ func (e *Engine) Check(c config.Config) error {
 			return nil
 		}
 		if err := e.compile(q.SQL); err != nil {
-			return config.Wrong("sql", "in the query %s, %v", q.Name, err)
+			message, fix := fault.Parts(err)
+			return config.Wrong("sql", "in the query %s, %s", q.Name, message).WithFix("%s", fix)
 		}
 		e.sound.known[q.SQL] = true
 		return nil

@@ -4,7 +4,6 @@ package standing
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -12,15 +11,13 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/query/sandbox"
 	"shelfd/internal/wait"
 	"shelfd/store"
 )
 
 const retryAfter = 2 * time.Second
-
-// ErrNotFound means that no query has the name.
-var ErrNotFound = errors.New("there is no standing query of that name")
 
 // Engine runs the declared queries. It is safe for concurrent use.
 type Engine struct {
@@ -38,26 +35,26 @@ type Engine struct {
 	running context.Context
 }
 
-// New makes an Engine with no queries. archive must be confined access to the same store.
+// New makes an Engine with no queries. archive must be a sandbox on the same store.
 func New(s *store.Store, archive *sandbox.Archive, clock func() events.Moment, log *slog.Logger) *Engine {
 	return &Engine{store: s, archive: archive, clock: clock, log: log, patience: defaultPatience, turn: make(chan struct{}, 1)}
 }
 
 // Apply changes the queries. One that is new or changed starts now, with empty windows.
-func (e *Engine) Apply(declared []config.Query) {
+func (e *Engine) Apply(c config.Config) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	kept := map[config.Query]*query{}
 	for _, q := range e.queries {
-		if slices.Contains(declared, q.Query) {
+		if slices.Contains(c.Queries, q.Query) {
 			kept[q.Query] = q
 		} else if e.running != nil {
 			q.stop()
 			e.forget(e.running, q.Name)
 		}
 	}
-	e.queries = make([]*query, len(declared))
-	for i, settings := range declared {
+	e.queries = make([]*query, len(c.Queries))
+	for i, settings := range c.Queries {
 		if e.queries[i] = kept[settings]; e.queries[i] == nil {
 			e.queries[i] = e.declare(settings)
 		}
@@ -79,7 +76,7 @@ func (e *Engine) Resume(name string) error {
 	defer e.mutex.Unlock()
 	at := slices.IndexFunc(e.queries, func(q *query) bool { return q.Name == name })
 	if at < 0 {
-		return ErrNotFound
+		return fault.New(fault.NotFound, "", "there is no standing query of that name")
 	}
 	if q := e.queries[at]; q.status(0).State == Stopped {
 		q.stop()
@@ -137,10 +134,10 @@ func (e *Engine) follow(ctx context.Context, q *query) {
 		if ctx.Err() != nil {
 			return
 		}
-		if fault, own := errors.AsType[*sandbox.Fault](err); own {
-			e.log.Warn("a standing query was stopped", "query", q.Name, "error", fault)
+		if sandbox.IsFault(err) {
+			e.log.Warn("a standing query was stopped", "query", q.Name, "error", err)
 			e.forget(ctx, q.Name)
-			q.report(fault)
+			q.report(err)
 			return
 		}
 		if q.report(err) {

@@ -35,7 +35,10 @@ func TestARunawayIsStoppedAndOthersGoOn(t *testing.T) {
 		if code == sandbox.CodeTimedOut {
 			engine.patience = time.Second
 		}
-		engine.Apply([]config.Query{{Name: "runaway", SQL: sql}, {Name: "expiry", SQL: "DSTREAM(SELECT seq FROM events [RANGE 50 MS])"}})
+		engine.Apply(config.Config{Lists: config.Lists{Queries: []config.Query{
+			{Name: "runaway", SQL: sql},
+			{Name: "expiry", SQL: "DSTREAM(SELECT seq FROM events [RANGE 50 MS])"},
+		}}})
 		run(t, engine)
 		appendEvents(t, archive, some(1, events.PickedUp, "a")...)
 		testrig.WaitFor(t, "one query stops and the other alerts", func() bool {
@@ -48,7 +51,7 @@ func TestARunawayIsStoppedAndOthersGoOn(t *testing.T) {
 
 		require.NoError(t, engine.Resume("runaway"))
 		require.Equal(t, Running, engine.Queries()[0].State)
-		engine.Apply(nil)
+		engine.Apply(config.Config{})
 		testrig.WaitFor(t, "no state is left", func() bool {
 			names, err := savedNames(t.Context(), archive)
 			return err == nil && len(names) == 0
@@ -66,7 +69,7 @@ func TestASteadyFloodRunsOutOfCredit(t *testing.T) {
 	require.ErrorContains(t, err, "alerts an event")
 }
 
-func TestATrialReplaysThePastAndStoresNothing(t *testing.T) {
+func TestTryReplaysThePastAndStoresNothing(t *testing.T) {
 	r := newRig(t, "ISTREAM(SELECT 1 FROM events [ROWS 1] WHERE 0)")
 	r.add(some(5, events.PickedUp, "a")...).pass(time.Minute).add(some(4, events.PickedUp, "a")...)
 	swept := r.pass(time.Minute).add(some(5, events.PickedUp, "b")...).now.Wall
@@ -74,7 +77,7 @@ func TestATrialReplaysThePastAndStoresNothing(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, int64(14), trial.Events)
 	require.Equal(t, 2, trial.Total)
-	require.Equal(t, TrialAlert{events.Time{Time: swept}, 14, []byte(`{"shelf":"b"}`)}, trial.Alerts[1])
+	require.Equal(t, ReplayAlert{events.Time{Time: swept}, 14, []byte(`{"shelf":"b"}`)}, trial.Alerts[1])
 	require.Equal(t, int64(14), r.store.Head())
 }
 

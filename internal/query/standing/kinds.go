@@ -1,7 +1,6 @@
 package standing
 
 import (
-	"fmt"
 	"slices"
 
 	"shelfd/events"
@@ -93,7 +92,7 @@ func kindsIn(condition sandbox.Tokens) (kinds []string) {
 func checkKinds(kinds []string) error {
 	for _, kind := range kinds {
 		if !slices.Contains(events.Kinds(), events.Kind(kind)) {
-			return sandbox.Wrong(fmt.Sprintf("use one of %v", events.Kinds()), "no event has the kind %q", kind)
+			return sandbox.Wrong("no event has the kind %q", kind).WithFix("use one of %v", events.Kinds())
 		}
 	}
 	return nil

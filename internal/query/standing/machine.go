@@ -133,7 +133,7 @@ func (m *machine) arrive(ctx context.Context, a arrival, at time.Duration) error
 			w.held, moved = append(w.held, entry{a.seq, m.number, at}), true
 		}
 		if len(w.held) > maxWindowEvents {
-			return &sandbox.Fault{Code: sandbox.CodeTooLarge, Message: "a window holds too many events", Mend: "shorten it, or name the kinds that it needs"}
+			return sandbox.TooLarge("a window holds too many events").WithFix("shorten it, or name the kinds that it needs")
 		}
 	}
 	if moved {

@@ -1,7 +1,6 @@
 package standing
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -40,16 +39,19 @@ func (o *output) step(result []string, changes int, at time.Duration) ([]string,
 	}
 	earned := creditPerChange*float64(changes) + creditPerSecond*(at-o.creditedAt).Seconds()
 	o.result, o.credit, o.creditedAt = result, min(o.credit+earned, maxCredit)-float64(len(rows)), at
-	const mend = "narrow or group the query, and prefer ISTREAM to RSTREAM"
 	switch {
 	case len(rows) > maxRowsAtOnce:
-		return nil, &sandbox.Fault{Code: codeFlood, Message: fmt.Sprintf("the query made more than %d alerts at once", maxRowsAtOnce), Mend: mend}
+		return nil, flood("the query made more than %d alerts at once", maxRowsAtOnce)
 	case o.credit < 0:
-		return nil, &sandbox.Fault{Code: codeFlood, Message: fmt.Sprintf("the query keeps making more than %d alerts an event", creditPerChange), Mend: mend}
+		return nil, flood("the query keeps making more than %d alerts an event", creditPerChange)
 	case slices.ContainsFunc(rows, func(row string) bool { return len(row) > maxRowBytes }):
 		return nil, sandbox.TooLarge("a row is larger than %d KiB", maxRowBytes>>10)
 	}
 	return rows, nil
+}
+
+func flood(format string, limit int) error {
+	return sandbox.Fault(codeFlood, format, limit).WithFix("narrow or group the query, and prefer ISTREAM to RSTREAM")
 }
 
 // without is the difference of two bags: a row that is in rows three times and in others once is left twice.

@@ -18,7 +18,7 @@ const (
 	day             = 24 * time.Hour
 	maxRange        = 31 * day
 
-	windowMend = "write events [ROWS 100] or events [RANGE 10 SECONDS]"
+	windowFix = "write events [ROWS 100] or events [RANGE 10 SECONDS]"
 )
 
 // stream says which rows of a changing result are emitted.
@@ -58,10 +58,12 @@ func parse(text string) (*plan, error) {
 		return nil, err
 	}
 	if !tokens.At(0).Is(string(inserted), string(deleted), string(whole)) || !tokens.At(1).Is("(") {
-		return nil, sandbox.Wrong("write ISTREAM(SELECT … FROM events [RANGE 10 SECONDS] …)", "a standing query starts with ISTREAM, DSTREAM or RSTREAM")
+		return nil, sandbox.Wrong("a standing query starts with ISTREAM, DSTREAM or RSTREAM").
+			WithFix("write ISTREAM(SELECT … FROM events [RANGE 10 SECONDS] …)")
 	}
 	if closing(tokens, 1) != len(tokens)-1 || len(tokens) == 3 {
-		return nil, sandbox.Wrong("put the whole SELECT inside them", "the parentheses after %s do not hold the query", tokens[0].Text)
+		return nil, sandbox.Wrong("the parentheses after %s do not hold the query", tokens[0].Text).
+			WithFix("put the whole SELECT inside them")
 	}
 	p := &plan{stream: stream(strings.ToUpper(tokens[0].Text))}
 	tokens = tokens[2 : len(tokens)-1]
@@ -92,9 +94,9 @@ func (p *plan) rewrite(text string, tokens sandbox.Tokens) error {
 	p.sql = sql.String() + text[copied:tokens[len(tokens)-1].End]
 	switch {
 	case len(p.windows) == 0:
-		return sandbox.Wrong(windowMend, "the query has no window")
+		return sandbox.Wrong("the query has no window").WithFix(windowFix)
 	case len(p.windows) > maxWindows:
-		return sandbox.Wrong("split the query", "the query has more than %d windows", maxWindows)
+		return sandbox.Wrong("the query has more than %d windows", maxWindows).WithFix("split the query")
 	}
 	return nil
 }
@@ -111,7 +113,7 @@ var windowStart = regexp.MustCompile(`(?i)^\s*(rows|range)\s`)
 func windowAt(tokens sandbox.Tokens, at int) (use windowUse, found bool, err error) {
 	token, before := tokens[at], tokens.At(at-1)
 	if token.Kind == sandbox.Bracketed && windowStart.MatchString(token.Text) {
-		return use, false, sandbox.Wrong(windowMend, "the window [%s] does not follow events", token.Text)
+		return use, false, sandbox.Wrong("the window [%s] does not follow events", token.Text).WithFix(windowFix)
 	}
 	if !token.Names("events") || !before.Is("FROM", "JOIN", ",", "(") {
 		return use, false, nil
@@ -121,7 +123,7 @@ func windowAt(tokens sandbox.Tokens, at int) (use windowUse, found bool, err err
 	window := tokens.At(use.last + 1)
 	if window.Kind != sandbox.Bracketed {
 		if before.Is("FROM", "JOIN") {
-			err = sandbox.Wrong(windowMend, "events needs a window")
+			err = sandbox.Wrong("events needs a window").WithFix(windowFix)
 		}
 		return use, false, err
 	}
@@ -153,22 +155,25 @@ func parseExtent(text string) (extent, error) {
 	if parts := rowsForm.FindStringSubmatch(text); parts != nil {
 		rows, err := strconv.ParseInt(parts[1], 10, 64)
 		if err != nil || rows < 1 || rows > maxWindowEvents {
-			return extent{}, sandbox.Wrong(fmt.Sprintf("choose from 1 to %d rows", maxWindowEvents), "[%s] is out of range", text)
+			return extent{}, sandbox.Wrong("[%s] is out of range", text).
+				WithFix("choose from 1 to %d rows", maxWindowEvents)
 		}
 		return extent{rows: rows}, nil
 	}
 	parts := rangeForm.FindStringSubmatch(text)
 	if parts == nil {
-		return extent{}, sandbox.Wrong(windowMend, "[%s] is not a window", text)
+		return extent{}, sandbox.Wrong("[%s] is not a window", text).WithFix(windowFix)
 	}
 	unit := unitOf(parts[2])
 	if unit == 0 {
-		return extent{}, sandbox.Wrong("use MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS", "%s is not a unit of time", parts[2])
+		return extent{}, sandbox.Wrong("%s is not a unit of time", parts[2]).
+			WithFix("use MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS")
 	}
 	count, _ := strconv.ParseFloat(parts[1], 64) // too many digits give infinity, which is out of range
 	span := count * float64(unit)
 	if span < float64(time.Millisecond) || span > float64(maxRange) {
-		return extent{}, sandbox.Wrong(fmt.Sprintf("choose from 1 millisecond to %d days", maxRange/day), "[%s] is out of range", text)
+		return extent{}, sandbox.Wrong("[%s] is out of range", text).
+			WithFix("choose from 1 millisecond to %d days", maxRange/day)
 	}
 	return extent{span: time.Duration(span)}, nil
 }

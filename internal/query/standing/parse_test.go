@@ -66,7 +66,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		p, err := parse(text)
 		if err != nil {
-			require.IsType(t, &sandbox.Fault{}, err)
+			require.True(t, sandbox.IsFault(err), "%v", err)
 			return
 		}
 		require.NotEmpty(t, p.windows)

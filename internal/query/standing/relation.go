@@ -3,13 +3,13 @@ package standing
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/fault"
 	"shelfd/internal/query/sandbox"
 )
 
@@ -116,7 +116,7 @@ func (r *relation) drop(ctx context.Context, through int64) error {
 func (r *relation) rows(ctx context.Context, through int64, lows []int64) ([]string, error) {
 	result, err := r.run(ctx, through, lows)
 	// The first time may have been the box's fault: frozen, or busy with something else.
-	if fault, ok := errors.AsType[*sandbox.Fault](err); ok && fault.Code == sandbox.CodeTimedOut && ctx.Err() == nil {
+	if fault.HasCode(err, sandbox.CodeTimedOut) && ctx.Err() == nil {
 		result, err = r.run(ctx, through, lows)
 	}
 	if err != nil {

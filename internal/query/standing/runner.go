@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -89,7 +88,7 @@ func (r *runner) run(ctx context.Context) error {
 
 // salvage stores the alerts that a query made before its own fault stopped it.
 func (r *runner) salvage(ctx context.Context, cause error) error {
-	if _, own := errors.AsType[*sandbox.Fault](cause); !own || len(r.alerts) == 0 {
+	if !sandbox.IsFault(cause) || len(r.alerts) == 0 {
 		return cause
 	}
 	return cmp.Or(r.commit(ctx, startingAt(r.machine.through, r.machine.plan)), cause)

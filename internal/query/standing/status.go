@@ -1,7 +1,8 @@
 package standing
 
 import (
-	"errors"
+	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -9,6 +10,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/query/sandbox"
 )
 
@@ -26,10 +28,10 @@ const (
 
 // Status is a query as an administrator sees it.
 type Status struct {
-	Name  string         `json:"name"`
-	SQL   string         `json:"sql"`
-	State State          `json:"state"`
-	Fault *sandbox.Fault `json:"fault,omitempty"`
+	Name  string       `json:"name"`
+	SQL   string       `json:"sql"`
+	State State        `json:"state" enum:"running,waiting,stopped"`
+	Fault *fault.Error `json:"fault,omitempty"`
 	// Alerts and LastAlert cover the time since the query was last started.
 	Alerts    int64       `json:"alerts"`
 	LastAlert events.Time `json:"last_alert,omitzero"`
@@ -70,11 +72,17 @@ func (q *query) count(stored []events.Event) {
 func (q *query) status(head int64) Status {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	s := Status{Name: q.Name, SQL: q.SQL, State: Running, Alerts: q.alerts, LastAlert: q.lastAlert, Backlog: max(0, head-q.through.Load())}
-	if fault, own := errors.AsType[*sandbox.Fault](q.failure); own {
-		s.State, s.Fault, s.Backlog = Stopped, fault, 0
-	} else if q.failure != nil {
-		s.State, s.Fault = Waiting, &sandbox.Fault{Code: "archive_failed", Message: q.failure.Error(), Mend: "free disk space, or run shelfd doctor"}
+	s := Status{Name: q.Name, SQL: q.SQL, Alerts: q.alerts, LastAlert: q.lastAlert, Backlog: max(0, head-q.through.Load())}
+	switch {
+	case q.failure == nil:
+		s.State = Running
+	case sandbox.IsFault(q.failure):
+		s.State = Stopped
+		s.Fault = fault.From(q.failure).WithField("")
+		s.Backlog = 0
+	default:
+		s.State = Waiting
+		s.Fault = fault.New(fault.Internal, "archive_failed", "%w", q.failure).WithFix("free disk space, or run shelfd doctor")
 	}
 	return s
 }
@@ -90,13 +98,27 @@ func (e *Engine) Queries() []Status {
 	return all
 }
 
+// Warnings tells of the queries that were stopped.
+func (e *Engine) Warnings(context.Context) (warnings []fault.Error) {
+	for _, q := range e.Queries() {
+		if q.State == Stopped {
+			warnings = append(warnings, fault.Error{
+				Code:    "query_stopped",
+				Message: fmt.Sprintf("The standing query %s was stopped, so it makes no alerts: %s.", q.Name, q.Fault.Message),
+				Fix:     "An administrator can change the query, or resume it.",
+			})
+		}
+	}
+	return warnings
+}
+
 // Metrics gives the queries' collector.
-func (e *Engine) Metrics() prometheus.Collector {
+func (e *Engine) Metrics() []prometheus.Collector {
 	byQuery := []string{"query"}
 	alerts := prometheus.NewDesc("shelfd_query_alerts_total", "Alerts that a standing query made.", byQuery, nil)
 	backlog := prometheus.NewDesc("shelfd_query_backlog", "Events that a standing query has yet to look at.", byQuery, nil)
 	stopped := prometheus.NewDesc("shelfd_query_stopped", "Whether a standing query was stopped.", byQuery, nil)
-	return prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) {
+	collector := prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) {
 		for _, q := range e.Queries() {
 			isStopped := 0.0
 			if q.State == Stopped {
@@ -107,4 +129,5 @@ func (e *Engine) Metrics() prometheus.Collector {
 			metrics <- prometheus.MustNewConstMetric(stopped, prometheus.GaugeValue, isStopped, q.Name)
 		}
 	})
+	return []prometheus.Collector{collector}
 }

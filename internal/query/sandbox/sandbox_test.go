@@ -2,7 +2,6 @@ package sandbox_test
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +11,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/fault"
 	"shelfd/internal/query/sandbox"
 	"shelfd/store"
 )
@@ -54,9 +54,8 @@ func run(ctx context.Context, conn *sandbox.Conn, text string) (string, error) {
 
 func codeOf(t *testing.T, err error) string {
 	t.Helper()
-	fault, ok := errors.AsType[*sandbox.Fault](err)
-	require.True(t, ok, "%v is no fault", err)
-	return fault.Code
+	require.True(t, sandbox.IsFault(err), "%v is no fault", err)
+	return fault.From(err).Code
 }
 
 func TestPublicDataCanBeRead(t *testing.T) {
