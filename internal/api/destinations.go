@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
@@ -105,11 +104,11 @@ func (s *Services) testNewDestination(w http.ResponseWriter, r *http.Request) er
 	if err != nil {
 		return err
 	}
-	// A stored secret goes only to the host that it was stored for.
-	if old, found := settings.Find(s.Settings, config.DestinationList, destination.Name); found && sameHost(old, destination) {
-		destination = config.KeepSecrets(old, destination)
-	}
 	c := s.Settings.Current()
+	destination, err = config.DestinationList.KeepSecrets(c.Lists, destination)
+	if err != nil {
+		return err
+	}
 	others := slices.DeleteFunc(slices.Clone(c.Destinations), func(other config.Destination) bool { return other.Name == destination.Name })
 	c.Destinations = append(others, destination)
 	for _, check := range []settings.Check{config.Config.Check, forward.Check} {
@@ -118,12 +117,6 @@ func (s *Services) testNewDestination(w http.ResponseWriter, r *http.Request) er
 		}
 	}
 	return s.probeDestination(w, r, destination)
-}
-
-func sameHost(a, b config.Destination) bool {
-	first, firstErr := url.Parse(string(a.URL))
-	second, secondErr := url.Parse(string(b.URL))
-	return firstErr == nil && secondErr == nil && first.Host == second.Host && slices.Equal(a.Failover, b.Failover)
 }
 
 func (s *Services) probeDestination(w http.ResponseWriter, r *http.Request, destination config.Destination) error {

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -37,10 +36,11 @@ func defaultArchive() Archive {
 
 func (a Archive) check() error {
 	if a.Mode != Durable && a.Mode != Async {
-		return Wrong("mode", "%q is not a mode; use %q or %q", a.Mode, Durable, Async)
+		return Wrong("mode", "%q is not a mode", a.Mode).WithFix("use %q or %q", Durable, Async)
 	}
 	if a.MaxSize.Bytes < leastArchiveSize {
-		return Wrong("max_size", `%s is too little; allow at least "%s"`, a.MaxSize, Size{leastArchiveSize})
+		return Wrong("max_size", "%s is too little", a.MaxSize).
+			WithFix(`allow at least "%s"`, Size{leastArchiveSize})
 	}
 	return a.MaxAge.checkWithin("max_age", time.Hour, century)
 }
@@ -58,7 +58,8 @@ func defaultBackup() Backup { return Backup{Every: Duration{day}, Keep: 3} }
 func (b Backup) check() error {
 	const most = 1000
 	if b.Keep < 0 || b.Keep > most {
-		return Wrong("keep", "%d is out of range; keep between 1 and %d backups, or 0 to make none", b.Keep, most)
+		return Wrong("keep", "%d is out of range", b.Keep).
+			WithFix("keep between 1 and %d backups, or 0 to make none", most)
 	}
 	return b.Every.checkWithin("every", time.Minute, century)
 }
@@ -70,7 +71,7 @@ type Size struct{ Bytes int64 }
 func (s *Size) UnmarshalText(text []byte) error {
 	bytes, err := humanize.ParseBytes(string(text))
 	if err != nil || bytes > math.MaxInt64 {
-		return fmt.Errorf(`%q is not a size; write a number and a unit in quotes, such as "500MB" or "8GB"`, text)
+		return Wrong("", "%q is not a size", text).WithFix(`write a number and a unit in quotes, such as "500MB" or "8GB"`)
 	}
 	s.Bytes = int64(bytes)
 	return nil

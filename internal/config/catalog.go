@@ -15,7 +15,7 @@ func defaultCatalog() Catalog { return Catalog{FetchPictures: true, PicturesMB: 
 func (c Catalog) check() error {
 	const most = 100_000
 	if c.PicturesMB < 1 || c.PicturesMB > most {
-		return Wrong("pictures_mb", "%d is out of range; choose between 1 and %d", c.PicturesMB, most)
+		return Wrong("pictures_mb", "%d is out of range", c.PicturesMB).WithFix("choose between 1 and %d", most)
 	}
 	return nil
 }

@@ -41,7 +41,6 @@ func Default() Config {
 		Backup:   defaultBackup(),
 		Detector: defaultDetector(),
 		Catalog:  defaultCatalog(),
-		Web:      defaultWeb(),
 	}
 }
 
@@ -77,14 +76,15 @@ const maxNameBytes = 64
 
 func checkName(key, name string) error {
 	if !safeName.MatchString(name) || len(name) > maxNameBytes {
-		return Wrong(key, "%q will not do; use up to %d letters, digits, dots, dashes and underscores, starting with a letter or digit", name, maxNameBytes)
+		return Wrong(key, "%q will not do", name).
+			WithFix("use up to %d letters, digits, dots, dashes and underscores, starting with a letter or digit", maxNameBytes)
 	}
 	return nil
 }
 
 func checkLabel(key, label string) error {
 	if len(label) > maxLabelBytes {
-		return Wrong(key, "it is %d bytes long; shorten it to %d", len(label), maxLabelBytes)
+		return Wrong(key, "it is %d bytes long", len(label)).WithFix("shorten it to %d", maxLabelBytes)
 	}
 	return nil
 }
@@ -95,14 +95,25 @@ func checkListen(key, address string) error {
 		_, err = strconv.ParseUint(port, 10, 16)
 	}
 	if err != nil {
-		return Wrong(key, `%q is not an address; write host:port, such as "127.0.0.1:8080", or ":8080" for the whole network`, address)
+		return Wrong(key, "%q is not an address", address).
+			WithFix(`write host:port, such as "127.0.0.1:8080", or ":8080" for the whole network`)
 	}
 	return nil
 }
 
 func needed(key, value, fix string) error {
 	if value == "" {
-		return Wrong(key, "it is missing; %s", fix)
+		return Wrong(key, "it is missing").WithFix("%s", fix)
+	}
+	return nil
+}
+
+func checkKeyPair(certFile, keyFile string) error {
+	if certFile != "" {
+		return needed("key_file", keyFile, "name the key that goes with cert_file")
+	}
+	if keyFile != "" {
+		return needed("cert_file", certFile, "name the certificate that goes with key_file")
 	}
 	return nil
 }

@@ -95,24 +95,33 @@ func (d Destination) address() *url.URL {
 	return &url.URL{}
 }
 
+func (d Destination) credentials() credentials {
+	servers := []URL{d.URL}
+	for _, node := range d.Failover {
+		servers = append(servers, URL(d.address().Scheme+"://"+node))
+	}
+	return credentials{servers: servers, keyFile: d.KeyFile}
+}
+
 func (d Destination) check(earlier Config) error {
 	return cmp.Or(
-		d.URL.check("url", "https", "http", "mqtt", "mqtts", "postgres", "mysql", "postgresql", "mariadb"),
-		d.checkQueue(), d.checkKeysApply(), d.checkValues(), d.checkApart(earlier.Destinations),
+		d.URL.Check("url", "https", "http", "mqtt", "mqtts", "postgres", "mysql", "postgresql", "mariadb"),
+		d.checkQueue(), d.checkKeysApply(), checkKeyPair(d.CertFile, d.KeyFile), d.checkValues(), d.checkApart(earlier.Destinations),
 	)
 }
 
 func (d Destination) checkQueue() error {
 	for _, kind := range d.Kinds {
 		if !slices.Contains(events.Kinds(), kind) {
-			return Wrong("kinds", "%q is not a kind of event; choose from %v", kind, events.Kinds())
+			return Wrong("kinds", "%q is not a kind of event", kind).WithFix("choose from %v", events.Kinds())
 		}
 	}
 	if d.BacklogLimit() < leastMaxBacklog {
-		return Wrong("max_backlog", "%d is too few events; use at least %d, or leave it out for %d", d.MaxBacklog, leastMaxBacklog, DefaultMaxBacklog)
+		return Wrong("max_backlog", "%d is too few events", d.MaxBacklog).
+			WithFix("use at least %d, or leave it out for %d", leastMaxBacklog, DefaultMaxBacklog)
 	}
 	if d.Start != "" && d.Start != StartOldest && d.Start != StartNow {
-		return Wrong("start", "%q is not a place to start; use %q or %q", d.Start, StartOldest, StartNow)
+		return Wrong("start", "%q is not a place to start", d.Start).WithFix("use %q or %q", StartOldest, StartNow)
 	}
 	return nil
 }
@@ -136,7 +145,7 @@ func (d Destination) checkKeysApply() error {
 		{"statement", sql, d.Statement != "", d.IsSQL()},
 	} {
 		if key.set && !key.applies {
-			return Wrong(key.name, "it works only with %s; remove it, or change the url", key.links)
+			return Wrong(key.name, "it works only with %s", key.links).WithFix("remove it, or change the url")
 		}
 	}
 	return nil
@@ -145,16 +154,14 @@ func (d Destination) checkKeysApply() error {
 func (d Destination) checkValues() error {
 	for _, node := range d.Failover {
 		if parsed, err := url.Parse("//" + node); err != nil || parsed.Host != node || parsed.Hostname() == "" {
-			return Wrong("failover", `an entry is not host:port; write each like "node2.example:1883"`)
+			return Wrong("failover", "an entry is not host:port").WithFix(`write each like "node2.example:1883"`)
 		}
 	}
 	switch {
 	case !d.IsSQL() && d.address().Hostname() == "":
-		return Wrong("url", "%q names no host; write it like https://hq.example/events", d.URL)
+		return Wrong("url", "%q names no host", d.URL).WithFix("write it like https://hq.example/events")
 	case strings.ContainsFunc(string(d.Token), unicode.IsControl):
-		return Wrong("token", "it holds a line break or another control character; remove that")
-	case (d.CertFile == "") != (d.KeyFile == ""):
-		return Wrong("cert_file", "cert_file and key_file go together; set both or neither")
+		return Wrong("token", "it holds a line break or another control character").WithFix("remove that")
 	case d.CommitGroup != "":
 		return checkName("commit_group", d.CommitGroup)
 	}
@@ -169,7 +176,8 @@ func (d Destination) checkApart(earlier []Destination) error {
 	}
 	for _, other := range earlier {
 		if d.IsSQL() && place(d) == place(other) {
-			return Wrong("url", "the destination %s already writes to this database; remove one, or give each its own database", other.Name)
+			return Wrong("url", "the destination %s already writes to this database", other.Name).
+				WithFix("remove one, or give each its own database")
 		}
 	}
 	return nil

@@ -22,7 +22,8 @@ func (d *Duration) UnmarshalText(text []byte) (err error) {
 		d.Duration, err = time.ParseDuration(string(text))
 	}
 	if err != nil || d.Duration < 0 {
-		return fmt.Errorf(`%q is not a length of time; write a number and a unit in quotes, such as "30s", "10m" or "90d"`, text)
+		return Wrong("", "%q is not a length of time", text).
+			WithFix(`write a number and a unit in quotes, such as "30s", "10m" or "90d"`)
 	}
 	return nil
 }
@@ -37,7 +38,7 @@ func (d Duration) MarshalText() ([]byte, error) {
 
 func (d Duration) checkWithin(key string, least, most time.Duration) error {
 	if d.Duration < least || d.Duration > most {
-		return Wrong(key, "%s is out of range; choose between %s and %s", d, least, most)
+		return Wrong(key, "%s is out of range", d).WithFix("choose between %s and %s", least, most)
 	}
 	return nil
 }

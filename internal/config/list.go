@@ -121,11 +121,12 @@ func (l List[E]) check(c Config) error {
 	return l.Each(c, func(entry E) error {
 		switch {
 		case len(taken) == l.limit:
-			return Wrong(l.keyName, "there may be at most %d %s; remove one", l.limit, l.Plural)
+			return Wrong(l.keyName, "there may be at most %d %s", l.limit, l.Plural).WithFix("remove one")
 		case entry.Key() == "":
-			return Wrong(l.keyName, "it is missing; give each %s its own %s", l.Table, l.keyName)
+			return Wrong(l.keyName, "it is missing").WithFix("give each %s its own %s", l.Table, l.keyName)
 		case taken[entry.Key()]:
-			return Wrong(l.keyName, "%q is used twice; give each %s its own %s", entry.Key(), l.Table, l.keyName)
+			return Wrong(l.keyName, "%q is used twice", entry.Key()).
+				WithFix("give each %s its own %s", l.Table, l.keyName)
 		}
 		earlier := c
 		*l.In(&earlier.Lists) = all[:len(taken)]

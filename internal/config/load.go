@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -18,19 +17,26 @@ const maxFileBytes = 4 << 20
 
 // Load reads a config file over the defaults. Its errors name the file, the line, the key and the fix.
 func Load(path string) (Config, error) {
-	file, err := os.Open(path)
+	const fix = "check the path given to --config"
+	text, err := readText(path)
 	if err != nil {
-		return Config{}, fmt.Errorf("read the config: %w; check the path given to --config", err)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
-	if err != nil {
-		return Config{}, fmt.Errorf("read the config: %w; check the path given to --config", err)
+		return Config{}, Wrong("", "read the config: %w", err).WithFix(fix)
 	}
 	if len(text) > maxFileBytes {
-		return Config{}, fmt.Errorf("%s is larger than %d MiB; check the path given to --config", path, maxFileBytes>>20)
+		return Config{}, Wrong("", "%s is larger than %d MiB", path, maxFileBytes>>20).WithFix(fix)
 	}
 	return parse(path, text)
+}
+
+// readText reads one byte past the limit at most. A byte order mark, as Windows writes it, gives the encoding.
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	return io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 }
 
 func parse(path string, text []byte) (Config, error) {
@@ -69,7 +75,5 @@ func (c Config) Locate(err error) error {
 	if !ok || c.origin.path == "" {
 		return err
 	}
-	located := *problem.Err
-	located.Message = c.origin.errorAt(problem.path(), located.Message).Error()
-	return &located
+	return c.origin.errorAt(problem.path(), problem.Err)
 }

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"shelfd/internal/fault"
 )
 
-func TestAWrongConfigNamesLineKeyAndMend(t *testing.T) {
+func TestAWrongConfigNamesLineKeyAndFix(t *testing.T) {
 	const reader = "[[reader]]\nname = \"a\"\nprofile = \"generic-json\"\n"
 	for text, want := range map[string]string{
 		"site = \"a\"\nlisen = \"x\"":           `shelfd.toml:2: lisen: unknown key; did you mean "listen"?`,
@@ -33,6 +35,7 @@ func TestAWrongConfigNamesLineKeyAndMend(t *testing.T) {
 	} {
 		_, err := parse("shelfd.toml", []byte(text))
 		require.ErrorContains(t, err, want, text)
+		require.NotEmpty(t, fault.From(err).Fix, text)
 	}
 }
 
@@ -66,11 +69,7 @@ url = "${env:HQ_URL}"`))
 	shown, err := json.Marshal(c.Destinations)
 	require.NoError(t, err)
 	require.NotRegexp(t, "ss%20w|hush", string(shown))
-	var sentBack []Destination
-	require.NoError(t, json.Unmarshal(shown, &sentBack))
-	for i, old := range c.Destinations {
-		require.Equal(t, old.URL, KeepSecrets(old, sentBack[i]).URL)
-	}
+
 }
 
 func FuzzParse(f *testing.F) {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding"
 	"errors"
 	"fmt"
 	"reflect"
@@ -11,6 +12,8 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"shelfd/internal/fault"
 )
 
 // origin remembers where each key stands in the file, for error messages.
@@ -18,22 +21,19 @@ type origin struct {
 	path string
 	// lines is keyed by a dotted path in which a list's entries count from 1: reader.2.url.
 	lines map[string]int
-	// unquoted is a length of time written as a bare number, which the decoder refuses without a position.
-	unquoted string
+	// badValue is the first length of time or size that cannot be read. The decoder's own error loses its place or its fix.
+	badValue error
 }
 
 func readOrigin(path string, text []byte) origin {
-	s := origin{path: path, lines: map[string]int{}}
-	entries, table := map[string]int{}, ""
+	o := origin{path: path, lines: map[string]int{}}
+	entries := map[string]int{}
+	var table string
 	var parser unstable.Parser
-	for parser.Reset(text); parser.NextExpression(); {
+	parser.Reset(text)
+	for parser.NextExpression() {
 		expression := parser.Expression()
-		var parts []string
-		var line int
-		for keys := expression.Key(); keys.Next(); {
-			parts, line = append(parts, strings.ToLower(string(keys.Node().Data))), parser.Shape(keys.Node().Raw).Start.Line
-		}
-		key := strings.Join(parts, ".")
+		key, line := keyOf(&parser, expression)
 		switch expression.Kind {
 		case unstable.ArrayTable:
 			entries[key]++
@@ -43,64 +43,91 @@ func readOrigin(path string, text []byte) origin {
 			table = key + "."
 		default:
 			key = table + key
-			isDuration := typeAt(strings.Split(entryNumber.ReplaceAllString(key, ""), ".")) == reflect.TypeFor[Duration]()
-			if isDuration && expression.Value().Kind != unstable.String && s.unquoted == "" {
-				s.unquoted = key
+			name := withoutEntries(key)
+			if err := tryValue(name, expression.Value().Data); err != nil && o.badValue == nil {
+				o.badValue = o.errorOnLine(line, name, fault.From(err))
 			}
 		}
-		s.lines[key] = line
+		o.lines[key] = line
 	}
-	return s
+	return o
+}
+
+func keyOf(parser *unstable.Parser, expression *unstable.Node) (key string, line int) {
+	var parts []string
+	for keys := expression.Key(); keys.Next(); {
+		parts = append(parts, strings.ToLower(string(keys.Node().Data)))
+		line = parser.Shape(keys.Node().Raw).Start.Line
+	}
+	return strings.Join(parts, "."), line
+}
+
+// tryValue reads the value of a key whose type parses its own text.
+func tryValue(key string, text []byte) error {
+	kind := typeAt(strings.Split(key, "."))
+	if kind == nil {
+		return nil
+	}
+	if value, ok := reflect.New(kind).Interface().(encoding.TextUnmarshaler); ok {
+		return value.UnmarshalText(text)
+	}
+	return nil
 }
 
 var entryNumber = regexp.MustCompile(`\.\d+\b`)
 
+// withoutEntries makes reader.url of reader.2.url.
+func withoutEntries(path string) string { return entryNumber.ReplaceAllString(path, "") }
+
 // errorAt points at a key, or at its table if the key is not written.
-func (s origin) errorAt(path, text string) error {
-	line := s.lines[path]
+func (o origin) errorAt(path string, err *fault.Error) error {
+	line := o.lines[path]
 	for above := path; line == 0 && strings.Contains(above, "."); {
 		above = above[:strings.LastIndex(above, ".")]
-		line = s.lines[above]
+		line = o.lines[above]
 	}
-	return s.errorOnLine(max(line, 1), entryNumber.ReplaceAllString(path, ""), text)
+	return o.errorOnLine(max(line, 1), withoutEntries(path), err)
 }
 
-func (s origin) errorOnLine(line int, key, text string) error {
+func (o origin) errorOnLine(line int, key string, err *fault.Error) error {
+	place := fmt.Sprintf("%s:%d: ", o.path, line)
 	if key != "" {
-		text = key + ": " + text
+		place += key + ": "
 	}
-	return fmt.Errorf("%s:%d: %s", s.path, line, text)
+	located := *err
+	located.Message = place + err.Message
+	return &located
 }
 
 // explain rewords the decoder's error for someone who has never seen Go.
-func (s origin) explain(file []byte, err error) error {
-	var unknown *toml.StrictMissingError
-	if errors.As(err, &unknown) {
+func (o origin) explain(file []byte, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		key := unknown.Errors[0].Key()
-		return s.errorOnLine(line, strings.Join(key, "."), "unknown key; "+suggest(key))
+		return o.errorOnLine(line, strings.Join(key, "."), Wrong("", "unknown key").WithFix("%s", suggest(key)).Err)
 	}
-	var wrong *toml.DecodeError
-	if !errors.As(err, &wrong) {
-		if s.unquoted != "" {
-			return s.errorAt(s.unquoted, err.Error())
-		}
-		return fmt.Errorf("%s: %w", s.path, err)
+	if o.badValue != nil {
+		return o.badValue
+	}
+	wrong, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", o.path, err)
 	}
 	line, _ := wrong.Position()
-	key, text := s.keyOn(file, line), strings.TrimPrefix(wrong.Error(), "toml: ")
+	key := o.keyOn(file, line)
+	text := strings.TrimPrefix(wrong.Error(), "toml: ")
+	problem := Wrong("", "%s", text).
+		WithFix(`write each key once, as key = "text", key = 12 or key = true, with straight quotes`)
 	if kind := typeAt(strings.Split(key, ".")); kind != nil && strings.HasPrefix(text, "cannot ") {
-		text = "wrong kind of value; write " + describe(key, kind)
-	} else if !strings.Contains(text, "; ") {
-		text += `; write each key once, as key = "text", key = 12 or key = true, with straight quotes`
+		problem = Wrong("", "wrong kind of value").WithFix("write %s", describe(key, kind))
 	}
-	return s.errorOnLine(line, key, text)
+	return o.errorOnLine(line, key, problem.Err)
 }
 
-func (s origin) keyOn(file []byte, line int) string {
-	for path, at := range s.lines {
+func (o origin) keyOn(file []byte, line int) string {
+	for path, at := range o.lines {
 		if at == line {
-			return entryNumber.ReplaceAllString(path, "")
+			return withoutEntries(path)
 		}
 	}
 	// The parser stops short of a line with a syntax error.
@@ -173,7 +200,8 @@ func tomlFields(kind reflect.Type) []reflect.StructField {
 	if kind.Kind() != reflect.Struct {
 		return nil
 	}
-	return slices.DeleteFunc(reflect.VisibleFields(kind), func(field reflect.StructField) bool { return tomlName(field) == "" })
+	untagged := func(field reflect.StructField) bool { return tomlName(field) == "" }
+	return slices.DeleteFunc(reflect.VisibleFields(kind), untagged)
 }
 
 func tomlName(field reflect.StructField) string {

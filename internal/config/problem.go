@@ -25,6 +25,12 @@ func Wrong(key, format string, args ...any) *Problem {
 	return &Problem{Err: fault.New(fault.Unusable, CodeWrongSetting, format, args...).WithField(key)}
 }
 
+// WrongBecause refuses the value of a key in the words of another error, and keeps its fix.
+func WrongBecause(key string, err error) *Problem {
+	known := fault.From(err)
+	return Wrong(key, "%s", known.Message).WithFix("%s", known.Fix)
+}
+
 // WithFix gives a copy that says what to do.
 func (p Problem) WithFix(format string, args ...any) *Problem {
 	p.Err = p.Err.WithFix(format, args...)
@@ -60,8 +66,7 @@ func asProblem(err error) *Problem {
 	if problem, ok := errors.AsType[*Problem](err); ok {
 		return problem
 	}
-	known := fault.From(err)
-	return Wrong(known.Field, "%s", known.Message).WithFix("%s", known.Fix)
+	return WrongBecause(fault.From(err).Field, err)
 }
 
 func inTable(table string, err error) error {

@@ -28,8 +28,10 @@ func defaultDevices() Devices { return Devices{SerialPorts: []string{"/dev/ttyUS
 
 func (d Devices) check() error {
 	for _, pattern := range d.SerialPorts {
-		if _, err := filepath.Match(pattern, ""); err != nil || !filepath.IsAbs(pattern) && !strings.HasPrefix(pattern, "/") {
-			return Wrong("serial_ports", `%q is not a pattern of ports; write a full path such as "/dev/ttyUSB*"`, pattern)
+		full := filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "/")
+		if _, err := filepath.Match(pattern, ""); err != nil || !full {
+			return Wrong("serial_ports", "%q is not a pattern of ports", pattern).
+				WithFix(`write a full path such as "/dev/ttyUSB*"`)
 		}
 	}
 	return nil
@@ -95,21 +97,30 @@ type Reader struct {
 // Key is the reader's name.
 func (r Reader) Key() string { return r.Name }
 
+func (r Reader) credentials() credentials {
+	// control_url holds its own password.
+	c := credentials{keyFile: r.KeyFile, unsent: []string{"password_sha256", "control_url"}}
+	if r.URL != "" {
+		c.servers = []URL{r.URL}
+	}
+	return c
+}
+
 func (r Reader) check(Config) error {
 	return cmp.Or(
 		needed("profile", r.Profile, `name the device's profile, such as "m100"`),
-		r.checkLink(), r.checkCredentials(), r.checkRadio(),
+		r.checkAddress(), r.checkCredentials(), r.checkRadio(),
 	)
 }
 
-func (r Reader) checkLink() error {
+func (r Reader) checkAddress() error {
 	switch {
 	case r.Webhook && (r.URL != "" || r.Topic != ""):
-		return Wrong("webhook", "a webhook reader posts to shelfd over HTTP; remove its url and topic")
+		return Wrong("webhook", "a webhook reader posts to shelfd over HTTP").WithFix("remove its url and topic")
 	case r.ControlURL != "" && strings.HasPrefix(string(r.URL), "http"):
-		return Wrong("control_url", "url already reaches the reader itself; remove control_url")
+		return Wrong("control_url", "url already reaches the reader itself").WithFix("remove control_url")
 	case r.ControlURL != "":
-		if err := r.ControlURL.check("control_url", "https", "http"); err != nil {
+		if err := r.ControlURL.Check("control_url", "https", "http"); err != nil {
 			return err
 		}
 	}
@@ -117,42 +128,37 @@ func (r Reader) checkLink() error {
 	if r.URL == "" || strings.HasPrefix(string(r.URL), "serial://") {
 		return nil
 	}
-	return r.URL.check("url", "mqtt", "mqtts", "llrp", "https", "http", "serial")
+	return r.URL.Check("url", "mqtt", "mqtts", "llrp", "https", "http", "serial")
 }
 
 func (r Reader) checkCredentials() error {
 	sum, err := hex.DecodeString(string(r.PasswordSHA256))
 	switch {
 	case len(r.Password) > maxSecretBytes:
-		return Wrong("password", "it is longer than %d bytes; shorten it", maxSecretBytes)
+		return Wrong("password", "it is longer than %d bytes", maxSecretBytes).WithFix("shorten it")
 	case r.PasswordSHA256 != "" && (err != nil || len(sum) != 32):
-		return Wrong("password_sha256", "it is not 64 hex digits; give the SHA-256 of the reader's password")
+		return Wrong("password_sha256", "it is not 64 hex digits").
+			WithFix("give the SHA-256 of the reader's password")
 	case r.Webhook && r.Password == "" && r.PasswordSHA256 == "":
-		return Wrong("password", "a webhook reader needs one of its own; set password, or add the reader in the browser to have one made")
+		return Wrong("password", "a webhook reader needs one of its own").
+			WithFix("set password, or add the reader in the browser to have one made")
 	}
 	return cmp.Or(checkLabel("username", r.Username), checkKeyPair(r.CertFile, r.KeyFile))
 }
 
 func (r Reader) checkRadio() error {
+	noSuchPort := func(port int) bool { return port < 1 || port > maxAntennaPort }
 	switch {
 	case !(r.PowerDBm >= 0 && r.PowerDBm <= maxPowerDBm):
-		return Wrong("power_dbm", "%g is out of range; give up to %d dBm, or leave it out", r.PowerDBm, maxPowerDBm)
-	case len(r.Antennas) > maxAntennaPort || slices.ContainsFunc(r.Antennas, func(port int) bool { return port < 1 || port > maxAntennaPort }):
-		return Wrong("antennas", "ports count from 1 to %d; write a list such as [1, 2]", maxAntennaPort)
+		return Wrong("power_dbm", "%g is out of range", r.PowerDBm).
+			WithFix("give up to %d dBm, or leave it out", maxPowerDBm)
+	case len(r.Antennas) > maxAntennaPort || slices.ContainsFunc(r.Antennas, noSuchPort):
+		return Wrong("antennas", "ports count from 1 to %d", maxAntennaPort).WithFix("write a list such as [1, 2]")
 	case r.Baud < 0:
-		return Wrong("baud", "%d is not a speed; give one such as 115200, or leave it out", r.Baud)
+		return Wrong("baud", "%d is not a speed", r.Baud).WithFix("give one such as 115200, or leave it out")
 	case r.Reports != "" && r.Reports != "continuous" && r.Reports != "once":
-		return Wrong("reports", `%q is unknown; write "continuous" for a shelf or "once" for a tap point, or leave it out`, r.Reports)
+		return Wrong("reports", "%q is unknown", r.Reports).
+			WithFix(`write "continuous" for a shelf or "once" for a tap point, or leave it out`)
 	}
 	return checkLabel("region", r.Region)
-}
-
-func checkKeyPair(certFile, keyFile string) error {
-	if certFile != "" {
-		return needed("key_file", keyFile, "name the key that goes with cert_file")
-	}
-	if keyFile != "" {
-		return needed("cert_file", certFile, "name the certificate that goes with key_file")
-	}
-	return nil
 }

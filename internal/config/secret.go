@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"shelfd/internal/fault"
 	"shelfd/internal/redact"
 )
 
@@ -35,12 +35,12 @@ func (u URL) String() string { return redact.URL(string(u)) }
 // MarshalJSON writes the masked address.
 func (u URL) MarshalJSON() ([]byte, error) { return json.Marshal(u.String()) }
 
-// check requires one of the schemes, and a host or a path.
-func (u URL) check(key string, schemes ...string) error {
+// Check requires one of the schemes, and a host or a path.
+func (u URL) Check(key string, schemes ...string) error {
 	parsed, err := url.Parse(string(u))
 	if err != nil || !slices.Contains(schemes, parsed.Scheme) || parsed.Host+parsed.Path == "" {
-		return Wrong(key, "%q is not an address that works here; start it with %s://, and percent-encode any special character in a password",
-			u, strings.Join(schemes, "://, "))
+		return Wrong(key, "%q is not an address that works here", u).
+			WithFix("start it with %s://, and percent-encode any special character in a password", strings.Join(schemes, "://, "))
 	}
 	return nil
 }
@@ -61,18 +61,6 @@ func eachSecret(value reflect.Value, path string, visit func(path string, field 
 	}
 }
 
-// KeepSecrets gives edited, with the old value back in each secret that came back as it was shown.
-func KeepSecrets[E Entry](old, edited E) E {
-	values := map[string]reflect.Value{}
-	eachSecret(reflect.ValueOf(old), "", func(path string, field reflect.Value) { values[path] = field })
-	eachSecret(reflect.ValueOf(&edited).Elem(), "", func(path string, field reflect.Value) {
-		if was, ok := values[path]; ok && field.String() == fmt.Sprint(was.Interface()) {
-			field.Set(was)
-		}
-	})
-	return edited
-}
-
 var secretReference = regexp.MustCompile(`\$\{(env|file):([^}]+)\}`)
 
 // resolveSecrets replaces ${env:NAME} and ${file:PATH}. Only the file gets this:
@@ -83,8 +71,8 @@ func (c *Config) resolveSecrets() (problem error) {
 		field.SetString(secretReference.ReplaceAllStringFunc(whole, func(reference string) string {
 			parts := secretReference.FindStringSubmatch(reference)
 			value, err := c.readSecret(parts[1], parts[2])
-			if err != nil {
-				problem = cmp.Or(problem, c.origin.errorAt(path, err.Error()))
+			if err != nil && problem == nil {
+				problem = c.origin.errorAt(path, fault.From(err))
 			}
 			if field.Type() == reflect.TypeFor[URL]() && reference != whole {
 				return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
@@ -99,13 +87,13 @@ func (c *Config) readSecret(from, name string) (string, error) {
 	if from == "env" {
 		value, set := os.LookupEnv(name)
 		if !set {
-			return "", fmt.Errorf("the environment variable %s is not set; set it, or use ${file:PATH}", name)
+			return "", Wrong("", "the environment variable %s is not set", name).WithFix("set it, or use ${file:PATH}")
 		}
 		return value, nil
 	}
 	text, err := os.ReadFile(c.Path(name))
 	if err != nil {
-		return "", fmt.Errorf("%w; create the file and let this user read it", err)
+		return "", Wrong("", "%w", err).WithFix("create the file and let this user read it")
 	}
 	return strings.TrimRight(string(text), "\r\n"), nil
 }

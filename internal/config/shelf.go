@@ -65,26 +65,28 @@ func (s Shelf) ProductKey() events.ProductKey {
 
 func (s Shelf) check(earlier Config) error {
 	if s.ItemGrams != 0 && !(s.ItemGrams >= minItemGrams && s.ItemGrams <= maxItemGrams) {
-		return Wrong("item_grams", "%v is not an item's weight; give grams from %v to %.0f, or leave it out and the shelf learns it",
-			s.ItemGrams, minItemGrams, maxItemGrams)
+		return Wrong("item_grams", "%v is not an item's weight", s.ItemGrams).
+			WithFix("give grams from %v to %.0f, or leave it out and the shelf learns it", minItemGrams, maxItemGrams)
 	}
 	return cmp.Or(checkLabel("name", s.Name), checkLabel("product", s.Product), s.checkAntennas(earlier.Shelves))
 }
 
 func (s Shelf) checkAntennas(earlier []Shelf) error {
 	if len(s.Antennas) > maxShelfAntennas {
-		return Wrong("antennas", "a shelf may have %d; split it in two", maxShelfAntennas)
+		return Wrong("antennas", "a shelf may have %d", maxShelfAntennas).WithFix("split it in two")
 	}
 	for i, name := range s.Antennas {
 		if reader, number, ok := events.ParseAntenna(name); !ok || name != reader+"/"+strconv.Itoa(number) {
-			return Wrong("antennas", `%q is not an antenna; write a reader's name and a port from 1 to 256, such as "r1/1"`, name)
+			return Wrong("antennas", "%q is not an antenna", name).
+				WithFix(`write a reader's name and a port from 1 to 256, such as "r1/1"`)
 		}
 		if slices.Contains(s.Antennas[:i], name) {
-			return Wrong("antennas", "%q is listed twice; remove one", name)
+			return Wrong("antennas", "%q is listed twice", name).WithFix("remove one")
 		}
 		for _, other := range earlier {
 			if slices.Contains(other.Antennas, name) {
-				return Wrong("antennas", "%q is on the shelf %q already; take it off one of them", name, other.ID)
+				return Wrong("antennas", "%q is on the shelf %q already", name, other.ID).
+					WithFix("take it off one of them")
 			}
 		}
 	}
@@ -98,7 +100,8 @@ func (c Config) checkShelfReaders() error {
 		for _, name := range s.Antennas {
 			reader, _, _ := events.ParseAntenna(name)
 			if len(c.Readers) > 0 && !slices.ContainsFunc(c.Readers, func(r Reader) bool { return r.Name == reader }) {
-				return Wrong("antennas", "the file has no reader %q; mend the name, or add a [[reader]] with it", reader)
+				return Wrong("antennas", "the file has no reader %q", reader).
+					WithFix("fix the name, or add a [[reader]] with it")
 			}
 		}
 		return nil

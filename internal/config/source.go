@@ -54,6 +54,8 @@ var (
 // Key is the source's name.
 func (s Source) Key() string { return s.Name }
 
+func (s Source) credentials() credentials { return credentials{servers: []URL{s.URL}} }
+
 // IsDatabase tells a database from a web service.
 func (s Source) IsDatabase() bool { return remotedb.DialectOf(string(s.URL)) != "" }
 
@@ -69,11 +71,13 @@ func (s Source) URLParameters() (names []string) {
 }
 
 func (s Source) check(earlier Config) error {
-	if err := s.URL.check("url", "postgres", "postgresql", "mysql", "mariadb", "https", "http"); err != nil {
+	if err := s.URL.Check("url", "postgres", "postgresql", "mysql", "mariadb", "https", "http"); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(earlier.Sources, func(other Source) bool { return strings.EqualFold(other.Name, s.Name) }) {
-		return Wrong("name", "%q differs from another source's name only in case, which SQL ignores; choose another", s.Name)
+	sameName := func(other Source) bool { return strings.EqualFold(other.Name, s.Name) }
+	if slices.ContainsFunc(earlier.Sources, sameName) {
+		return Wrong("name", "%q differs from another source's name only in case, which SQL ignores", s.Name).
+			WithFix("choose another")
 	}
 	if err := s.LookupTimeout.checkWithin("lookup_timeout", 0, maxLookupTimeout); err != nil {
 		return err
@@ -88,30 +92,31 @@ func (s Source) checkDatabase() error {
 	target, err := remotedb.Parse(string(s.URL))
 	switch {
 	case err != nil:
-		return Wrong("url", "%v", err)
+		return WrongBecause("url", err)
 	case s.Token != "" || s.TokenHeader != "":
-		return Wrong("token", "only a web service takes a token; put a database's password in its url")
+		return Wrong("token", "only a web service takes a token").WithFix("put a database's password in its url")
 	case len(s.Fields) > 0:
-		return Wrong("fields", "only a web service takes fields; rename a column with AS in the lookup")
+		return Wrong("fields", "only a web service takes fields").WithFix("rename a column with AS in the lookup")
 	case slices.Contains([]string{"main", "temp", "shelfd"}, strings.ToLower(s.Name)):
-		return Wrong("name", "%q already has a meaning in SQL; choose another, such as erp", s.Name)
+		return Wrong("name", "%q already has a meaning in SQL", s.Name).WithFix("choose another, such as erp")
 	}
 	return cmp.Or(s.checkTables(), s.checkLookup(target.Dialect))
 }
 
 func (s Source) checkTables() error {
 	if len(s.Tables) > maxSourceTables {
-		return Wrong("tables", "there are %d; list at most %d", len(s.Tables), maxSourceTables)
+		return Wrong("tables", "there are %d", len(s.Tables)).WithFix("list at most %d", maxSourceTables)
 	}
 	taken := map[string]bool{}
 	for _, table := range s.Tables {
 		parts := strings.Split(table, ".")
 		if len(parts) > 2 || slices.Contains(parts, "") || len(table) > maxLabelBytes {
-			return Wrong("tables", "%q is not a table's name; write table or schema.table", table)
+			return Wrong("tables", "%q is not a table's name", table).WithFix("write table or schema.table")
 		}
 		name := strings.ToLower(parts[len(parts)-1])
 		if taken[name] {
-			return Wrong("tables", "two tables would both appear as %s.%s; move one to a source of its own", s.Name, name)
+			return Wrong("tables", "two tables would both appear as %s.%s", s.Name, name).
+				WithFix("move one to a source of its own")
 		}
 		taken[name] = true
 	}
@@ -123,11 +128,11 @@ func (s Source) checkLookup(dialect remotedb.Dialect) error {
 		return nil
 	}
 	if len(s.Lookup) > maxLookupBytes {
-		return Wrong("lookup", "it is longer than %d KiB; move the work into a view", maxLookupBytes>>10)
+		return Wrong("lookup", "it is longer than %d KiB", maxLookupBytes>>10).WithFix("move the work into a view")
 	}
 	statement, err := dialect.Bind(s.Lookup)
 	if err != nil {
-		return Wrong("lookup", "%v", err)
+		return WrongBecause("lookup", err)
 	}
 	return checkParameters("lookup", statement.Names, "SELECT name, price FROM products WHERE gtin = :gtin")
 }
@@ -135,22 +140,24 @@ func (s Source) checkLookup(dialect remotedb.Dialect) error {
 func (s Source) checkService() error {
 	switch {
 	case s.Lookup != "":
-		return Wrong("lookup", "a web service takes no SQL; put {gtin} in its url")
+		return Wrong("lookup", "a web service takes no SQL").WithFix("put {gtin} in its url")
 	case len(s.Tables) > 0:
-		return Wrong("tables", "a web service has no tables; remove them")
+		return Wrong("tables", "a web service has no tables").WithFix("remove them")
 	case !headerName.MatchString(s.TokenHeader):
-		return Wrong("token_header", "%q is not a header's name; write one such as X-Api-Key", s.TokenHeader)
+		return Wrong("token_header", "%q is not a header's name", s.TokenHeader).
+			WithFix("write one such as X-Api-Key")
 	}
 	return checkParameters("url", s.URLParameters(), "https://shop.example/products/{gtin}")
 }
 
 func checkParameters(key string, names []string, example string) error {
 	if len(names) == 0 {
-		return Wrong(key, "it does not say which product is wanted; write it as in %s", example)
+		return Wrong(key, "it does not say which product is wanted").WithFix("write it as in %s", example)
 	}
 	for _, name := range names {
 		if !slices.Contains(LookupParameters(), name) {
-			return Wrong(key, "%q is not a parameter; use %s", name, strings.Join(LookupParameters(), ", "))
+			return Wrong(key, "%q is not a parameter", name).
+				WithFix("use %s", strings.Join(LookupParameters(), ", "))
 		}
 	}
 	return nil

@@ -26,10 +26,12 @@ var upperCase = regexp.MustCompile(`^[A-Z]+$`)
 
 func (s Store) check() error {
 	if _, err := currency.ParseISO(s.Currency); err != nil || !upperCase.MatchString(s.Currency) {
-		return Wrong("currency", "%q is not a currency; use a three-letter code such as USD, EUR or JPY", s.Currency)
+		return Wrong("currency", "%q is not a currency", s.Currency).
+			WithFix("use a three-letter code such as USD, EUR or JPY")
 	}
 	if _, err := time.LoadLocation(s.TimeZone); err != nil {
-		return Wrong("time_zone", "%q is not a time zone; use a name such as Asia/Tokyo or America/New_York", s.TimeZone)
+		return Wrong("time_zone", "%q is not a time zone", s.TimeZone).
+			WithFix("use a name such as Asia/Tokyo or America/New_York")
 	}
 	return cmp.Or(checkLabel("name", s.Name), checkLabel("region", s.Region))
 }

@@ -13,23 +13,21 @@ type Web struct {
 	KeyFile  string `toml:"key_file"`
 }
 
-func defaultWeb() Web { return Web{} }
-
 var dnsName = regexp.MustCompile(`^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*\.?$`)
 
 func (w Web) check() error {
 	for _, host := range w.Hosts {
 		if !dnsName.MatchString(host) {
-			return Wrong("hosts", `%q is not a DNS name; write it with no scheme or port, such as "shelves.example.com"`, host)
+			return Wrong("hosts", "%q is not a DNS name", host).
+				WithFix(`write it with no scheme or port, such as "shelves.example.com"`)
 		}
 	}
+	if err := checkKeyPair(w.CertFile, w.KeyFile); err != nil {
+		return err
+	}
 	switch {
-	case w.CertFile == "" && w.KeyFile != "":
-		return Wrong("key_file", "it has no certificate; set cert_file too, or remove it for a self-signed one")
-	case w.CertFile != "" && w.KeyFile == "":
-		return Wrong("cert_file", "it has no key; set key_file too, or remove it for a self-signed one")
 	case w.CertFile != "" && w.HTTPSListen == "":
-		return Wrong("cert_file", `HTTPS is off; set https_listen, such as ":8443"`)
+		return Wrong("cert_file", "HTTPS is off").WithFix(`set https_listen, such as ":8443"`)
 	case w.HTTPSListen != "":
 		return checkListen("https_listen", w.HTTPSListen)
 	}

@@ -71,7 +71,11 @@ func TestADestinationIsTriedBeforeItIsSaved(t *testing.T) {
 	appliance.Must(http.MethodPut, "/api/v1/settings/destinations/hq", entry(hq, "s3cret"))
 	require.Contains(t, appliance.Must(http.MethodGet, "/api/v1/destinations", ""), `"state":"online"`)
 	require.JSONEq(t, `{"ok":true}`, try(entry(hq, "xxxxx")), "a masked token stands for the stored one")
-	require.Contains(t, try(entry(elsewhere, "xxxxx")), "destination_credentials", "but only at its own host")
+	for _, route := range [][2]string{{"POST", "/api/v1/destinations/test"}, {"PUT", "/api/v1/settings/destinations/hq"}} {
+		status, reply := appliance.Request(route[0], route[1], entry(elsewhere, "xxxxx"))
+		require.Equal(t, http.StatusUnprocessableEntity, status, "but only at its own host")
+		require.Contains(t, reply, `"field":"token"`)
+	}
 
 	status, reply := appliance.Request(http.MethodPost, "/api/v1/destinations/test", `{"name":"hq","url":"ftp://hq.example"}`)
 	require.Equal(t, http.StatusUnprocessableEntity, status)

@@ -75,8 +75,9 @@ func (t SourceTester) complete(source config.Source) (config.Source, error) {
 	if found && source.URL == "" {
 		return saved, nil
 	}
-	if found && source.URL.String() == saved.URL.String() {
-		source = config.KeepSecrets(saved, source)
+	source, err := config.SourceList.KeepSecrets(t.settings.Current().Lists, source)
+	if err != nil {
+		return source, err
 	}
 	alone := config.Default()
 	alone.Sources = []config.Source{source}

@@ -52,7 +52,7 @@ type nameInput struct {
 
 type entryInput[E config.Entry] struct {
 	Name string `path:"name"`
-	Body E      `doc:"The keys of the entry's table in the config file. A secret sent back masked keeps its value"`
+	Body E      `doc:"The keys of the entry's table in the config file. A masked secret keeps its value at the same server"`
 }
 
 func listRoutes[E config.Entry](s *Settings, list config.List[E]) []httpapi.Route {

@@ -92,14 +92,15 @@ func (s *Settings) SetStore(ctx context.Context, values config.Store) error {
 	})
 }
 
-// Put adds an entry to a list, or replaces the one of its name. A secret sent back masked keeps its value.
+// Put adds an entry to a list, or replaces the one of its name. Masked secrets are as config.List.KeepSecrets says.
 func Put[E config.Entry](ctx context.Context, s *Settings, list config.List[E], entry E) error {
 	if _, declared := list.Find(s.file.Lists, entry.Key()); declared {
 		return fmt.Errorf("%s %s: %w", list.Table, entry.Key(), ErrDeclared)
 	}
 	return s.change(ctx, func(next *stored) error {
-		if old, found := list.Find(next.Lists, entry.Key()); found {
-			entry = config.KeepSecrets(old, entry)
+		entry, err := list.KeepSecrets(next.Lists, entry)
+		if err != nil {
+			return err
 		}
 		list.Put(&next.Lists, entry)
 		return nil

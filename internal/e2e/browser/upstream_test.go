@@ -41,6 +41,15 @@ func TestAnInstallerAddsBlocksAndReleasesADestination(t *testing.T) {
 	b.Click("Save")
 	b.See("Online")
 
+	// The token does not follow the destination to another address.
+	elsewhere := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(elsewhere.Close)
+	b.Click("Edit hq")
+	b.Fill("Address", elsewhere.URL)
+	b.Click("Save")
+	b.See("The saved token was meant for the old address", "Type it again")
+	b.Click("Cancel")
+
 	// An edit must keep the token, which the page never sees.
 	b.Click("Edit hq")
 	b.Click("Events to send")

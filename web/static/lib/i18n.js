@@ -19,10 +19,11 @@ export function t(key, values = {}) {
 
 /** A fault's {message, mend}: the catalogue's 'fault.CODE' and 'fault.CODE.mend' if it has them, else the server's words. */
 export function explain(fault) {
-  const key = `fault.${fault.code}`;
   if (!fault.code) return { message: t('fault.unexpected'), mend: t('fault.unexpected.mend') };
-  return {
-    message: has(key) ? t(key, { ...fault, message: fault.message }) : fault.message,
-    mend: has(`${key}.mend`) ? t(`${key}.mend`, { ...fault, message: fault.message }) : fault.mend,
-  };
+  // Words for the field at fault come before those for the code alone.
+  function words(suffix) {
+    const key = [`fault.${fault.code}.${fault.field}${suffix}`, `fault.${fault.code}${suffix}`].find((each) => has(each));
+    return key && t(key, { ...fault, message: fault.message });
+  }
+  return { message: words('') ?? fault.message, mend: words('.mend') ?? fault.mend };
 }

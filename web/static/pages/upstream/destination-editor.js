@@ -27,7 +27,7 @@ export function editDestination(saved, onchange) {
   const verdict = h('.stack', { role: 'status' });
 
   function read(form) {
-    const values = filledValues(form, saved);
+    const values = filledValues(form);
     return { start: settings.start, ...values, kinds: new FormData(form).getAll('kinds'), failover: listOf(values.failover), max_backlog: Number(values.max_backlog ?? 0) };
   }
   async function onsubmit(_, form) {

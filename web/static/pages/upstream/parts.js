@@ -1,6 +1,5 @@
 // What destinations and sources have in common.
 
-import { Fault } from '../../lib/api.js';
 import { fill, h } from '../../lib/dom.js';
 import { declaredBadge, editButton, removeButton } from '../../lib/entry.js';
 import { field } from '../../lib/forms.js';
@@ -8,7 +7,6 @@ import { t } from '../../lib/i18n.js';
 import { badge, disc, faultNotice, spinner } from '../../lib/ui.js';
 import { deleteEntry } from '../manage/entries.js';
 
-const MASK = 'xxxxx';
 const LINKS = { https: 'http', mqtts: 'mqtt', postgresql: 'postgres', mariadb: 'mysql' };
 const EXAMPLES = {
   http: 'https://hq.example/events',
@@ -49,11 +47,9 @@ export function addressField(settings, links, parts, examples = {}) {
 }
 
 /** A form's values, without the empty ones. */
-export function filledValues(form, saved) {
+export function filledValues(form) {
   const values = Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ''));
   values.url = values.url.trim();
-  // A masked password is kept only while the address stays as it was shown.
-  if (saved?.url.includes(MASK) && values.url !== saved.url && values.url.includes(MASK)) throw new Fault(422, { code: 'masked_secret' });
   return values;
 }
 

@@ -20,7 +20,7 @@ export function editSource(saved, onchange) {
   const isWeb = (address) => linkOf(address) === 'http';
 
   function read(form) {
-    const values = filledValues(form, saved);
+    const values = filledValues(form);
     return { ...values, tables: listOf(values.tables), fields: pathsOf(values.fields) };
   }
   async function onsubmit(_, form) {
