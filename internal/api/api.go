@@ -8,7 +8,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"shelfd/internal/config/settings"
-	"shelfd/internal/forward"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/reports"
 	"shelfd/internal/shelves"
@@ -18,15 +17,14 @@ import (
 
 // Services is the parts of an appliance, as the routes see them.
 type Services struct {
-	Log       *slog.Logger
-	Store     *store.Store
-	Settings  *settings.Settings
-	Pipeline  *pipeline.Pipeline
-	Catalog   Catalog
-	Reports   *reports.Service
-	Forwarder *forward.Service
-	Floor     *shelves.Floor
-	Metrics   *prometheus.Registry
+	Log      *slog.Logger
+	Store    *store.Store
+	Settings *settings.Settings
+	Pipeline *pipeline.Pipeline
+	Catalog  Catalog
+	Reports  *reports.Service
+	Floor    *shelves.Floor
+	Metrics  *prometheus.Registry
 }
 
 // Routes lists every route of the package.
@@ -37,10 +35,6 @@ func (s *Services) Routes() []web.Route {
 		s.reportRoutes(),
 
 		s.floorRoutes(),
-
-		s.destinationRoutes(),
-
-		s.transactionRoutes(),
 	)
 }
 

@@ -52,6 +52,7 @@ type App struct {
 	Web         *web.Server
 	Ports       *httpapi.Ports
 	Devices     *devices.Service
+	Forwarder   *forward.Service
 	Auth        *auth.Service
 	Maintenance *maintenance.Service
 	Join        *lookup.Joiner
@@ -134,5 +135,11 @@ func (a *App) openSettings(ctx context.Context) (err error) {
 		return err
 	}
 	a.add("settings", a.Settings)
+	return nil
+}
+
+func (a *App) openForwarder(context.Context) error {
+	a.Forwarder = forward.New(a.Store, a.Log)
+	a.add("forwarder", a.Forwarder)
 	return nil
 }

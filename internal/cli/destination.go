@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shelfd/internal/api"
 	"shelfd/internal/forward"
 	"shelfd/internal/httpapi/control"
 )
@@ -20,7 +19,7 @@ const destinationsPath = "/api/v1/destinations"
 
 func destinationCommand() *cobra.Command {
 	command := &cobra.Command{Use: "destination", Short: "See and steer the delivery of events upstream"}
-	var rewind api.Rewind
+	var rewind forward.Rewind
 	rewindCommand := destinationAction("rewind", "Send again the events that are still kept", &rewind)
 	rewindCommand.Flags().Int64Var(&rewind.From, "from", 0, "the first `SEQ` to send again (default the oldest kept)")
 	command.PersistentFlags().Bool(jsonFlag, false, "print one JSON object a line")
@@ -44,7 +43,7 @@ func destinationListCommand() *cobra.Command {
 		Use: "list", Short: "Show each destination's state and backlog", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
-				list, err := control.Get[api.DestinationList](ctx, client, destinationsPath)
+				list, err := control.Get[forward.DestinationList](ctx, client, destinationsPath)
 				if err != nil {
 					return err
 				}
@@ -74,7 +73,7 @@ func destinationTestCommand() *cobra.Command {
 		Use: "test NAME", Short: "Try a destination's address and credentials, sending no event", Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
-				result, err := control.Send[api.DestinationTest](ctx, client, http.MethodPost, destinationPath(args[0], "test"), struct{}{})
+				result, err := control.Send[forward.TestResult](ctx, client, http.MethodPost, destinationPath(args[0], "test"), struct{}{})
 				if err != nil {
 					return err
 				}
@@ -84,7 +83,7 @@ func destinationTestCommand() *cobra.Command {
 					_, err = fmt.Fprintln(command.OutOrStdout(), args[0], "works")
 				}
 				if !result.OK {
-					return fmt.Errorf("%s: %s\n%s", args[0], printable(result.Error.Message), result.Error.Mend)
+					return fmt.Errorf("%s: %s\n%s", args[0], printable(result.Error.Message), result.Error.Fix)
 				}
 				return err
 			})
@@ -117,7 +116,7 @@ func destinationNote(s forward.Status) string {
 		notes = append(notes, "refused event "+s.Refused)
 	}
 	if s.Error != nil {
-		notes = append(notes, strings.TrimSuffix(s.Error.Message, ".")+". "+s.Error.Mend)
+		notes = append(notes, strings.TrimSuffix(s.Error.Message, ".")+". "+s.Error.Fix)
 	}
 	return strings.Join(notes, "; ")
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -10,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shelfd/internal/api"
+	"shelfd/internal/fault"
+	"shelfd/internal/forward"
 	"shelfd/internal/forward/twophase"
-	"shelfd/internal/httpapi"
 	"shelfd/internal/httpapi/control"
 )
 
@@ -62,16 +61,17 @@ func doubtCells(doubt twophase.InDoubt) []string {
 }
 
 func txActionCommand(action twophase.Action, short string) *cobra.Command {
-	var resolution api.Resolution
+	var resolution forward.Resolution
 	command := &cobra.Command{
 		Use: string(action) + " ID", Short: short, Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
 				path := transactionsPath + "/" + url.PathEscape(args[0]) + "/" + string(action)
 				record, err := control.Send[twophase.Record](ctx, client, http.MethodPost, path, resolution)
-				if problem, ok := errors.AsType[*httpapi.Problem](err); ok && problem.Code == api.CodeAgainstDecision {
+				if fault.HasCode(err, twophase.CodeAgainstDecision) {
 					return fmt.Errorf("warning: %w. Nothing was done; to do it all the same, add --force", err)
-				} else if err != nil {
+				}
+				if err != nil {
 					return err
 				}
 				return printActions(command, record)
@@ -89,7 +89,7 @@ func txHistoryCommand() *cobra.Command {
 		Use: "history", Short: "Show what was done to transactions by hand", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
-				history, err := control.Get[api.TransactionHistory](ctx, client, transactionsPath+"/history")
+				history, err := control.Get[forward.TransactionHistory](ctx, client, transactionsPath+"/history")
 				if err != nil {
 					return err
 				}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/forward/send"
 	"shelfd/internal/forward/sqldest"
 	"shelfd/internal/remotedb"
@@ -33,7 +34,7 @@ func Check(c config.Config) error {
 
 // Probe tries a destination, saved or not, and sends it no event. HTTP gets an
 // empty batch, and a database gets its tables. It returns nil if all is well.
-func Probe(ctx context.Context, c config.Config, d config.Destination) *send.Failure {
+func Probe(ctx context.Context, c config.Config, d config.Destination) *fault.Error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	try := probeWire
@@ -41,7 +42,7 @@ func Probe(ctx context.Context, c config.Config, d config.Destination) *send.Fai
 		try = probeDatabase
 	}
 	if err := try(ctx, withPaths(c, d)); err != nil {
-		return send.Explain(err)
+		return send.Explain(err).Fault
 	}
 	return nil
 }

@@ -2,18 +2,21 @@ package forward
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/send"
 	"shelfd/internal/forward/twophase"
 )
 
 // ErrNothingRefused means that Skip found no refused event.
-var ErrNothingRefused = errors.New("no refused event blocks this destination, so there is nothing to skip; shelfd destination list shows its state")
+var ErrNothingRefused = fault.New(fault.Conflict, "nothing_refused",
+	"no refused event blocks this destination, so there is nothing to skip").
+	WithFix("shelfd destination list shows its state")
 
 // Block stops deliveries, the one under way included, until Release.
 func (s *Service) Block(ctx context.Context, name string) error {
@@ -45,7 +48,7 @@ func (s *Service) Skip(ctx context.Context, name string) error {
 	return s.command(ctx, name, func(blocked *member, group []*member) error {
 		refused := blocked.queue.Condition().Refused
 		if refused == "" {
-			return ErrNothingRefused
+			return fmt.Errorf("%s: %w", name, ErrNothingRefused)
 		}
 		for _, m := range group {
 			if err := m.queue.Skip(ctx, refused, time.Now()); err != nil {
@@ -75,7 +78,7 @@ func (s *Service) command(ctx context.Context, name string, work func(m *member,
 		}
 		return s.paused([]*lane{l}, func() error { return work(members[at], members) })
 	}
-	return ErrUnknown
+	return unknownDestination(name)
 }
 
 // InDoubt asks every SQL destination for this site's prepared transactions.
@@ -102,11 +105,6 @@ func (s *Service) Resolve(ctx context.Context, id string, action twophase.Action
 		s.log.Warn("a transaction was ended against the logged decision", "id", record.ID, "action", action)
 	}
 	return record, err
-}
-
-// Resolved lists what was done by hand to in-doubt transactions, newest first.
-func (s *Service) Resolved(ctx context.Context) ([]twophase.Record, error) {
-	return s.coordinator.History(ctx)
 }
 
 func (s *Service) sqlLanes() []*lane {

@@ -122,7 +122,7 @@ func testOverruling(t *testing.T, pg, maria database) {
 	record, err := s.Resolve(t.Context(), doubt.ID, twophase.Commit, true)
 	require.NoError(t, err)
 	require.True(t, record.Forced)
-	history, err := s.Resolved(t.Context())
+	history, err := s.coordinator.History(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, []twophase.Record{record}, history)
 	require.Empty(t, s.inDoubt())

@@ -176,7 +176,7 @@ func TestRetriesAndIdlenessWriteNothing(t *testing.T) {
 	require.Equal(t, size, walSize())
 
 	registry := prometheus.NewPedanticRegistry()
-	registry.MustRegister(s.Collector())
+	registry.MustRegister(s.Metrics()...)
 	families, err := registry.Gather()
 	require.NoError(t, err)
 	require.Equal(t, "shelfd_destination_backlog_events", families[0].GetName())

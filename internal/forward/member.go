@@ -55,7 +55,7 @@ func (m *member) digest() string {
 // conditionAfter says what a failure makes of the member. A batch that can still be split changes nothing;
 // size is that of the largest in the lane, so that a group comes to the refused event together.
 func (m *member) conditionAfter(failure *send.Failure, size int, now time.Time) (condition queue.Condition, split bool) {
-	condition = queue.Condition{State: queue.Offline, Since: now, Failure: failure}
+	condition = queue.Condition{State: queue.Offline, Since: now, Failure: failure.Fault}
 	switch messages := m.batch.Messages; {
 	case failure.Remedy == send.Split && size > 1:
 		return condition, true

@@ -23,8 +23,10 @@ type collector struct {
 	series  []series
 }
 
-// Collector gives the forwarder's metrics.
-func (s *Service) Collector() prometheus.Collector {
+// Metrics gives each destination's state and counts.
+func (s *Service) Metrics() []prometheus.Collector { return []prometheus.Collector{newCollector(s)} }
+
+func newCollector(s *Service) collector {
 	describe := func(name, help string, labels ...string) *prometheus.Desc {
 		return prometheus.NewDesc("shelfd_destination_"+name, help, append([]string{"destination"}, labels...), nil)
 	}

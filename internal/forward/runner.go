@@ -148,7 +148,7 @@ func (r *runner) failed(ctx context.Context, archiveErr error, began time.Time) 
 			m.drain.Store(nil)
 			r.setCondition(ctx, m, condition)
 		}
-		next = notBefore(next, now.Add(failure.RetryAfter), began)
+		next = notBefore(next, now.Add(failure.Fault.RetryAfter), began)
 	}
 	if onlySplits {
 		return now
@@ -162,7 +162,7 @@ func failureOf(m *member, archiveErr error) *send.Failure {
 	case m.err != nil:
 		return send.Explain(m.err)
 	case archiveErr != nil:
-		return &send.Failure{Code: codeArchive, Message: archiveErr.Error(), Mend: "Check the appliance's disk with shelfd doctor."}
+		return send.Fail(send.Retry, codeArchive, archiveErr.Error(), "Check the appliance's disk with shelfd doctor.")
 	}
 	return nil
 }
@@ -176,7 +176,7 @@ func (r *runner) setCondition(ctx context.Context, m *member, next queue.Conditi
 	case next.Failure == nil && was.State != next.State:
 		r.log.Info("destination is online", "destination", m.Name)
 	case next.Failure != nil && (was.State != next.State || was.Failure == nil || was.Failure.Code != next.Failure.Code):
-		r.log.Warn("destination is "+string(next.State), "destination", m.Name, "cause", next.Failure.Message, "mend", next.Failure.Mend)
+		r.log.Warn("destination is "+string(next.State), "destination", m.Name, "cause", next.Failure.Message, "mend", next.Failure.Fix)
 	}
 }
 

@@ -5,7 +5,7 @@ package forward
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
 	"reflect"
 	"slices"
@@ -13,13 +13,17 @@ import (
 	"sync/atomic"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/twophase"
 	"shelfd/store"
 )
 
 // ErrUnknown means that no destination has the name.
-var ErrUnknown = errors.New("there is no destination of that name; shelfd destination list shows them")
+var ErrUnknown = fault.New(fault.NotFound, "", "there is no destination of that name").
+	WithFix("shelfd destination list shows them")
+
+func unknownDestination(name string) error { return fmt.Errorf("%s: %w", name, ErrUnknown) }
 
 // Service is the forwarder. Its commands and statuses work whether or not it runs.
 type Service struct {
@@ -31,12 +35,14 @@ type Service struct {
 	// control makes changes take turns. Statuses do not wait for it.
 	control sync.Mutex
 	running bool
+	config  atomic.Pointer[config.Config]
 	lanes   atomic.Pointer[[]*lane]
 }
 
 // New returns a forwarder with no destinations.
 func New(archive *store.Store, log *slog.Logger) *Service {
 	s := &Service{store: archive, log: log, coordinator: twophase.New(archive), timing: defaultTiming()}
+	s.config.Store(&config.Config{})
 	s.lanes.Store(new([]*lane))
 	return s
 }
@@ -45,6 +51,7 @@ func New(archive *store.Store, log *slog.Logger) *Service {
 func (s *Service) Apply(c config.Config) {
 	s.control.Lock()
 	defer s.control.Unlock()
+	s.config.Store(&c)
 	old := slices.Clone(*s.lanes.Load())
 	var lanes []*lane
 	for _, group := range groups(c) {

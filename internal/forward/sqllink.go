@@ -64,7 +64,7 @@ func (s *sqlLink) recover(ctx context.Context, m *member, c *connection) (err er
 	}
 	err = s.service.coordinator.Recover(ctx, twophase.Member{Name: m.Name, DB: c.db})
 	// A lone destination may have branches from a time in a group, but needs no right to list them.
-	if err != nil && !s.grouped() && send.Explain(err).Code == send.CodeCredentials {
+	if err != nil && !s.grouped() && send.Explain(err).Fault.Code == send.CodeCredentials {
 		return nil
 	}
 	return err

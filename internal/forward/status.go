@@ -8,8 +8,8 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/forward/queue"
-	"shelfd/internal/forward/send"
 )
 
 // The codes of a backlog's warnings, and of a member that waits for its group.
@@ -38,10 +38,10 @@ type Status struct {
 	Drain    *Drain      `json:"drain,omitempty"`
 
 	// Error says why the destination is not online, unless a person blocked it.
-	Error *send.Failure `json:"error,omitempty"`
+	Error *fault.Error `json:"error,omitempty"`
 	// Refused is the id of the event that Skip would pass over.
-	Refused string        `json:"refused,omitempty"`
-	Warning *send.Failure `json:"warning,omitempty"`
+	Refused string       `json:"refused,omitempty"`
+	Warning *fault.Error `json:"warning,omitempty"`
 
 	failures int64
 }
@@ -73,6 +73,42 @@ func (s *Service) Statuses(ctx context.Context) ([]Status, error) {
 	return all, nil
 }
 
+// Status describes one destination.
+func (s *Service) Status(ctx context.Context, name string) (Status, error) {
+	all, err := s.Statuses(ctx)
+	if err != nil {
+		return Status{}, err
+	}
+	for _, status := range all {
+		if status.Name == name {
+			return status, nil
+		}
+	}
+	return Status{}, unknownDestination(name)
+}
+
+// Warnings names the destinations that need a person: those blocked by a fault, and those about to lose events.
+func (s *Service) Warnings(ctx context.Context) (all []fault.Error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	statuses, _ := s.Statuses(ctx) // a failing archive has a warning of its own
+	for _, status := range statuses {
+		if status.BlockedByFault() {
+			all = append(all, fault.Error{
+				Code:    "destination_blocked",
+				Message: fmt.Sprintf("Sending to %s has stopped, and its events are being kept.", status.Name),
+				Fix:     "An administrator can see why on the Upstream page, or with shelfd destination list.",
+			})
+		}
+		if status.Warning != nil {
+			warning := *status.Warning
+			warning.Message = fmt.Sprintf("%s is far behind: %s.", status.Name, warning.Message)
+			all = append(all, warning)
+		}
+	}
+	return all
+}
+
 func (m *member) status(ctx context.Context, now time.Time) (Status, error) {
 	totals, err := m.queue.Totals(ctx)
 	condition := m.queue.Condition()
@@ -96,22 +132,22 @@ func (s Status) heldUpBy(group []*member) Status {
 	for _, other := range group {
 		if condition := other.queue.Condition(); s.State == queue.Online && other.Name != s.Name && condition.State != queue.Online {
 			s.State, s.Since, s.Drain = queue.Offline, events.Time{Time: condition.Since}, nil
-			s.Error = &send.Failure{Code: codeGroupWaits,
+			s.Error = &fault.Error{Code: codeGroupWaits,
 				Message: fmt.Sprintf("it commits together with %s, which is %s", other.Name, condition.State),
-				Mend:    fmt.Sprintf("Bring %s back online.", other.Name)}
+				Fix:     fmt.Sprintf("Bring %s back online.", other.Name)}
 		}
 	}
 	return s
 }
 
-func backlogWarning(waiting, limit int64) *send.Failure {
-	const mend = "Bring the destination back online, or raise its max_backlog."
+func backlogWarning(waiting, limit int64) *fault.Error {
+	const fix = "Bring the destination back online, or raise its max_backlog."
 	switch {
 	case waiting >= limit:
-		return &send.Failure{Code: codeBacklogFull, Mend: mend,
+		return &fault.Error{Code: codeBacklogFull, Fix: fix,
 			Message: fmt.Sprintf("the backlog is at its limit of %d events, so the oldest are being dropped", limit)}
 	case waiting >= limit/2:
-		return &send.Failure{Code: codeBacklogHigh, Mend: mend,
+		return &fault.Error{Code: codeBacklogHigh, Fix: fix,
 			Message: fmt.Sprintf("%d events wait; past %d the oldest are dropped", waiting, limit)}
 	}
 	return nil

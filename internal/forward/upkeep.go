@@ -64,7 +64,7 @@ func (r *runner) warn(ctx context.Context, m *member) error {
 		m.warned = ""
 	} else if warning.Code != m.warned {
 		m.warned = warning.Code
-		r.log.Warn("destination is far behind", "destination", m.Name, "cause", warning.Message, "mend", warning.Mend)
+		r.log.Warn("destination is far behind", "destination", m.Name, "cause", warning.Message, "mend", warning.Fix)
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 
-	"shelfd/internal/api"
 	"shelfd/internal/app"
 	"shelfd/internal/config"
 	"shelfd/internal/devices"
@@ -62,7 +61,7 @@ func (e *examination) askServices(ctx context.Context, client *control.Client) {
 	for _, source := range ask[config.Lists](ctx, e, client, "sources", "/api/v1/settings").Sources {
 		e.trySource(ctx, client, source)
 	}
-	for _, destination := range ask[api.DestinationList](ctx, e, client, "destinations", "/api/v1/destinations").Destinations {
+	for _, destination := range ask[forward.DestinationList](ctx, e, client, "destinations", "/api/v1/destinations").Destinations {
 		e.tryDestination(ctx, client, destination)
 	}
 	for _, warning := range ask[app.Status](ctx, e, client, "appliance", "/api/v1/status").Warnings {
@@ -91,18 +90,18 @@ func (e *examination) trySource(ctx context.Context, client *control.Client, sou
 func (e *examination) tryDestination(ctx context.Context, client *control.Client, status forward.Status) {
 	check, waiting := "destination "+status.Name, fmt.Sprintf("%d events wait", status.Backlog)
 	if status.BlockedByFault() {
-		e.report(Finding{check, Fault, status.Error.Message, status.Error.Mend})
+		e.report(Finding{check, Fault, status.Error.Message, status.Error.Fix})
 		return
 	} else if status.State == queue.Blocked {
 		e.report(Finding{check, Warning, "a person blocked it; " + waiting, "Run: shelfd destination release " + status.Name})
 		return
 	}
-	trial, err := control.Send[api.DestinationTest](ctx, client, http.MethodPost, "/api/v1/destinations/"+url.PathEscape(status.Name)+"/test", struct{}{})
+	trial, err := control.Send[forward.TestResult](ctx, client, http.MethodPost, "/api/v1/destinations/"+url.PathEscape(status.Name)+"/test", struct{}{})
 	switch {
 	case err != nil:
 		e.fail(check, err)
 	case trial.Error != nil:
-		e.report(Finding{check, Fault, trial.Error.Message, trial.Error.Mend})
+		e.report(Finding{check, Fault, trial.Error.Message, trial.Error.Fix})
 	default:
 		e.pass(check, "it answers; %s", waiting)
 	}

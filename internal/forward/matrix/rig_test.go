@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
-	"shelfd/internal/api"
 	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/forward"
@@ -119,7 +118,7 @@ func (s *shop) runTo(point faultpoint.Point) (resume func()) {
 
 func (s *shop) awaitCaughtUp() {
 	s.Await("every destination has caught up", func() bool {
-		all := testrig.GetJSON[api.DestinationList](s.Appliance, "/api/v1/destinations").Destinations
+		all := testrig.GetJSON[forward.DestinationList](s.Appliance, "/api/v1/destinations").Destinations
 		return !slices.ContainsFunc(all, func(d forward.Status) bool { return d.State != queue.Online || d.Backlog > 0 })
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"shelfd/internal/forward/send"
+	"shelfd/internal/fault"
 )
 
 // State says whether a destination is being sent to.
@@ -22,7 +22,7 @@ type Condition struct {
 	State State     `json:"state"`
 	Since time.Time `json:"since,omitzero"`
 	// Failure is nil while online, and when a person blocked the destination.
-	Failure *send.Failure `json:"failure,omitempty"`
+	Failure *fault.Error `json:"failure,omitempty"`
 	// Refused is the id of the event that blocked the destination, if one did.
 	Refused string `json:"refused,omitempty"`
 	// Settings is a digest of the settings under which a failure blocked the destination.

@@ -5,7 +5,8 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
-	"time"
+
+	"shelfd/internal/fault"
 )
 
 // Remedy says what can be done about a failure.
@@ -22,20 +23,20 @@ const (
 	Block
 )
 
-// Failure is a failed delivery, in words for a person.
+// Failure is a failed delivery: what to tell a person, and what shelfd itself can do.
 type Failure struct {
-	Remedy Remedy `json:"-"`
-	// RetryAfter is how long the destination asked to be left alone.
-	RetryAfter time.Duration `json:"-"`
+	Fault  *fault.Error
+	Remedy Remedy
 	// Unsent says that the batch certainly did not leave.
-	Unsent bool `json:"-"`
-
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	Mend    string `json:"mend"`
+	Unsent bool
 }
 
-func (f *Failure) Error() string { return f.Message }
+// Fail describes a failure.
+func Fail(remedy Remedy, code, message, fix string) *Failure {
+	return &Failure{Remedy: remedy, Fault: &fault.Error{Kind: fault.Remote, Code: code, Message: message, Fix: fix}}
+}
+
+func (f *Failure) Error() string { return f.Fault.Message }
 
 // The codes of failures.
 const (
@@ -50,11 +51,11 @@ const (
 	CodeEventRefused = "event_refused"
 )
 
-// The mends that several kinds of destination share.
+// The fixes that several types of destination share.
 const (
-	MendWait        = "Events are kept, and shelfd keeps trying. If it lasts, look at the destination's own log."
-	MendCredentials = "Correct the destination's credentials or its rights, then release it."
-	MendEvent       = "Make the destination accept the event and release it, or skip the event."
+	FixWait        = "Events are kept, and shelfd keeps trying. If it lasts, look at the destination's own log."
+	FixCredentials = "Correct the destination's credentials or its rights, then release it."
+	FixEvent       = "Make the destination accept the event and release it, or skip the event."
 )
 
 // Explain describes any error as a Failure. What it does not know is retried.
@@ -64,19 +65,19 @@ func Explain(err error) *Failure {
 	}
 	// A box that boots with the wrong date rejects good certificates for a while, so this is retried too.
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return &Failure{Code: CodeCertificate, Message: err.Error(),
-			Mend: "Check the appliance's date. For a private authority, name its certificate in ca_file."}
+		return Fail(Retry, CodeCertificate, err.Error(),
+			"Check the appliance's date. For a private authority, name its certificate in ca_file.")
 	}
 	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
 		return unreachable(failed)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return &Failure{Remedy: Shrink, Code: CodeTimeout, Message: "no answer in time", Mend: MendWait}
+		return Fail(Shrink, CodeTimeout, "no answer in time", FixWait)
 	}
 	return unreachable(err)
 }
 
 func unreachable(err error) *Failure {
-	return &Failure{Code: CodeUnreachable, Message: err.Error(),
-		Mend: "Check the store's uplink and the destination's address. Events are kept, and shelfd keeps trying."}
+	return Fail(Retry, CodeUnreachable, err.Error(),
+		"Check the store's uplink and the destination's address. Events are kept, and shelfd keeps trying.")
 }

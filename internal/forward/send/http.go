@@ -81,9 +81,10 @@ func (h *HTTP) Send(ctx context.Context, batch []Message) error {
 	if answer.StatusCode/100 == 2 {
 		return nil
 	}
-	failure := failureOfStatus(answer.StatusCode)
-	failure.Message = strings.TrimSpace(fmt.Sprintf("answered %d %s", answer.StatusCode, http.StatusText(answer.StatusCode))) + h.quote(text)
-	failure.RetryAfter = retryAfter(answer.Header, time.Now())
+	summary := strings.TrimSpace(fmt.Sprintf("answered %d %s", answer.StatusCode, http.StatusText(answer.StatusCode)))
+	remedy, code, fix := explainStatus(answer.StatusCode)
+	failure := Fail(remedy, code, summary+h.quote(text), fix)
+	failure.Fault.RetryAfter = retryAfter(answer.Header, time.Now())
 	return failure
 }
 
@@ -93,7 +94,7 @@ func (h *HTTP) Close() { h.client.CloseIdleConnections() }
 func (h *HTTP) request(ctx context.Context, body []byte) (*http.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.options.URL.String(), bytes.NewReader(body))
 	if err != nil {
-		return nil, &Failure{Remedy: Block, Code: CodeAddress, Message: "the url cannot be used", Mend: "Correct the url."}
+		return nil, Fail(Block, CodeAddress, "the url cannot be used", "Correct the url.")
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "shelfd")
@@ -138,28 +139,28 @@ func (h *HTTP) quote(body []byte) string {
 	return ": " + string(line[:min(len(line), maxQuotedRunes)])
 }
 
-func failureOfStatus(status int) *Failure {
+func explainStatus(status int) (remedy Remedy, code, fix string) {
 	switch status {
 	case http.StatusRequestEntityTooLarge:
-		return &Failure{Remedy: Split, Code: CodeTooLarge, Mend: "Raise the receiver's size limit and release the destination, or skip the event."}
+		return Split, CodeTooLarge, "Raise the receiver's size limit and release the destination, or skip the event."
 	case http.StatusBadRequest, http.StatusConflict, http.StatusUnprocessableEntity:
-		return &Failure{Remedy: Split, Code: CodeEventRefused, Mend: MendEvent}
+		return Split, CodeEventRefused, FixEvent
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusProxyAuthRequired:
-		return &Failure{Remedy: Block, Code: CodeCredentials, Mend: MendCredentials}
+		return Block, CodeCredentials, FixCredentials
 	case http.StatusMovedPermanently, http.StatusPermanentRedirect:
-		return &Failure{Remedy: Block, Code: CodeAddress, Mend: "The receiver has moved. Put its new address in url."}
+		return Block, CodeAddress, "The receiver has moved. Put its new address in url."
 	case http.StatusRequestTimeout, http.StatusGatewayTimeout:
-		return &Failure{Remedy: Shrink, Code: CodeTimeout, Mend: MendWait}
+		return Shrink, CodeTimeout, FixWait
 	case http.StatusLocked, http.StatusTooEarly, http.StatusTooManyRequests:
-		return &Failure{Code: CodeBusy, Mend: MendWait}
+		return Retry, CodeBusy, FixWait
 	}
 	switch status / 100 {
 	case 3:
-		return &Failure{Code: CodeAddress, Mend: "Redirects are not followed. Check the url, and that the network shows no sign-in page."}
+		return Retry, CodeAddress, "Redirects are not followed. Check the url, and that the network shows no sign-in page."
 	case 4:
-		return &Failure{Remedy: Block, Code: CodeAddress, Mend: "Check that the url takes a POST of JSON, then release the destination."}
+		return Block, CodeAddress, "Check that the url takes a POST of JSON, then release the destination."
 	}
-	return &Failure{Code: CodeBusy, Mend: MendWait}
+	return Retry, CodeBusy, FixWait
 }
 
 // retryAfter reads a Retry-After header. A date is measured from the receiver's own clock, since ours may be wrong.

@@ -61,8 +61,8 @@ func TestAFailureDoesNotQuoteTheURL(t *testing.T) {
 	server.Close()
 	address, _ := url.Parse(server.URL + "/hook/s3cret?key=s3cret")
 	failure := Explain(NewHTTP(HTTPOptions{URL: address}).Send(t.Context(), nil))
-	require.Equal(t, CodeUnreachable, failure.Code)
-	require.NotContains(t, failure.Message, "s3cret")
+	require.Equal(t, CodeUnreachable, failure.Fault.Code)
+	require.NotContains(t, failure.Fault.Message, "s3cret")
 }
 
 func TestRetryAfterIgnoresOurOwnClock(t *testing.T) {

@@ -134,7 +134,7 @@ func address(broker *url.URL) string {
 
 func explainConnect(err error) error {
 	if errors.Is(err, packets.ErrorRefusedBadUsernameOrPassword) || errors.Is(err, packets.ErrorRefusedNotAuthorised) {
-		return &Failure{Remedy: Block, Code: CodeCredentials, Message: "the broker refused the user name or password", Mend: MendCredentials}
+		return Fail(Block, CodeCredentials, "the broker refused the user name or password", FixCredentials)
 	}
 	return err
 }

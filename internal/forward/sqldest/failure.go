@@ -6,11 +6,15 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"shelfd/internal/fault"
 	"shelfd/internal/forward/send"
 	"shelfd/internal/remotedb"
 )
 
-const mysqlPacketTooLarge = 1153
+const (
+	mysqlPacketTooLarge  = 1153
+	postgresNotSupported = "0A000"
+)
 
 func (d *Database) explain(err error) error {
 	if err == nil {
@@ -19,31 +23,47 @@ func (d *Database) explain(err error) error {
 	if failure, ok := errors.AsType[*send.Failure](err); ok {
 		return failure
 	}
-	fault := d.options.Target.Explain(err)
-	failure := &send.Failure{Code: send.CodeBusy, Message: fault.Message, Mend: fault.Fix}
-	switch class := fault.Code; {
-	case errors.Is(err, mysql.ErrPktTooLarge) || remotedb.ErrorNumber(err) == mysqlPacketTooLarge:
-		failure.Remedy, failure.Code = send.Split, send.CodeTooLarge
-		failure.Mend = "Raise the server's max_allowed_packet and release the destination, or skip the event."
-	case class == remotedb.BadData || class == remotedb.Duplicate || refusesRow(err):
-		failure.Remedy, failure.Code, failure.Mend = send.Split, send.CodeEventRefused, send.MendEvent
-	case class == remotedb.Unreachable:
-		failure.Code = send.CodeUnreachable
-	case class == remotedb.Untrusted:
-		failure.Code = send.CodeCertificate
-	case class == remotedb.TimedOut:
-		failure.Remedy, failure.Code, failure.Mend = send.Shrink, send.CodeTimeout, send.MendWait
-	case class == remotedb.Conflict:
-		failure.Mend = "shelfd keeps trying. If it lasts, look for long transactions on the server, and at shelfd tx list."
+	cause := d.options.Target.Explain(err)
+	remedy, code, fix := classify(err, cause)
+	return send.Fail(remedy, code, cause.Message, fix)
+}
+
+// classify says what a database's error means for a delivery. What it does not know is retried.
+func classify(err error, cause *fault.Error) (remedy send.Remedy, code, fix string) {
+	switch {
+	case errors.Is(err, mysql.ErrPktTooLarge), remotedb.ErrorNumber(err) == mysqlPacketTooLarge:
+		return send.Split, send.CodeTooLarge,
+			"Raise the server's max_allowed_packet and release the destination, or skip the event."
+	case refusesRow(err):
+		return send.Split, send.CodeEventRefused, send.FixEvent
 	case readOnlyForNow(err):
-	case class == remotedb.BadLogin || class == remotedb.Denied:
-		failure.Remedy, failure.Code = send.Block, send.CodeCredentials
-	case class == remotedb.NoDatabase || class == remotedb.NoTable || class == remotedb.BadSQL || remotedb.SQLState(err) == "0A000":
-		failure.Remedy, failure.Code = send.Block, send.CodeSetup
-	case strings.Contains(fault.Message, "max_prepared_transactions") || strings.Contains(fault.Message, "number of prepared transactions"):
-		failure.Mend = "Raise max_prepared_transactions on the server, and restart it."
+		return send.Retry, send.CodeBusy, cause.Fix
+	case remotedb.SQLState(err) == postgresNotSupported:
+		return send.Block, send.CodeSetup, cause.Fix
 	}
-	return failure
+	switch cause.Code {
+	case remotedb.BadData, remotedb.Duplicate:
+		return send.Split, send.CodeEventRefused, send.FixEvent
+	case remotedb.Unreachable:
+		return send.Retry, send.CodeUnreachable, cause.Fix
+	case remotedb.Untrusted:
+		return send.Retry, send.CodeCertificate, cause.Fix
+	case remotedb.TimedOut:
+		return send.Shrink, send.CodeTimeout, send.FixWait
+	case remotedb.Conflict:
+		return send.Retry, send.CodeBusy,
+			"shelfd keeps trying. If it lasts, look for long transactions on the server, and at shelfd tx list."
+	case remotedb.BadLogin, remotedb.Denied:
+		return send.Block, send.CodeCredentials, cause.Fix
+	case remotedb.NoDatabase, remotedb.NoTable, remotedb.BadSQL:
+		return send.Block, send.CodeSetup, cause.Fix
+	}
+	// PostgreSQL has no code of its own for this.
+	if strings.Contains(cause.Message, "max_prepared_transactions") ||
+		strings.Contains(cause.Message, "number of prepared transactions") {
+		return send.Retry, send.CodeBusy, "Raise max_prepared_transactions on the server, and restart it."
+	}
+	return send.Retry, send.CodeBusy, cause.Fix
 }
 
 // refusesRow reports an error that a trigger raised, or that one row's values caused.
@@ -65,8 +85,8 @@ func readOnlyForNow(err error) bool {
 	return remotedb.SQLState(err) == "25006" || number == 1290 || number == 1792
 }
 
-func badSetup(message, mend string) error {
-	return &send.Failure{Remedy: send.Block, Code: send.CodeSetup, Message: message, Mend: mend}
+func badSetup(message, fix string) error {
+	return send.Fail(send.Block, send.CodeSetup, message, fix)
 }
 
 // quoted makes a literal of a branch id, which cannot be a bound parameter.

@@ -194,8 +194,8 @@ func (m mysqlSession) finish(ctx context.Context, branch string, commit bool) er
 	// "Unknown" is also the answer while another connection holds the branch.
 	listed, err := m.prepared(ctx)
 	if slices.Contains(listed, branch) {
-		return &send.Failure{Code: send.CodeBusy, Message: "an earlier connection still holds the transaction " + branch,
-			Mend: "The server drops that connection within a minute."}
+		return send.Fail(send.Retry, send.CodeBusy, "an earlier connection still holds the transaction "+branch,
+			"The server drops that connection within a minute.")
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"shelfd/internal/fault"
 	"shelfd/internal/forward/send"
 )
 
@@ -52,8 +53,8 @@ type DoubtBranch struct {
 
 // Unasked is a destination that could not be asked for its prepared branches.
 type Unasked struct {
-	Destination string        `json:"destination"`
-	Error       *send.Failure `json:"error"`
+	Destination string       `json:"destination"`
+	Error       *fault.Error `json:"error"`
 }
 
 // Survey is what the servers and the log say is in doubt.
@@ -79,7 +80,7 @@ func (c *Coordinator) Survey(ctx context.Context, members []Member) (Survey, err
 	for i, answer := range c.ask(ctx, members) {
 		name := members[i].Name
 		if asked[name] = answer.err == nil; answer.err != nil {
-			survey.Unreachable = append(survey.Unreachable, Unasked{name, send.Explain(answer.err)})
+			survey.Unreachable = append(survey.Unreachable, Unasked{name, send.Explain(answer.err).Fault})
 		}
 		for _, id := range answer.prepared {
 			// Members on one MySQL server all list each other's branches.

@@ -9,16 +9,23 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
 const maxHistory = 1000
 
+// CodeAgainstDecision marks the refusal that force overrides.
+const CodeAgainstDecision = "against_decision"
+
 // The refusals of Resolve.
 var (
-	ErrNotInDoubt      = errors.New("no transaction of that id is in doubt; shelfd tx list shows those that are")
-	ErrAgainstDecision = errors.New("the databases may then disagree until the batch is sent again")
-	ErrStillPrepared   = errors.New("a server still holds it prepared, with its locks; commit it or roll it back")
+	ErrNotInDoubt = fault.New(fault.NotFound, "", "no transaction of that id is in doubt").
+			WithFix("shelfd tx list shows those that are")
+	ErrAgainstDecision = fault.New(fault.Conflict, CodeAgainstDecision,
+		"the databases may then disagree until the batch is sent again")
+	ErrStillPrepared = fault.New(fault.Conflict, "still_prepared", "a server still holds it prepared, with its locks").
+				WithFix("commit it or roll it back")
 )
 
 // Record is something that a person did to an in-doubt transaction.
