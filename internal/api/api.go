@@ -10,7 +10,6 @@ import (
 	"shelfd/internal/config/settings"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/reports"
-	"shelfd/internal/shelves"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -23,7 +22,6 @@ type Services struct {
 	Pipeline *pipeline.Pipeline
 	Catalog  Catalog
 	Reports  *reports.Service
-	Floor    *shelves.Floor
 	Metrics  *prometheus.Registry
 }
 
@@ -33,8 +31,6 @@ func (s *Services) Routes() []web.Route {
 		s.catalogRoutes(),
 
 		s.reportRoutes(),
-
-		s.floorRoutes(),
 	)
 }
 

@@ -20,6 +20,7 @@ import (
 	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/query/standing"
+	"shelfd/internal/shelves"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -54,6 +55,7 @@ type App struct {
 	Devices     *devices.Service
 	Forwarder   *forward.Service
 	Auth        *auth.Service
+	Shelves     *shelves.Service
 	Maintenance *maintenance.Service
 	Join        *lookup.Joiner
 	Standing    *standing.Engine
@@ -94,7 +96,7 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 		a.openCatalog,
 		a.openReaders,
 		a.openReports,
-		a.openFloor,
+		a.openShelves,
 		a.openForwarder,
 		a.openAccess,
 		a.openUpkeep,

@@ -13,7 +13,7 @@ func (a *App) openPipeline(ctx context.Context) (err error) {
 	if a.file.Archive.Mode == config.Async {
 		options.Preview = func(batch []events.Event) {
 			a.Web.Preview(batch)
-			a.Floor.Preview(batch)
+			a.Shelves.Preview(batch)
 		}
 	}
 	if a.Pipeline, err = pipeline.Open(ctx, options); err != nil {

@@ -72,7 +72,7 @@ func writeHistory(ctx context.Context, a *appliance, count int) error {
 	for n, tag := range past.tags {
 		a.Pipeline.Submit(events.Report{Reader: "r", Reads: []events.Read{{Kind: events.ReadPresent, Tag: tag, Antenna: 1 + n/itemsOfShelf}}})
 	}
-	return errors.Join(a.Pipeline.Flush(ctx), a.Reports.CatchUp(ctx), a.Floor.CatchUp(ctx))
+	return errors.Join(a.Pipeline.Flush(ctx), a.Reports.CatchUp(ctx), a.Shelves.CatchUp(ctx))
 }
 
 // past makes up a year of visits.

@@ -75,7 +75,7 @@ func setPlans(ctx context.Context, appliance *app.App, s *shop.Shop) error {
 		for _, product := range shelf.Products {
 			plan = append(plan, shelves.PlanLine{Product: product.Key(), Target: shelves.Target{Quantity: product.Full, RefillBelow: product.RefillBelow()}})
 		}
-		if err := appliance.Floor.SetPlan(ctx, shelf.ID, plan); err != nil {
+		if err := appliance.Shelves.SetPlan(ctx, shelf.ID, plan); err != nil {
 			return err
 		}
 	}

@@ -47,16 +47,16 @@ type Sighting struct {
 }
 
 // Find looks for products by name, SKU, barcode or tag. Those on the floor come first.
-func (f *Floor) Find(ctx context.Context, text string) ([]Found, error) {
+func (s *Service) Find(ctx context.Context, text string) ([]Found, error) {
 	found := []Found{}
 	if text = strings.TrimSpace(text); text == "" {
 		return found, nil
 	}
-	listed, err := f.archive.SearchProducts(ctx, text, maxSearched)
+	listed, err := s.archive.SearchProducts(ctx, text, maxSearched)
 	if err != nil {
 		return nil, err
 	}
-	err = f.look(ctx, maxAgeWatched, func(m *model) {
+	err = s.look(ctx, maxAgeWatched, func(m *model) {
 		places, seen := m.view.places(), map[events.ProductKey]bool{}
 		for _, p := range append(listed, m.matching(text)...) {
 			if p.Key = keyOf(&p); !seen[p.Key] {
@@ -99,32 +99,32 @@ func (v *view) places() map[events.ProductKey][]Place {
 }
 
 // Locate tells all that is known of where a product is. The empty key gives the items of no known product.
-func (f *Floor) Locate(ctx context.Context, key events.ProductKey) (Whereabouts, error) {
+func (s *Service) Locate(ctx context.Context, key events.ProductKey) (Whereabouts, error) {
 	var result Whereabouts
 	var current *view
 	var described error
 	keys := []events.ProductKey{key}
-	err := f.look(ctx, maxAgeWatched, func(m *model) {
+	err := s.look(ctx, maxAgeWatched, func(m *model) {
 		if current = m.view; key != "" {
-			result.Product, keys, described = f.withAliases(ctx, key)
+			result.Product, keys, described = s.withAliases(ctx, key)
 		}
 	})
 	if err = cmp.Or(err, described); err != nil {
 		return result, err
 	}
 	result.Places = append([]Place{}, current.places()[result.Product.Key]...)
-	result.Items, err = f.sightings(ctx, current, keys)
+	result.Items, err = s.sightings(ctx, current, keys)
 	return result, err
 }
 
 // withAliases gives a product, and each key by which items know it. The caller holds the mutex.
-func (f *Floor) withAliases(ctx context.Context, key events.ProductKey) (product, []events.ProductKey, error) {
-	found, err := f.describe(ctx, []events.ProductKey{key})
+func (s *Service) withAliases(ctx context.Context, key events.ProductKey) (product, []events.ProductKey, error) {
+	found, err := s.describe(ctx, []events.ProductKey{key})
 	if err != nil {
 		return product{}, nil, err
 	}
 	keys := slices.Collect(maps.Keys(found))
-	for alias, p := range f.model.products {
+	for alias, p := range s.model.products {
 		if p.Key == found[key].Key {
 			keys = append(keys, alias)
 		}
@@ -132,8 +132,8 @@ func (f *Floor) withAliases(ctx context.Context, key events.ProductKey) (product
 	return *found[key], keys, nil
 }
 
-func (f *Floor) sightings(ctx context.Context, current *view, keys []events.ProductKey) ([]Sighting, error) {
-	items, err := store.All(ctx, f.archive, selectItems+`WHERE product IN (SELECT value FROM json_each(?)) ORDER BY state = 'sold', since DESC LIMIT ?`,
+func (s *Service) sightings(ctx context.Context, current *view, keys []events.ProductKey) ([]Sighting, error) {
+	items, err := store.All(ctx, s.archive, selectItems+`WHERE product IN (SELECT value FROM json_each(?)) ORDER BY state = 'sold', since DESC LIMIT ?`,
 		scanItem, jsonList(keys), maxItemsListed)
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (f *Floor) sightings(ctx context.Context, current *view, keys []events.Prod
 	for i, item := range items {
 		tags[i] = item.Tag
 	}
-	seen := f.detector.LastSeen(tags)
+	seen := s.detector.LastSeen(tags)
 	sightings := make([]Sighting, len(items))
 	for i, item := range items {
 		sightings[i] = Sighting{item.Tag, item.State, ShelfName{item.Shelf, item.Shelf}, events.Time{Time: cmp.Or(seen[item.Tag], item.Since)}}

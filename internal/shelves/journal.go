@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -45,40 +44,40 @@ func (j *journal) hear(p product) {
 }
 
 // Run keeps the journal close to the end of the log until ctx ends, so that no look has far to read.
-func (f *Floor) Run(ctx context.Context, log *slog.Logger) {
+func (s *Service) Run(ctx context.Context) error {
 	ticker := time.NewTicker(journalEvery)
 	defer ticker.Stop()
 	for {
-		if err := f.CatchUp(ctx); err != nil && ctx.Err() == nil {
-			log.Warn("cannot store the open alerts; trying again in a minute", "error", err)
+		if err := s.CatchUp(ctx); err != nil && ctx.Err() == nil {
+			s.log.Warn("cannot store the open alerts; trying again in a minute", "error", err)
 		}
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-ticker.C:
 		}
 	}
 }
 
 // CatchUp reads the journal to the end of the log and stores it, which frees the log for retention.
-func (f *Floor) CatchUp(ctx context.Context) error { return f.saveJournal(ctx, nil) }
+func (s *Service) CatchUp(ctx context.Context) error { return s.saveJournal(ctx, nil) }
 
-func (f *Floor) openJournal(ctx context.Context) error {
-	seq, _, err := f.archive.Position(ctx, follower)
+func (s *Service) openJournal(ctx context.Context) error {
+	seq, _, err := s.archive.Position(ctx, follower)
 	if err != nil {
 		return err
 	}
-	alerts, err := store.All(ctx, f.archive, `SELECT body FROM open_alerts ORDER BY seq`, scanJSON[events.Event])
+	alerts, err := store.All(ctx, s.archive, `SELECT body FROM open_alerts ORDER BY seq`, scanJSON[events.Event])
 	if err != nil {
 		return err
 	}
-	heard, err := store.All(ctx, f.archive, `SELECT body FROM heard_products`, scanJSON[product])
+	heard, err := store.All(ctx, s.archive, `SELECT body FROM heard_products`, scanJSON[product])
 	if err != nil {
 		return err
 	}
-	f.journal = journal{opened: true, seq: seq, saved: seq, alerts: alerts, heard: map[events.ProductKey]product{}, unsaved: map[events.ProductKey]bool{}}
+	s.journal = journal{opened: true, seq: seq, saved: seq, alerts: alerts, heard: map[events.ProductKey]product{}, unsaved: map[events.ProductKey]bool{}}
 	for _, p := range heard {
-		f.journal.heard[p.Key] = p
+		s.journal.heard[p.Key] = p
 	}
 	return nil
 }
@@ -89,15 +88,15 @@ const selectJournal = `SELECT body FROM log WHERE seq IN (
 	GROUP BY iif(kind = 'alert', seq, gtin)) ORDER BY seq`
 
 // readJournal reads to the end of the log. The caller holds the mutex.
-func (f *Floor) readJournal(ctx context.Context) error {
-	if !f.journal.opened {
-		if err := f.openJournal(ctx); err != nil {
+func (s *Service) readJournal(ctx context.Context) error {
+	if !s.journal.opened {
+		if err := s.openJournal(ctx); err != nil {
 			return fmt.Errorf("read the open alerts: %w", err)
 		}
 	}
-	for j, head := &f.journal, f.archive.Head(); j.seq < head; {
+	for j, head := &s.journal, s.archive.Head(); j.seq < head; {
 		end := min(j.seq+journalStep, head)
-		found, err := store.All(ctx, f.archive, selectJournal, scanJSON[events.Event], j.seq, end)
+		found, err := store.All(ctx, s.archive, selectJournal, scanJSON[events.Event], j.seq, end)
 		if err != nil {
 			return fmt.Errorf("read alerts from the log: %w", err)
 		}
@@ -115,13 +114,13 @@ func (f *Floor) readJournal(ctx context.Context) error {
 }
 
 // saveJournal stores the journal, less the alerts that acknowledged selects.
-func (f *Floor) saveJournal(ctx context.Context, acknowledged func(events.Event) bool) error {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	if err := f.readJournal(ctx); err != nil {
+func (s *Service) saveJournal(ctx context.Context, acknowledged func(events.Event) bool) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if err := s.readJournal(ctx); err != nil {
 		return err
 	}
-	j := &f.journal
+	j := &s.journal
 	alerts := j.alerts
 	if acknowledged != nil {
 		alerts = slices.DeleteFunc(slices.Clone(alerts), acknowledged)
@@ -130,12 +129,12 @@ func (f *Floor) saveJournal(ctx context.Context, acknowledged func(events.Event)
 		return nil
 	}
 	unsaved := slices.Collect(maps.Keys(j.unsaved))
-	listed, err := f.archive.Products(ctx, unsaved)
+	listed, err := s.archive.Products(ctx, unsaved)
 	if err != nil {
 		return err
 	}
 	unlisted := slices.DeleteFunc(unsaved, func(key events.ProductKey) bool { return listed[key].Name != "" })
-	if err := f.archive.Write(ctx, func(tx *store.Tx) error { return j.save(tx, alerts, unlisted) }); err != nil {
+	if err := s.archive.Write(ctx, func(tx *store.Tx) error { return j.save(tx, alerts, unlisted) }); err != nil {
 		return err
 	}
 	j.alerts, j.saved = alerts, j.seq

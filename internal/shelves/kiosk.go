@@ -50,12 +50,12 @@ type preview struct {
 
 // Preview shows kiosks events before they are stored, as the async archive mode allows.
 // It never waits: while the floor is being read, the stored events will do.
-func (f *Floor) Preview(batch []events.Event) {
-	if !f.mutex.TryLock() {
+func (s *Service) Preview(batch []events.Event) {
+	if !s.mutex.TryLock() {
 		return
 	}
-	defer f.mutex.Unlock()
-	m, now := &f.model, f.now()
+	defer s.mutex.Unlock()
+	m, now := &s.model, s.now()
 	if m.previews == nil || len(m.previews) > maxPreviews {
 		m.previews = map[string]preview{}
 	}
@@ -64,7 +64,7 @@ func (f *Floor) Preview(batch []events.Event) {
 			m.previews[event.Tag] = preview{event, now}
 		}
 	}
-	f.signal.fire()
+	s.signal.fire()
 }
 
 func (m *model) scene(audience Audience, now time.Time) Scene {

@@ -12,9 +12,9 @@ import (
 )
 
 // loadAll reads the whole state again.
-func (f *Floor) loadAll(ctx context.Context) error {
-	m := &f.model
-	items, err := store.All(ctx, f.archive, selectItems+`WHERE state != 'sold'`, scanItem)
+func (s *Service) loadAll(ctx context.Context) error {
+	m := &s.model
+	items, err := store.All(ctx, s.archive, selectItems+`WHERE state != 'sold'`, scanItem)
 	if err != nil {
 		return fmt.Errorf("read the items: %w", err)
 	}
@@ -22,19 +22,19 @@ func (f *Floor) loadAll(ctx context.Context) error {
 	for _, item := range items {
 		m.place(item)
 	}
-	for _, load := range []func(context.Context) error{f.loadScales, f.loadPlans, f.loadDismissed, f.readJournal} {
+	for _, load := range []func(context.Context) error{s.loadScales, s.loadPlans, s.loadDismissed, s.readJournal} {
 		if err := load(ctx); err != nil {
 			return err
 		}
 	}
-	f.loadStates()
-	m.products, m.loaded = map[events.ProductKey]*product{}, f.now()
+	s.loadStates()
+	m.products, m.loaded = map[events.ProductKey]*product{}, s.now()
 	return nil
 }
 
 // loadChanges reads again what some events name. The tables are the truth, so no event is interpreted.
-func (f *Floor) loadChanges(ctx context.Context, news []events.Event) error {
-	m := &f.model
+func (s *Service) loadChanges(ctx context.Context, news []events.Event) error {
+	m := &s.model
 	var tags []string
 	var weighed, readers, alerts bool
 	for _, event := range news {
@@ -48,39 +48,39 @@ func (f *Floor) loadChanges(ctx context.Context, news []events.Event) error {
 		readers = readers || event.Reader != "" || mayBeBack
 		alerts = alerts || event.Kind == events.Alert
 	}
-	items, err := store.All(ctx, f.archive, selectItems+`WHERE tag IN (SELECT value FROM json_each(?)) AND state != 'sold'`, scanItem, jsonList(tags))
+	items, err := store.All(ctx, s.archive, selectItems+`WHERE tag IN (SELECT value FROM json_each(?)) AND state != 'sold'`, scanItem, jsonList(tags))
 	for _, item := range items {
 		m.place(item)
 	}
 	if err == nil && weighed {
-		err = f.loadScales(ctx)
+		err = s.loadScales(ctx)
 	}
-	if readers || f.statesAreOld() {
-		f.loadStates()
+	if readers || s.statesAreOld() {
+		s.loadStates()
 	}
 	if err == nil && alerts {
-		err = f.readJournal(ctx)
+		err = s.readJournal(ctx)
 	}
 	return err
 }
 
-func (f *Floor) loadScales(ctx context.Context) error {
-	scales, err := store.All(ctx, f.archive, `SELECT shelf, product, quantity, in_hand, item_grams FROM scales`, func(rows *sql.Rows, scale *events.Scale) error {
+func (s *Service) loadScales(ctx context.Context) error {
+	scales, err := store.All(ctx, s.archive, `SELECT shelf, product, quantity, in_hand, item_grams FROM scales`, func(rows *sql.Rows, scale *events.Scale) error {
 		return rows.Scan(&scale.Shelf, &scale.Product, &scale.Quantity, &scale.InHand, &scale.ItemGrams)
 	})
-	f.model.scales = map[string]events.Scale{}
+	s.model.scales = map[string]events.Scale{}
 	for _, scale := range scales {
-		f.model.scales[scale.Shelf], f.model.dirty[scale.Shelf] = scale, true
+		s.model.scales[scale.Shelf], s.model.dirty[scale.Shelf] = scale, true
 	}
 	return err
 }
 
-func (f *Floor) statesAreOld() bool { return f.now().Sub(f.model.statesLoaded).Abs() >= maxAgeStates }
+func (s *Service) statesAreOld() bool { return s.now().Sub(s.model.statesLoaded).Abs() >= maxAgeStates }
 
-func (f *Floor) loadStates() {
-	m, states := &f.model, f.detector.Shelves()
+func (s *Service) loadStates() {
+	m, states := &s.model, s.detector.Shelves()
 	before := m.states
-	m.statesLoaded = f.now()
+	m.statesLoaded = s.now()
 	m.states = make(map[string]events.ShelfState, len(states))
 	for _, state := range states {
 		m.states[state.ID] = state

@@ -58,55 +58,55 @@ type touch struct {
 }
 
 // look brings the model up to date and calls read with it locked.
-func (f *Floor) look(ctx context.Context, maxAge time.Duration, read func(*model)) error {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	if err := f.refresh(ctx, maxAge); err != nil {
-		f.model.loaded = time.Time{}
+func (s *Service) look(ctx context.Context, maxAge time.Duration, read func(*model)) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if err := s.refresh(ctx, maxAge); err != nil {
+		s.model.loaded = time.Time{}
 		return err
 	}
-	read(&f.model)
+	read(&s.model)
 	return nil
 }
 
-func (f *Floor) currentView(ctx context.Context, maxAge time.Duration) (current *view, err error) {
-	err = f.look(ctx, maxAge, func(m *model) { current = m.view })
+func (s *Service) currentView(ctx context.Context, maxAge time.Duration) (current *view, err error) {
+	err = s.look(ctx, maxAge, func(m *model) { current = m.view })
 	return current, err
 }
 
-func (f *Floor) refresh(ctx context.Context, maxAge time.Duration) error {
-	m, head := &f.model, f.archive.Head()
-	whole := f.now().Sub(m.loaded).Abs() >= maxAge || head-m.seq > maxCatchUp
-	if !whole && head == m.seq && !f.statesAreOld() {
+func (s *Service) refresh(ctx context.Context, maxAge time.Duration) error {
+	m, head := &s.model, s.archive.Head()
+	whole := s.now().Sub(m.loaded).Abs() >= maxAge || head-m.seq > maxCatchUp
+	if !whole && head == m.seq && !s.statesAreOld() {
 		return nil
 	}
 	m.dirty = map[string]bool{}
-	news, err := f.eventsUpTo(ctx, head)
+	news, err := s.eventsUpTo(ctx, head)
 	if err != nil {
 		return err
 	}
 	if whole {
-		err = f.loadAll(ctx)
+		err = s.loadAll(ctx)
 	} else {
-		err = f.loadChanges(ctx, news)
+		err = s.loadChanges(ctx, news)
 	}
 	if err != nil {
 		return err
 	}
 	m.seq = head
-	m.remember(news, f.now())
-	if err := f.loadProducts(ctx, news); err != nil {
+	m.remember(news, s.now())
+	if err := s.loadProducts(ctx, news); err != nil {
 		return err
 	}
-	m.view = m.buildView(whole, f.journal.alerts)
+	m.view = m.buildView(whole, s.journal.alerts)
 	return nil
 }
 
 // eventsUpTo gives the latest events that the model has not seen, oldest first.
-func (f *Floor) eventsUpTo(ctx context.Context, head int64) ([]events.Event, error) {
-	return store.All(ctx, f.archive,
+func (s *Service) eventsUpTo(ctx context.Context, head int64) ([]events.Event, error) {
+	return store.All(ctx, s.archive,
 		`SELECT body FROM log WHERE seq > ? AND seq <= ? AND kind NOT IN ('stock_count', 'interest', 'gap') ORDER BY seq`,
-		scanJSON[events.Event], max(f.model.seq, head-maxCatchUp), head)
+		scanJSON[events.Event], max(s.model.seq, head-maxCatchUp), head)
 }
 
 // remember keeps what only events tell: the latest ones, taps, and when a scale was lifted from.

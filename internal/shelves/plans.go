@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 	"strings"
 
 	"shelfd/events"
@@ -43,25 +42,25 @@ func (s *Shelf) Plan() []PlanLine {
 }
 
 // SetPlan replaces a shelf's plan. No lines means no plan.
-func (f *Floor) SetPlan(ctx context.Context, shelf string, lines []PlanLine) error {
-	if _, err := f.Shelf(ctx, shelf); err != nil {
+func (s *Service) SetPlan(ctx context.Context, shelf string, lines []PlanLine) error {
+	if _, err := s.Shelf(ctx, shelf); err != nil {
 		return err
 	}
 	if len(lines) > maxPlanLines {
-		return Refusal(fmt.Sprintf("a plan has at most %d products; split the shelf", maxPlanLines))
+		return refuse("a plan has at most %d products", maxPlanLines).WithFix("split the shelf")
 	}
 	keys := make([]events.ProductKey, len(lines))
 	for i, line := range lines {
 		keys[i] = line.Product
 	}
-	listed, err := f.archive.Products(ctx, keys)
+	listed, err := s.archive.Products(ctx, keys)
 	if err != nil {
 		return err
 	}
 	if err := checkPlan(lines, listed); err != nil {
 		return err
 	}
-	return f.write(ctx, func(tx *store.Tx) error {
+	return s.write(ctx, func(tx *store.Tx) error {
 		_, err := tx.Exec(`DELETE FROM plans WHERE shelf = ?`, shelf)
 		for _, line := range lines {
 			_, err = tx.Exec(`INSERT INTO plans VALUES (?, ?, ?, ?)`, shelf, string(line.Product), line.Quantity, line.RefillBelow)
@@ -71,13 +70,14 @@ func (f *Floor) SetPlan(ctx context.Context, shelf string, lines []PlanLine) err
 }
 
 // TakePlan makes what is on a shelf now, with what is in hand from it, its plan.
-func (f *Floor) TakePlan(ctx context.Context, id string) error {
-	shelf, err := f.Shelf(ctx, id)
+func (s *Service) TakePlan(ctx context.Context, id string) error {
+	shelf, err := s.Shelf(ctx, id)
 	if err != nil {
 		return err
 	}
 	if !shelf.Known {
-		return Refusal("nobody can tell what is on this shelf while its reader is not heard; mend the reader, or type the plan")
+		return refuse("nobody can tell what is on this shelf while its reader is not heard").
+			WithFix("mend the reader, or type the plan")
 	}
 	var lines []PlanLine
 	for _, line := range shelf.Stock {
@@ -86,30 +86,27 @@ func (f *Floor) TakePlan(ctx context.Context, id string) error {
 		}
 	}
 	if len(lines) == 0 {
-		return Refusal("no known product is on this shelf; fill it, or tie its tags to products, and try again")
+		return refuse("no known product is on this shelf").WithFix("fill it, or tie its tags to products, and try again")
 	}
-	return f.SetPlan(ctx, id, lines)
+	return s.SetPlan(ctx, id, lines)
 }
 
 func checkPlan(lines []PlanLine, listed map[events.ProductKey]product) error {
 	seen := map[events.ProductKey]bool{}
 	for i, line := range lines {
-		var fault string
 		own := cmp.Or(listed[line.Product].OwnKey(), line.Product)
 		switch {
 		case !isKey(line.Product):
-			fault = `product is not a product's key; give a 14-digit GTIN, or "sku:" and a SKU`
+			return refuse("line %d: product is not a product's key", i+1).WithFix(`give a 14-digit GTIN, or "sku:" and a SKU`)
 		case seen[own]:
-			fault = "the product is in the plan twice; keep one line"
+			return refuse("line %d: the product is in the plan twice", i+1).WithFix("keep one line")
 		case line.Quantity < 0 || line.Quantity > maxPlanQuantity:
-			fault = fmt.Sprintf("quantity must be from 0 to %d", maxPlanQuantity)
+			return refuse("line %d: quantity must be from 0 to %d", i+1, maxPlanQuantity)
 		case line.RefillBelow < 0 || line.RefillBelow > line.Quantity:
-			fault = "the refill level must not be more than the quantity; lower it, or leave it out"
-		default:
-			seen[own] = true
-			continue
+			return refuse("line %d: the refill level must not be more than the quantity", i+1).
+				WithFix("lower it, or leave it out")
 		}
-		return Refusal(fmt.Sprintf("line %d: %s", i+1, fault))
+		seen[own] = true
 	}
 	return nil
 }
@@ -118,15 +115,15 @@ func isKey(key events.ProductKey) bool {
 	return len(key) <= maxKeyBytes && (key.GTIN() != "" || key.SKU() != "" || strings.HasPrefix(string(key), "name:"))
 }
 
-func (f *Floor) loadPlans(ctx context.Context) error {
+func (s *Service) loadPlans(ctx context.Context) error {
 	type row struct {
 		shelf string
 		PlanLine
 	}
-	rows, err := store.All(ctx, f.archive, `SELECT shelf, product, quantity, refill_below FROM plans`, func(rows *sql.Rows, r *row) error {
+	rows, err := store.All(ctx, s.archive, `SELECT shelf, product, quantity, refill_below FROM plans`, func(rows *sql.Rows, r *row) error {
 		return rows.Scan(&r.shelf, (*string)(&r.Product), &r.Quantity, &r.RefillBelow)
 	})
-	m := &f.model
+	m := &s.model
 	m.plans = map[string]map[events.ProductKey]PlanLine{}
 	for _, r := range rows {
 		if m.plans[r.shelf] == nil {

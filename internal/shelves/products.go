@@ -37,21 +37,21 @@ func (m *model) product(key events.ProductKey) *product {
 func (m *model) label(key events.ProductKey) Label { return labelOf(m.product(key)) }
 
 // loadProducts looks up the products that the model names and does not yet hold.
-func (f *Floor) loadProducts(ctx context.Context, news []events.Event) error {
-	m := &f.model
+func (s *Service) loadProducts(ctx context.Context, news []events.Event) error {
+	m := &s.model
 	wanted := m.wantedProducts()
 	for _, event := range news {
 		key := keyOf(event.Product)
 		if key == "" || event.Product.Name == "" {
 			continue
 		}
-		f.journal.hear(*event.Product)
+		s.journal.hear(*event.Product)
 		// A shopper is about to see the price, so it is read afresh.
 		if held := m.products[key]; held != nil && (held.Name == "" || event.Kind == events.PickedUp || event.Kind == events.Scanned) {
 			wanted, m.dirty[event.Shelf] = append(wanted, key), true
 		}
 	}
-	found, err := f.describe(ctx, wanted)
+	found, err := s.describe(ctx, wanted)
 	maps.Copy(m.products, found)
 	return err
 }
@@ -83,11 +83,11 @@ func (m *model) wantedProducts() []events.ProductKey {
 
 // describe gives a product for every key. A product may be known by its GTIN and by its SKU,
 // so its Key is the one that it goes by on the floor. The caller holds the mutex.
-func (f *Floor) describe(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]*product, error) {
+func (s *Service) describe(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]*product, error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	listed, err := f.archive.Products(ctx, keys)
+	listed, err := s.archive.Products(ctx, keys)
 	if err != nil {
 		return nil, fmt.Errorf("read the catalogue: %w", err)
 	}
@@ -96,7 +96,7 @@ func (f *Floor) describe(ctx context.Context, keys []events.ProductKey) (map[eve
 		p, ok := listed[key]
 		if ok {
 			p.Key = p.OwnKey()
-		} else if p, ok = f.journal.heard[key]; !ok {
+		} else if p, ok = s.journal.heard[key]; !ok {
 			p = *key.Product()
 		}
 		found[key], found[p.Key] = &p, &p

@@ -68,8 +68,8 @@ type view struct {
 }
 
 // Shelves lists every shelf: the declared ones in their order, then the others by id.
-func (f *Floor) Shelves(ctx context.Context) ([]*Shelf, error) {
-	current, err := f.currentView(ctx, maxAgeAsked)
+func (s *Service) Shelves(ctx context.Context) ([]*Shelf, error) {
+	current, err := s.currentView(ctx, maxAgeAsked)
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +77,8 @@ func (f *Floor) Shelves(ctx context.Context) ([]*Shelf, error) {
 }
 
 // Shelf gives one shelf, or ErrNoShelf.
-func (f *Floor) Shelf(ctx context.Context, id string) (*Shelf, error) {
-	current, err := f.currentView(ctx, maxAgeAsked)
+func (s *Service) Shelf(ctx context.Context, id string) (*Shelf, error) {
+	current, err := s.currentView(ctx, maxAgeAsked)
 	if err != nil {
 		return nil, err
 	}

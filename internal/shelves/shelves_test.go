@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
+	"shelfd/internal/config"
 )
 
 func (s *shop) view() *view {
@@ -25,7 +26,7 @@ func TestAnUpdateHasOnlyWhatChanged(t *testing.T) {
 	require.Len(t, first.Shelves, 2)
 	require.NotNil(t, first.TaskOrder)
 
-	s.Apply(s.shelves)
+	s.Apply(config.Config{Lists: config.Lists{Shelves: s.shelves}})
 	require.Zero(t, difference(before, s.view()), "reading everything again changes nothing")
 
 	s.lift(2, "cover")
@@ -54,7 +55,7 @@ func TestFollowingEventsAgreesWithReadingEverything(t *testing.T) {
 			s.stock(shelf, []events.ProductKey{phone, cover, ""}[n%3], tag)
 		}
 		followed := s.view()
-		s.Apply(s.shelves)
+		s.Apply(config.Config{Lists: config.Lists{Shelves: s.shelves}})
 		require.Zero(t, difference(followed, s.view()), "step %d", step)
 	}
 }
@@ -143,7 +144,7 @@ func BenchmarkLargeStore(b *testing.B) {
 	}))
 	b.Run("kiosk", afterAnEvent(func() { s.scene(everywhere) }))
 	b.Run("everything", afterAnEvent(func() {
-		s.Apply(s.shelves)
+		s.Apply(config.Config{Lists: config.Lists{Shelves: s.shelves}})
 		difference(nil, s.view())
 	}))
 }

@@ -3,6 +3,7 @@ package shelves
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"testing"
 	"time"
 
@@ -25,7 +26,7 @@ const (
 
 // shop is a real detector and archive on a clock that the test advances. Shelf n is antenna n of one on-change reader.
 type shop struct {
-	*Floor
+	*Service
 	t        testing.TB
 	detector *events.Detector
 	moment   events.Moment
@@ -56,10 +57,10 @@ func newShop(t testing.TB, shelves int) *shop {
 	return s
 }
 
-// open makes a Floor that remembers nothing, as after a restart.
+// open makes a Service that remembers nothing, as after a restart.
 func (s *shop) open(archive *store.Store) {
-	s.Floor = New(archive, shopDetector{s}, func() time.Time { return s.moment.Wall })
-	s.Apply(s.shelves)
+	s.Service = New(archive, shopDetector{s}, slog.New(slog.DiscardHandler), func() time.Time { return s.moment.Wall })
+	s.Apply(config.Config{Lists: config.Lists{Shelves: s.shelves}})
 }
 
 type shopDetector struct{ *shop }

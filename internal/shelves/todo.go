@@ -60,8 +60,8 @@ type Todo struct {
 }
 
 // Todo lists the tasks. Most follow from the shelves' state, and so clear themselves.
-func (f *Floor) Todo(ctx context.Context) (Todo, error) {
-	current, err := f.currentView(ctx, maxAgeAsked)
+func (s *Service) Todo(ctx context.Context) (Todo, error) {
+	current, err := s.currentView(ctx, maxAgeAsked)
 	if err != nil {
 		return Todo{}, err
 	}
@@ -69,8 +69,8 @@ func (f *Floor) Todo(ctx context.Context) (Todo, error) {
 }
 
 // Counts counts the tasks, cheaply enough for every page to ask often.
-func (f *Floor) Counts(ctx context.Context) (Counts, error) {
-	current, err := f.currentView(ctx, maxAgeCounted)
+func (s *Service) Counts(ctx context.Context) (Counts, error) {
+	current, err := s.currentView(ctx, maxAgeCounted)
 	if err != nil {
 		return Counts{}, err
 	}
@@ -199,22 +199,23 @@ type Dismissal struct {
 }
 
 // Dismiss takes tasks off the list. One that has already gone is no error: a colleague was quicker.
-func (f *Floor) Dismiss(ctx context.Context, d Dismissal) error {
+func (s *Service) Dismiss(ctx context.Context, d Dismissal) error {
 	if d.Kind != Missing && d.Kind != Alert && (d.Kind != "" || len(d.IDs) == 0) {
-		return Refusal(`give the tasks' ids, or the kind "missing" or "alert"; other tasks clear when the shelf is put right`)
+		return refuse(`give the tasks' ids, or the kind "missing" or "alert"`).
+			WithFix(`other tasks clear when the shelf is put right`)
 	}
 	chosen := map[string]bool{}
 	for _, id := range d.IDs {
 		chosen[id] = true
 	}
-	current, err := f.currentView(ctx, maxAgeAsked)
+	current, err := s.currentView(ctx, maxAgeAsked)
 	if err != nil {
 		return err
 	}
-	if err := f.saveJournal(ctx, func(alert events.Event) bool { return d.Kind == Alert || chosen[alertID(alert)] }); err != nil {
+	if err := s.saveJournal(ctx, func(alert events.Event) bool { return d.Kind == Alert || chosen[alertID(alert)] }); err != nil {
 		return err
 	}
-	return f.write(ctx, func(tx *store.Tx) error {
+	return s.write(ctx, func(tx *store.Tx) error {
 		_, err := tx.Exec(`DELETE FROM dismissed_items WHERE NOT EXISTS (SELECT 1 FROM items WHERE tag = dismissed_items.tag AND state = 'missing')`)
 		for _, task := range missingTasks(current.shelves) {
 			if d.Kind == Missing || chosen[task.ID] {
@@ -225,12 +226,12 @@ func (f *Floor) Dismiss(ctx context.Context, d Dismissal) error {
 	})
 }
 
-func (f *Floor) loadDismissed(ctx context.Context) error {
-	f.model.dismissed = map[string]int64{}
-	_, err := store.All(ctx, f.archive, `SELECT tag, since FROM dismissed_items`, func(rows *sql.Rows, tag *string) error {
+func (s *Service) loadDismissed(ctx context.Context) error {
+	s.model.dismissed = map[string]int64{}
+	_, err := store.All(ctx, s.archive, `SELECT tag, since FROM dismissed_items`, func(rows *sql.Rows, tag *string) error {
 		var since int64
 		err := rows.Scan(tag, &since)
-		f.model.dismissed[*tag] = since
+		s.model.dismissed[*tag] = since
 		return err
 	})
 	return err

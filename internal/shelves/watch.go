@@ -34,14 +34,14 @@ type Update struct {
 
 // Watch sends the floor and then its changes, until ctx ends or send fails.
 // A slow receiver gets fewer, larger updates: nothing is queued for it.
-func (f *Floor) Watch(ctx context.Context, send func(Update) error) error {
+func (s *Service) Watch(ctx context.Context, send func(Update) error) error {
 	var sent *view
-	return f.follow(ctx, staffRest, func(pulse bool) (bool, error) {
+	return s.follow(ctx, staffRest, func(pulse bool) (bool, error) {
 		maxAge := maxAgeWatched
 		if sent == nil {
 			maxAge = maxAgeAsked
 		}
-		current, err := f.currentView(ctx, maxAge)
+		current, err := s.currentView(ctx, maxAge)
 		if err != nil {
 			return false, err
 		}
@@ -50,16 +50,16 @@ func (f *Floor) Watch(ctx context.Context, send func(Update) error) error {
 		if !pulse && reflect.ValueOf(update).IsZero() {
 			return false, nil
 		}
-		update.Time = events.Time{Time: f.now()}
+		update.Time = events.Time{Time: s.now()}
 		return true, send(update)
 	})
 }
 
 // WatchKiosk sends a kiosk's scene whenever it changes, and as a pulse, until ctx ends or send fails.
-func (f *Floor) WatchKiosk(ctx context.Context, audience Audience, send func(Scene) error) error {
+func (s *Service) WatchKiosk(ctx context.Context, audience Audience, send func(Scene) error) error {
 	var sent Scene
-	return f.follow(ctx, kioskRest, func(pulse bool) (bool, error) {
-		scene, err := f.Scene(ctx, audience)
+	return s.follow(ctx, kioskRest, func(pulse bool) (bool, error) {
+		scene, err := s.Scene(ctx, audience)
 		if err != nil || !pulse && reflect.DeepEqual(scene, sent) {
 			return false, err
 		}
@@ -69,18 +69,18 @@ func (f *Floor) WatchKiosk(ctx context.Context, audience Audience, send func(Sce
 }
 
 // Scene is what a kiosk shows now.
-func (f *Floor) Scene(ctx context.Context, audience Audience) (scene Scene, err error) {
-	err = f.look(ctx, maxAgeKiosk, func(m *model) { scene = m.scene(audience, f.now()) })
+func (s *Service) Scene(ctx context.Context, audience Audience) (scene Scene, err error) {
+	err = s.look(ctx, maxAgeKiosk, func(m *model) { scene = m.scene(audience, s.now()) })
 	return scene, err
 }
 
 // follow calls step whenever something may have changed. With pulse, step must send even if nothing has.
-func (f *Floor) follow(ctx context.Context, rest time.Duration, step func(pulse bool) (sent bool, err error)) error {
+func (s *Service) follow(ctx context.Context, rest time.Duration, step func(pulse bool) (sent bool, err error)) error {
 	ticker := time.NewTicker(lookEvery)
 	defer ticker.Stop()
 	var lastSent time.Time
 	for ctx.Err() == nil {
-		stored, changed := f.archive.Changed(), f.signal.next()
+		stored, changed := s.archive.Changed(), s.signal.next()
 		sent, err := step(time.Since(lastSent) >= pulseEvery)
 		if err != nil {
 			return err

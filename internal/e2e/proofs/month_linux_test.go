@@ -156,7 +156,7 @@ func (l *storeLife) act() {
 func (l *storeLife) doChores() {
 	require.NoError(l.t, l.Pipeline.Flush(l.t.Context()))
 	require.NoError(l.t, l.Reports.CatchUp(l.t.Context()))
-	require.NoError(l.t, l.Floor.CatchUp(l.t.Context()))
+	require.NoError(l.t, l.Shelves.CatchUp(l.t.Context()))
 	require.NoError(l.t, l.Maintenance.Trim(l.t.Context(), l.Maintenance.Clock()))
 	require.NoError(l.t, l.Maintenance.Protect(l.t.Context(), l.Maintenance.Clock()))
 }

@@ -5,18 +5,13 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/config"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/shelves"
 )
 
-func (a *App) openFloor(context.Context) error {
-	a.Floor = shelves.New(a.Store, floorDetector{a.Pipeline}, time.Now)
-	a.Settings.Watch(func(c config.Config) { a.Floor.Apply(c.Shelves) })
-	a.addService("floor", func(ctx context.Context) error {
-		a.Floor.Run(ctx, a.Log)
-		return nil
-	})
+func (a *App) openShelves(context.Context) error {
+	a.Shelves = shelves.New(a.Store, floorDetector{a.Pipeline}, a.Log, time.Now)
+	a.add("shelves", a.Shelves)
 	return nil
 }
 

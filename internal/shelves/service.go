@@ -7,22 +7,19 @@ package shelves
 
 import (
 	"context"
-	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
 // ErrNoShelf means that no shelf has the id.
-var ErrNoShelf = errors.New("there is no such shelf")
-
-// Refusal is a request that cannot be met as it stands. Its text gives the mend.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
+var ErrNoShelf = fault.New(fault.NotFound, "no_shelf", "there is no such shelf").
+	WithFix("it may have been removed, so choose one from the list of shelves")
 
 // Detector is what only the running detector knows.
 type Detector interface {
@@ -32,10 +29,11 @@ type Detector interface {
 	SetRestocking(ctx context.Context, shelf string, length time.Duration) error
 }
 
-// Floor answers questions about the shop floor. It is safe for concurrent use.
-type Floor struct {
+// Service answers questions about the shop floor. It is safe for concurrent use.
+type Service struct {
 	archive  *store.Store
 	detector Detector
+	log      *slog.Logger
 	now      func() time.Time
 
 	// mutex guards the model and the journal.
@@ -46,48 +44,48 @@ type Floor struct {
 	signal signal
 }
 
-// New makes a Floor. It reads nothing until it is asked.
-func New(archive *store.Store, detector Detector, now func() time.Time) *Floor {
-	return &Floor{archive: archive, detector: detector, now: now}
+// New makes a Service. It reads nothing until it is asked.
+func New(archive *store.Store, detector Detector, log *slog.Logger, now func() time.Time) *Service {
+	return &Service{archive: archive, detector: detector, log: log, now: now}
 }
 
 // Apply sets the declared shelves, whose names and order the screens use.
-func (f *Floor) Apply(shelves []config.Shelf) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.model.declared = shelves
-	f.invalidate()
+func (s *Service) Apply(c config.Config) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.model.declared = c.Shelves
+	s.invalidate()
 }
 
 // invalidate makes the next look read everything again. The caller holds the mutex.
-func (f *Floor) invalidate() {
-	f.model.loaded = time.Time{}
-	f.signal.fire()
+func (s *Service) invalidate() {
+	s.model.loaded = time.Time{}
+	s.signal.fire()
 }
 
 // write changes the floor's own tables, and tells those who watch.
-func (f *Floor) write(ctx context.Context, work func(*store.Tx) error) error {
-	err := f.archive.Write(ctx, work)
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.invalidate()
+func (s *Service) write(ctx context.Context, work func(*store.Tx) error) error {
+	err := s.archive.Write(ctx, work)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.invalidate()
 	return err
 }
 
-// MaxRestocking bounds restocking mode, so that a forgotten switch cannot hide a day's trade.
-const MaxRestocking = 4 * time.Hour
+// maxRestocking bounds restocking mode, so that a forgotten switch cannot hide a day's trade.
+const maxRestocking = 4 * time.Hour
 
 // Restock marks handling at a shelf, or at all if shelf is empty, as staff's own. A length of zero ends that.
-func (f *Floor) Restock(ctx context.Context, shelf string, length time.Duration) error {
+func (s *Service) Restock(ctx context.Context, shelf string, length time.Duration) error {
 	if shelf != "" {
-		if _, err := f.Shelf(ctx, shelf); err != nil {
+		if _, err := s.Shelf(ctx, shelf); err != nil {
 			return err
 		}
 	}
-	err := f.detector.SetRestocking(ctx, shelf, length)
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.invalidate()
+	err := s.detector.SetRestocking(ctx, shelf, length)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.invalidate()
 	return err
 }
 
