@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -13,13 +12,14 @@ import (
 
 	"shelfd/events"
 	"shelfd/events/epc"
+	"shelfd/internal/fault"
 )
 
 // PicturePath, followed by a picture's id, is where the appliance serves it.
 const PicturePath = "/api/v1/pictures/"
 
 // ErrNoProduct means that the catalogue has no product with that id.
-var ErrNoProduct = errors.New("the catalogue has no such product")
+var ErrNoProduct error = fault.New(fault.NotFound, "no_product", "the catalogue has no such product")
 
 // catalogState is what the catalogue keeps in memory.
 type catalogState struct {

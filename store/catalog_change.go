@@ -4,15 +4,16 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"maps"
 	"strings"
 
 	"shelfd/events"
+	"shelfd/internal/fault"
 )
 
 // ErrCatalogBusy means that another change to the catalogue is under way.
-var ErrCatalogBusy = errors.New("the catalogue is being changed by an import; try again when that has finished")
+var ErrCatalogBusy error = fault.New(fault.Conflict, "import_running", "the catalogue is being changed by an import").
+	WithFix("try again when that has finished")
 
 // A commit takes this much, so that events never wait long behind one.
 const (

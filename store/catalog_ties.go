@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 	"sync"
 
 	"shelfd/events"
 	"shelfd/events/epc"
+	"shelfd/internal/fault"
 	"shelfd/internal/tagid"
 )
 
@@ -17,7 +17,8 @@ import (
 const MaxTies = 250_000
 
 // ErrTooManyTies means that a change would pass MaxTies.
-var ErrTooManyTies = fmt.Errorf("at most %d tags can be tied; untie some, or use GS1 tags, which need no tie", MaxTies)
+var ErrTooManyTies error = fault.New(fault.Conflict, "too_many_ties", "at most %d tags can be tied", MaxTies).
+	WithFix("untie some, or use GS1 tags, which need no tie")
 
 // Tie says which product a tag is on, for a tag that does not say so itself.
 type Tie struct {
@@ -63,6 +64,13 @@ func (s *Store) TagProduct(tag string) (key events.ProductKey) {
 		}
 	})
 	return key
+}
+
+// FirstItemTag gives the first of some tags that an item has, or empty. It is for shelfd's own use.
+func (s *Store) FirstItemTag(ctx context.Context, tags []string) (tag string, err error) {
+	err = s.reads.QueryRowContext(ctx, `SELECT coalesce(
+		(SELECT tag FROM json_each(?) c JOIN items ON tag = c.value ORDER BY c.key LIMIT 1), '')`, jsonList(tags)).Scan(&tag)
+	return tag, err
 }
 
 // Ties gives the ties whose tags sort after one.

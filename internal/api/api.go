@@ -20,7 +20,6 @@ type Services struct {
 	Store    *store.Store
 	Settings *settings.Settings
 	Pipeline *pipeline.Pipeline
-	Catalog  Catalog
 	Reports  *reports.Service
 	Metrics  *prometheus.Registry
 }
@@ -28,8 +27,6 @@ type Services struct {
 // Routes lists every route of the package.
 func (s *Services) Routes() []web.Route {
 	return slices.Concat(
-		s.catalogRoutes(),
-
 		s.reportRoutes(),
 	)
 }

@@ -20,6 +20,7 @@ import (
 	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/query/standing"
+	"shelfd/internal/sales"
 	"shelfd/internal/shelves"
 	"shelfd/store"
 	"shelfd/web"
@@ -59,6 +60,7 @@ type App struct {
 	Maintenance *maintenance.Service
 	Join        *lookup.Joiner
 	Standing    *standing.Engine
+	Sales       *sales.Service
 
 	file     config.Config
 	options  Options

@@ -2,37 +2,26 @@ package app
 
 import (
 	"context"
-	"path/filepath"
-	"time"
 
-	"shelfd/events"
-	"shelfd/internal/api"
 	"shelfd/internal/catalog"
 	"shelfd/internal/catalog/importer"
 	"shelfd/internal/catalog/pictures"
-	"shelfd/internal/config"
+	"shelfd/internal/catalog/upload"
 	"shelfd/internal/sales"
-	"shelfd/internal/tabular"
 )
 
 func (a *App) openCatalog(context.Context) error {
-	uploads, err := tabular.OpenSpool(filepath.Join(a.Store.Dir(), "uploads.tmp"))
+	uploads, err := upload.OpenSpool(a.Store.Dir())
 	if err != nil {
 		return err
 	}
-	a.Settings.Watch(func(c config.Config) { a.Store.SetCurrency(c.Currency) })
-	a.Catalog = api.Catalog{
-		Importer: importer.New(a.Store),
-		Pictures: pictures.New(a.Store, a.file.Catalog, a.Log),
-		Ties:     catalog.Ties{Archive: a.Store, Changed: a.rekey},
-		Sales:    sales.Intake{Archive: a.Store, Sell: a.Pipeline.Sell, Zone: func() *time.Location { return a.Settings.Current().Location() }},
-		Uploads:  uploads,
-	}
-	a.addService("pictures", a.Catalog.Pictures.Run)
+	productPictures := pictures.New(a.Store, a.file.Catalog, a.Log)
+	ties := catalog.NewTies(a.Store, a.Pipeline)
+	a.Sales = sales.New(a.Store, a.Pipeline, uploads)
+	a.add("pictures", productPictures)
+	a.add("products", catalog.NewProducts(a.Store, productPictures))
+	a.add("ties", ties)
+	a.add("imports", importer.New(a.Store, uploads, ties, productPictures))
+	a.add("sales", a.Sales)
 	return nil
-}
-
-func (a *App) rekey(ctx context.Context) error {
-	a.Pipeline.Do((*events.Detector).Rekey)
-	return a.Pipeline.Flush(ctx)
 }

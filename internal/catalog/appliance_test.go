@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
-	"shelfd/internal/api"
+	"shelfd/internal/catalog"
 	"shelfd/internal/catalog/importer"
 	"shelfd/internal/e2e/testrig"
 	"shelfd/store"
@@ -82,7 +82,7 @@ func TestEditingProductsAndPictures(t *testing.T) {
 	shop.Must("PUT", "/api/v1/products/2/picture", svg)
 	shop.Must("POST", "/api/v1/catalog/import", "sku,brand\nJAM,Acme\n")
 
-	jam := testrig.GetJSON[api.ProductPage](shop, "/api/v1/products?q=plum").Products[0]
+	jam := testrig.GetJSON[catalog.ProductPage](shop, "/api/v1/products?q=plum").Products[0]
 	require.Equal(t, []string{"00000096385074", "3.50", "Acme"}, []string{jam.GTIN, jam.Price, jam.Brand})
 	reply := call(t, shop, "GET", jam.Picture, "")
 	require.NotNil(t, reply)
@@ -134,6 +134,20 @@ func TestPickUpsFlowDuringAnImportAndAKillUndoesIt(t *testing.T) {
 	require.Contains(t, shop.Run("catalog", "import", file(t, products)), "0 added, 0 changed, 2 unchanged")
 }
 
+func TestALongListHasOneHeader(t *testing.T) {
+	shop := testrig.NewAppliance(t, "")
+	long := "tag,sku\n"
+	for i := range 1001 {
+		long += fmt.Sprintf("E280%04d,S%d\n", i, i)
+	}
+	shop.Run("catalog", "import", file(t, long), "--map", "name=tag")
+	shop.Run("catalog", "import-ties", file(t, long))
+	for _, command := range []string{"list", "ties"} {
+		lines := strings.Split(strings.TrimSpace(shop.Run("catalog", command)), "\n")
+		require.Len(t, lines, 1+1001, command)
+	}
+}
+
 func TestEPCCommand(t *testing.T) {
 	lines := strings.Split(testrig.NewAppliance(t, "").Run("epc", "3074257bf7194e4000001a85", opaque), "\n")
 	require.JSONEq(t, `{"hex":"3074257BF7194E4000001A85","scheme":"sgtin-96","uri":"urn:epc:id:sgtin:0614141.812345.6789",
@@ -151,6 +165,6 @@ func TestAFileOfTiesReportsItsColumns(t *testing.T) {
 
 	reply = shop.Must(http.MethodPost, route+"?map=tag=Sticker&map=gtin=", ties)
 	require.Contains(t, reply, `"header":["Sticker","SKU"],"columns":{"sku":"SKU","tag":"Sticker"}`)
-	page := testrig.GetJSON[api.TiePage](shop, "/api/v1/ties")
+	page := testrig.GetJSON[catalog.TiePage](shop, "/api/v1/ties")
 	require.Equal(t, "Tea", page.Products[page.Ties[0].Product].Name)
 }

@@ -1,5 +1,3 @@
-// Package catalog holds the rules for naming, editing and tying products that
-// the API, the importer and the sales intake share.
 package catalog
 
 import (
@@ -7,7 +5,7 @@ import (
 	"strings"
 
 	"shelfd/events/epc"
-	"shelfd/internal/tabular"
+	"shelfd/internal/catalog/notation"
 )
 
 // ErrDestroyed means that a spreadsheet turned a code into a number such as 4.9E+12.
@@ -26,7 +24,7 @@ type Barcode struct {
 // ParseBarcode reads a UPC, EAN, JAN or ISBN. Ten characters are taken for an
 // ISBN only on request, since one number in eleven passes for one.
 func ParseBarcode(text string, isbn bool) (Barcode, error) {
-	code, destroyed := tabular.Code(text)
+	code, destroyed := notation.Code(text)
 	if destroyed {
 		return Barcode{}, ErrDestroyed
 	}
@@ -34,7 +32,8 @@ func ParseBarcode(text string, isbn bool) (Barcode, error) {
 	if err == nil {
 		return b, nil
 	}
-	if list := strings.FieldsFunc(code, func(c rune) bool { return strings.ContainsRune(",;| \n", c) }); len(list) > 1 {
+	list := strings.FieldsFunc(code, func(c rune) bool { return strings.ContainsRune(",;| \n", c) })
+	if len(list) > 1 {
 		if first, err := parseOne(list[0], isbn); err == nil {
 			second, _ := parseOne(list[1], isbn)
 			first.OtherGTIN = second.GTIN
@@ -45,10 +44,12 @@ func ParseBarcode(text string, isbn bool) (Barcode, error) {
 }
 
 func parseOne(code string, isbn bool) (Barcode, error) {
-	b, digits := Barcode{Code: code}, bareDigits(code)
+	b := Barcode{Code: code}
+	digits := bareDigits(code)
 	if isbn && (len(digits) == 10 || len(digits) == 9) {
 		gtin, err := epc.FromISBN10(strings.Repeat("0", 10-len(digits)) + digits)
-		b.GTIN, b.Restored = gtin, len(digits) == 9 && err == nil
+		b.GTIN = gtin
+		b.Restored = len(digits) == 9 && err == nil
 		return b, err
 	}
 	for len(digits) > 14 && digits[0] == '0' {
@@ -63,7 +64,8 @@ func parseOne(code string, isbn bool) (Barcode, error) {
 	if err != nil {
 		return b, err
 	}
-	b.GTIN, b.Restored = forms[0], restored
+	b.GTIN = forms[0]
+	b.Restored = restored
 	if len(forms) > 1 {
 		b.OtherGTIN = forms[1]
 	}
@@ -72,10 +74,11 @@ func parseOne(code string, isbn bool) (Barcode, error) {
 
 // bareDigits drops hyphens and spaces, and what a number format adds: 4,901,234,567,894.00.
 func bareDigits(code string) string {
-	if tabular.Digits(code) {
+	if notation.Digits(code) {
 		return code
 	}
-	if n, ok := tabular.ParseNumber(code); ok && n.Unit == "" && !n.Negative && strings.Trim(n.Fraction, "0") == "" {
+	n, ok := notation.ParseNumber(code)
+	if ok && n.Unit == "" && !n.Negative && strings.Trim(n.Fraction, "0") == "" {
 		return n.Whole
 	}
 	return strings.Map(func(c rune) rune {

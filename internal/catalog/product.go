@@ -1,15 +1,18 @@
+// Package catalog holds the rules for naming, editing and tying products.
 package catalog
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"golang.org/x/text/currency"
 
 	"shelfd/events"
-	"shelfd/internal/tabular"
+	"shelfd/internal/catalog/notation"
+	"shelfd/internal/catalog/pictures"
+	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
@@ -21,15 +24,19 @@ const (
 	MaxAttributes  = 300
 )
 
-// Invalid is a value that a person gave and can mend.
-type Invalid struct{ Field, Message string }
-
-func (e *Invalid) Error() string { return e.Message }
-
-// Invalidf makes an Invalid.
-func Invalidf(field, format string, args ...any) *Invalid {
-	return &Invalid{field, fmt.Sprintf(format, args...)}
+// Products lists and edits the catalogue.
+type Products struct {
+	archive  *store.Store
+	pictures *pictures.Service
 }
+
+// NewProducts makes a Products.
+func NewProducts(archive *store.Store, pictures *pictures.Service) *Products {
+	return &Products{archive: archive, pictures: pictures}
+}
+
+// Apply takes the store's currency, which is that of the prices that name none.
+func (p *Products) Apply(c config.Config) { p.archive.SetCurrency(c.Currency) }
 
 // Decimals is how many decimals a currency's prices have.
 func Decimals(code string) int {
@@ -41,42 +48,58 @@ func Decimals(code string) int {
 	return scale
 }
 
-// Save adds a product, for id 0, or replaces one's facts with those that a person gave.
-func Save(ctx context.Context, archive *store.Store, id int64, given store.Entry) (store.Entry, error) {
-	if err := cmp.Or(checkSizes(given), cleanCodes(&given), cleanPrices(&given.Product, archive.Currency())); err != nil {
+// save adds a product, for id 0, or replaces one's facts with those that a person gave.
+func (p *Products) save(ctx context.Context, id int64, given store.Entry) (store.Entry, error) {
+	err := cmp.Or(checkSizes(given), cleanCodes(&given), cleanPrices(&given.Product, p.archive.Currency()))
+	if err != nil {
 		return store.Entry{}, err
 	}
 	if given.GTIN+given.SKU+given.Name == "" {
-		return store.Entry{}, Invalidf("name", "a product needs a name, a SKU or a barcode")
+		return store.Entry{}, fault.InvalidField("name", "a product needs a name, a SKU or a barcode")
 	}
-	return archive.EditProduct(ctx, id, func(e *store.Entry) error {
-		if err := checkFree(ctx, archive, *e, given); err != nil {
+	defer p.pictures.Wake()
+	return p.archive.EditProduct(ctx, id, func(e *store.Entry) error {
+		if err := p.checkFree(ctx, *e, given); err != nil {
 			return err
 		}
 		if given.GTIN != e.GTIN {
 			e.OtherGTIN = given.OtherGTIN
 		}
-		e.Product, e.PictureURL = given.Product, given.PictureURL
+		e.Product = given.Product
+		e.PictureURL = given.PictureURL
 		return nil
 	})
 }
 
 func checkSizes(e store.Entry) error {
-	for field, text := range map[string]string{"sku": e.SKU, "name": e.Name, "variant": e.Variant, "brand": e.Brand, "category": e.Category} {
-		if len(text) > MaxText {
-			return Invalidf(field, "%s is longer than %d bytes; shorten it", field, MaxText)
-		}
+	err := cmp.Or(
+		checkSize("sku", e.SKU, MaxText),
+		checkSize("name", e.Name, MaxText),
+		checkSize("variant", e.Variant, MaxText),
+		checkSize("brand", e.Brand, MaxText),
+		checkSize("category", e.Category, MaxText),
+		checkSize("description", e.Description, MaxDescription),
+	)
+	if err != nil {
+		return err
 	}
 	for name, text := range e.Attributes {
 		if len(name) > MaxText || len(text) > MaxAttribute || len(e.Attributes) > MaxAttributes {
-			return Invalidf("attributes", "a product has at most %d attributes of %d bytes each; remove or shorten some", MaxAttributes, MaxAttribute)
+			return fault.InvalidField("attributes",
+				"a product has at most %d attributes of %d bytes each", MaxAttributes, MaxAttribute).
+				WithFix("remove or shorten some")
 		}
 	}
-	if len(e.Description) > MaxDescription {
-		return Invalidf("description", "description is longer than %d bytes; shorten it", MaxDescription)
-	}
 	if e.PictureURL != "" && !IsWebAddress(e.PictureURL) {
-		return Invalidf("picture_url", "picture_url must start with https:// or http://, and be at most %d bytes", MaxAttribute)
+		return fault.InvalidField("picture_url",
+			"picture_url must start with https:// or http://, and be at most %d bytes", MaxAttribute)
+	}
+	return nil
+}
+
+func checkSize(field, text string, limit int) error {
+	if len(text) > limit {
+		return fault.InvalidField(field, "%s is longer than %d bytes", field, limit).WithFix("shorten it")
 	}
 	return nil
 }
@@ -87,8 +110,9 @@ func IsWebAddress(text string) bool {
 }
 
 func cleanCodes(e *store.Entry) error {
-	e.Name, e.OtherGTIN = strings.TrimSpace(e.Name), ""
-	e.SKU, _ = tabular.Code(e.SKU)
+	e.Name = strings.TrimSpace(e.Name)
+	e.OtherGTIN = ""
+	e.SKU, _ = notation.Code(e.SKU)
 	if e.GTIN == "" {
 		return nil
 	}
@@ -101,33 +125,37 @@ func cleanCodes(e *store.Entry) error {
 }
 
 func notGTIN(text string, cause error) error {
-	return Invalidf("gtin", "%.40q is not a GTIN: %v; check it against the label, or give it as a SKU", text, cause)
+	return fault.InvalidField("gtin", "%.40q is not a GTIN: %w", text, cause).
+		WithFix("check it against the label, or give it as a SKU")
 }
 
 func cleanPrices(p *events.Product, storeCurrency string) error {
 	if _, err := currency.ParseISO(p.Currency); err != nil && p.Currency != "" {
-		return Invalidf("currency", "%.20q is not a currency; use a code such as USD, EUR or JPY", p.Currency)
+		return fault.InvalidField("currency", "%.20q is not a currency", p.Currency).
+			WithFix("use a code such as USD, EUR or JPY")
 	}
 	p.Currency = strings.ToUpper(p.Currency)
 	decimals := Decimals(cmp.Or(p.Currency, storeCurrency))
-	for field, price := range map[string]*string{"price": &p.Price, "sale_price": &p.SalePrice} {
-		if *price == "" {
-			continue
-		}
-		n, ok := tabular.ParseNumber(*price)
-		if !ok || n.Negative || n.Doubt == ',' && decimals > 0 {
-			return Invalidf(field, "%.40q is not a clear price; write it like 1280.50", *price)
-		}
-		if decimals == 0 {
-			n = n.Settle(0)
-		}
-		*price = n.Text(decimals)
+	return cmp.Or(cleanPrice("price", &p.Price, decimals), cleanPrice("sale_price", &p.SalePrice, decimals))
+}
+
+func cleanPrice(field string, price *string, decimals int) error {
+	if *price == "" {
+		return nil
 	}
+	n, ok := notation.ParseNumber(*price)
+	if !ok || n.Negative || n.Doubt == ',' && decimals > 0 {
+		return fault.InvalidField(field, "%.40q is not a clear price", *price).WithFix("write it like 1280.50")
+	}
+	if decimals == 0 {
+		n = n.Settle(0)
+	}
+	*price = n.Text(decimals)
 	return nil
 }
 
 // checkFree refuses a new duplicate, but lets a product that was imported as one be edited.
-func checkFree(ctx context.Context, archive *store.Store, before, after store.Entry) error {
+func (p *Products) checkFree(ctx context.Context, before, after store.Entry) error {
 	var keys []events.ProductKey
 	if after.GTIN != before.GTIN {
 		keys = append(keys, events.ProductKey(after.GTIN))
@@ -135,7 +163,7 @@ func checkFree(ctx context.Context, archive *store.Store, before, after store.En
 	if after.SKU != before.SKU {
 		keys = append(keys, events.SKUKey(after.SKU))
 	}
-	taken, err := archive.Lookup(ctx, keys)
+	taken, err := p.archive.Lookup(ctx, keys)
 	for key, other := range taken {
 		if other.ID == before.ID {
 			continue
@@ -144,7 +172,9 @@ func checkFree(ctx context.Context, archive *store.Store, before, after store.En
 		if key.SKU() != "" {
 			field = "sku"
 		}
-		return Invalidf(field, "product %d (%s) has this %s already; edit that one instead", other.ID, other.Name, strings.ToUpper(field))
+		return fault.InvalidField(field,
+			"product %d (%s) has this %s already", other.ID, other.Name, strings.ToUpper(field)).
+			WithFix("edit that one instead")
 	}
 	return err
 }

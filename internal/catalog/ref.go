@@ -6,9 +6,13 @@ import (
 	"strings"
 
 	"shelfd/events"
-	"shelfd/internal/tabular"
+	"shelfd/internal/catalog/notation"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
+
+// MinBarcodeInSKU is the length from which a SKU with a right check digit is taken for a barcode.
+const MinBarcodeInSKU = 13
 
 // Ref names a product as a till, a file or a person does. Any one field will do.
 type Ref struct {
@@ -17,31 +21,32 @@ type Ref struct {
 	Key  events.ProductKey `json:"key,omitempty"`
 }
 
-// Keys lists the keys that a Ref stands for, the surest first. If its barcode is unsound, it also gives an error.
-func (r Ref) Keys() (keys []events.ProductKey, err error) {
+// Keys lists the keys that a Ref stands for, the surest first. If its barcode is wrong, it also gives an error.
+func (r Ref) Keys() ([]events.ProductKey, error) {
 	if len(r.GTIN) > MaxText || len(r.SKU) > MaxText || len(r.Key) > 3*MaxText {
-		return nil, Invalidf("sku", "a barcode or SKU is at most %d bytes", MaxText)
+		return nil, fault.InvalidField("sku", "a barcode or SKU is at most %d bytes", MaxText)
 	}
-	barcode, cause := ParseBarcode(r.GTIN, false)
-	if r.GTIN != "" && cause != nil {
-		err = notGTIN(r.GTIN, cause)
-	}
-	keys = append(keys, events.ProductKey(barcode.GTIN), events.ProductKey(barcode.OtherGTIN))
-	sku, _ := tabular.Code(r.SKU)
+	barcode, err := ParseBarcode(r.GTIN, false)
+	keys := []events.ProductKey{events.ProductKey(barcode.GTIN), events.ProductKey(barcode.OtherGTIN)}
 	// Tills keep barcodes in the SKU's place, and their own codes in the barcode's.
+	sku, _ := notation.Code(r.SKU)
 	inSKU, _ := ParseBarcode(sku, false)
-	keys = append(keys, events.SKUKey(sku), events.ProductKey(inSKU.GTIN))
-	if n := len(keys); len(sku) >= 13 {
-		// As in the importer, so long a code with a right check digit is a barcode first.
-		keys[n-2], keys[n-1] = keys[n-1], keys[n-2]
+	if len(sku) >= MinBarcodeInSKU {
+		keys = append(keys, events.ProductKey(inSKU.GTIN), events.SKUKey(sku))
+	} else {
+		keys = append(keys, events.SKUKey(sku), events.ProductKey(inSKU.GTIN))
 	}
-	if cause != nil {
+	if err != nil {
 		keys = append(keys, events.SKUKey(barcode.Code))
 	}
 	if IsKey(r.Key) {
 		keys = append(keys, r.Key)
 	}
-	return slices.DeleteFunc(keys, func(key events.ProductKey) bool { return key == "" || key == events.SKUKey("") }), err
+	keys = slices.DeleteFunc(keys, func(key events.ProductKey) bool { return key == "" || key == events.SKUKey("") })
+	if r.GTIN != "" && err != nil {
+		return keys, notGTIN(r.GTIN, err)
+	}
+	return keys, nil
 }
 
 // IsKey says whether text has the form of a product's key.
@@ -49,7 +54,7 @@ func IsKey(key events.ProductKey) bool {
 	return key.GTIN()+key.SKU() != "" || strings.HasPrefix(string(key), "name:")
 }
 
-// Resolver finds products, and remembers them for the length of one request.
+// Resolver finds the tags and products that people name. It remembers products for the length of one request.
 type Resolver struct {
 	archive *store.Store
 	known   map[events.ProductKey][]events.ProductKey
@@ -57,7 +62,7 @@ type Resolver struct {
 
 // NewResolver makes a Resolver.
 func NewResolver(archive *store.Store) *Resolver {
-	return &Resolver{archive, map[events.ProductKey][]events.ProductKey{}}
+	return &Resolver{archive: archive, known: map[events.ProductKey][]events.ProductKey{}}
 }
 
 // Resolve gives every key of the first product that one of keys finds, its own key first; or none.

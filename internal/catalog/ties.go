@@ -1,13 +1,12 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"io"
 
-	"shelfd/events"
 	"shelfd/events/epc"
-	"shelfd/internal/tabular"
+	"shelfd/internal/catalog/notation"
+	"shelfd/internal/fault"
 	"shelfd/internal/tagid"
 	"shelfd/store"
 )
@@ -17,130 +16,76 @@ const MaxTag = 256
 
 // Tag gives a typed tag, or a spreadsheet's cell, the spelling that readers report.
 func Tag(text string) string {
-	text, _ = tabular.Code(text)
+	text, _ = notation.Code(text)
 	return tagid.Canonical(text)
 }
 
 // TrackedTag is Tag, unless the text is the number printed on a card that is tracked. Then it is that card's id.
-func TrackedTag(ctx context.Context, archive *store.Store, text string) (string, error) {
+func (r *Resolver) TrackedTag(ctx context.Context, text string) (string, error) {
 	tag := Tag(text)
 	cards := tagid.Bearers(tag)
 	if len(cards) == 0 {
 		return tag, nil
 	}
-	candidates, _ := json.Marshal(append([]string{tag}, cards...)) // strings always encode
-	err := archive.DB().QueryRowContext(ctx, `SELECT coalesce(
-		(SELECT tag FROM json_each(?) c JOIN items ON tag = c.value ORDER BY c.key LIMIT 1), ?)`,
-		string(candidates), tag).Scan(&tag)
-	return tag, err
+	tracked, err := r.archive.FirstItemTag(ctx, append([]string{tag}, cards...))
+	return cmp.Or(tracked, tag), err
 }
 
-// Ties changes which products tags are on.
-type Ties struct {
-	Archive *store.Store
-	// Changed is called after a change, for the items on the shelves to take their new products.
-	Changed func(context.Context) error
-}
-
-// Tied is a tie that has been made.
+// Tied is a tie that has been checked.
 type Tied struct {
 	store.Tie
-	// Known says whether the catalogue has the product. If not, a later import or a remote source may.
-	Known bool `json:"known"`
+	Known bool `json:"known" doc:"Whether the catalogue has the product. If not, a later import or a remote source may"`
 }
 
-// Tie ties one tag.
-func (t Ties) Tie(ctx context.Context, tag string, product Ref) (Tied, error) {
-	tied, err := t.check(ctx, NewResolver(t.Archive), tag, product)
-	if err != nil {
-		return Tied{}, err
-	}
-	return tied, t.set(ctx, tied.Tie)
-}
-
-// Untie makes a tag unknown again.
-func (t Ties) Untie(ctx context.Context, tag string) error {
-	tag = Tag(tag)
-	untied := []store.Tie{{Tag: tag}}
-	for _, number := range tagid.Printed(tag) {
-		untied = append(untied, store.Tie{Tag: number})
-	}
-	return t.set(ctx, untied...)
-}
-
-func (t Ties) set(ctx context.Context, ties ...store.Tie) error {
-	// Once begun, the change is finished even if the caller goes away.
-	ctx = context.WithoutCancel(ctx)
-	if err := t.Archive.SetTies(ctx, ties); err != nil {
-		return err
-	}
-	return t.Changed(ctx)
-}
-
-func (t Ties) check(ctx context.Context, products *Resolver, text string, product Ref) (Tied, error) {
+// Tie checks a tie, and gives it as it is to be stored.
+func (r *Resolver) Tie(ctx context.Context, text string, product Ref) (Tied, error) {
 	tag := Tag(text)
 	if tag == "" || len(tag) > MaxTag {
-		return Tied{}, Invalidf("tag", "%.40q is not a tag; give its id as text, in at most %d bytes", text, MaxTag)
+		return Tied{}, fault.InvalidField("tag", "%.40q is not a tag", text).
+			WithFix("give its id as text, in at most %d bytes", MaxTag)
 	}
 	if gtin := epc.GTINOf(tag); gtin != "" {
-		return Tied{}, Invalidf("tag", "%s carries the GTIN %s and needs no tie; give the product that barcode", tag, gtin)
+		return Tied{}, fault.InvalidField("tag", "%s carries the GTIN %s and needs no tie", tag, gtin).
+			WithFix("give the product that barcode")
 	}
-	keys, unsound := product.Keys()
-	found, err := products.Resolve(ctx, keys)
+	keys, badBarcode := product.Keys()
+	found, err := r.Resolve(ctx, keys)
 	switch {
 	case err != nil:
 		return Tied{}, err
 	case found != nil:
-		return Tied{store.Tie{Tag: tag, Product: found[0]}, true}, nil
-	case unsound != nil:
-		return Tied{}, unsound
+		return Tied{Tie: store.Tie{Tag: tag, Product: found[0]}, Known: true}, nil
+	case badBarcode != nil:
+		return Tied{}, badBarcode
 	case len(keys) == 0:
-		return Tied{}, Invalidf("sku", "no product is named; give its gtin, sku or key")
+		return Tied{}, fault.InvalidField("sku", "no product is named").WithFix("give its gtin, sku or key")
 	}
-	return Tied{store.Tie{Tag: tag, Product: keys[0]}, false}, nil
+	return Tied{Tie: store.Tie{Tag: tag, Product: keys[0]}}, nil
 }
 
-// TieReport says what a file of ties did, or would do.
-type TieReport struct {
-	DryRun bool           `json:"dry_run"`
-	File   tabular.Layout `json:"file"`
-	tabular.Usage
-	Added     int           `json:"added"`
-	Changed   int           `json:"changed"`
-	Unchanged int           `json:"unchanged"`
-	Skipped   tabular.Notes `json:"skipped"`
-	Warnings  tabular.Notes `json:"warnings"`
+// Pipeline holds the items on the shelves.
+type Pipeline interface {
+	// Rekey has them take the products that their tags are now tied to, and returns once that is stored.
+	Rekey(context.Context) error
 }
 
-func (r *TieReport) count(before, after events.ProductKey) {
-	switch before {
-	case "":
-		r.Added++
-	case after:
-		r.Unchanged++
-	default:
-		r.Changed++
-	}
+// Ties changes which products tags are on.
+type Ties struct {
+	archive  *store.Store
+	pipeline Pipeline
 }
 
-// Import ties the tags in a table. Nothing is written until all of it has been read.
-func (t Ties) Import(ctx context.Context, file *io.SectionReader, request tabular.Request) (TieReport, error) {
-	report := TieReport{DryRun: request.DryRun, Skipped: tabular.Notes{}, Warnings: tabular.Notes{}}
-	rows, columns, err := request.Open(file, tieFields())
-	if err != nil {
-		return report, err
+// NewTies makes a Ties.
+func NewTies(archive *store.Store, pipeline Pipeline) *Ties {
+	return &Ties{archive: archive, pipeline: pipeline}
+}
+
+// Set stores ties, and unties the tags whose Product is empty.
+func (t *Ties) Set(ctx context.Context, ties ...store.Tie) error {
+	// Once begun, the change is finished even if the caller goes away.
+	ctx = context.WithoutCancel(ctx)
+	if err := t.archive.SetTies(ctx, ties); err != nil {
+		return err
 	}
-	defer rows.Close()
-	report.File, report.Usage = rows.Layout, rows.Usage(columns)
-	if !columns.Has("tag") {
-		return report, rows.NeedsColumns("the tag", "tag")
-	}
-	if !columns.Has("gtin") && !columns.Has("sku") {
-		return report, rows.NeedsColumns("the product's barcode or SKU", "sku")
-	}
-	changes, err := t.read(ctx, rows, columns, &report)
-	if err != nil || request.DryRun || len(changes) == 0 {
-		return report, err
-	}
-	return report, t.set(ctx, changes...)
+	return t.pipeline.Rekey(ctx)
 }

@@ -11,13 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shelfd/internal/api"
+	"shelfd/internal/catalog"
 	"shelfd/internal/httpapi/control"
 	"shelfd/store"
 )
 
 func catalogCommand() *cobra.Command {
-	command := &cobra.Command{Use: "catalog", Aliases: []string{"catalogue"}, Short: "Load and list products, and tie tags to them"}
+	command := &cobra.Command{
+		Use: "catalog", Aliases: []string{"catalogue"}, Short: "Load and list products, and tie tags to them",
+	}
 	command.AddCommand(
 		catalogImportCommand(), catalogListCommand(), catalogPictureCommand(),
 		tieCommand(), untieCommand(), importTiesCommand(), listTiesCommand(), unknownTagsCommand(),
@@ -30,15 +32,17 @@ func catalogListCommand() *cobra.Command {
 		Use: "list [WORD...]", Short: "Print every product, or those that match a name, SKU or barcode",
 		RunE: func(command *cobra.Command, words []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
+				header := []string{"ID", "GTIN", "SKU", "NAME", "VARIANT", "PRICE", ""}
 				query := url.Values{"q": {strings.Join(words, " ")}, "limit": {"1000"}}
 				for {
-					page, err := control.Get[api.ProductPage](ctx, client, "/api/v1/products?"+query.Encode())
-					if err == nil {
-						err = printRows(command, page.Products, []string{"ID", "GTIN", "SKU", "NAME", "VARIANT", "PRICE", ""}, productCells)
-					}
-					if err != nil || page.Next == 0 {
+					page, err := control.Get[catalog.ProductPage](ctx, client, "/api/v1/products?"+query.Encode())
+					if err != nil {
 						return err
 					}
+					if err := printRows(command, page.Products, header, productCells); err != nil || page.Next == 0 {
+						return err
+					}
+					header = nil
 					query.Set("after", strconv.FormatInt(page.Next, 10))
 				}
 			})
@@ -51,12 +55,15 @@ func productCells(e store.Entry) []string {
 	if e.Inactive {
 		state = "inactive"
 	}
-	return []string{strconv.FormatInt(e.ID, 10), e.GTIN, e.SKU, e.Name, e.Variant, strings.TrimSpace(e.Price + " " + e.Currency), state}
+	price := strings.TrimSpace(e.Price + " " + e.Currency)
+	return []string{strconv.FormatInt(e.ID, 10), e.GTIN, e.SKU, e.Name, e.Variant, price, state}
 }
 
 func catalogPictureCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "picture ID FILE", Short: "Give a product a picture; list shows the ids", Args: cobra.ExactArgs(2),
+		Use:   "picture ID FILE",
+		Short: "Give a product a picture; list shows the ids",
+		Args:  cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
 			return withFile(command, args[1], func(ctx context.Context, client *control.Client, file io.Reader) error {
 				reply, err := client.Stream(ctx, http.MethodPut, "/api/v1/products/"+url.PathEscape(args[0])+"/picture", file)

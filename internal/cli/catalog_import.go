@@ -15,6 +15,7 @@ import (
 
 	"shelfd/internal/catalog/importer"
 	"shelfd/internal/httpapi/control"
+	"shelfd/internal/wait"
 )
 
 const (
@@ -27,8 +28,11 @@ func catalogImportCommand() *cobra.Command {
 	var decimal string
 	var deactivate bool
 	command := addTableFlags(&cobra.Command{
-		Use: "import FILE", Short: "Load a product file as it is: CSV, TSV or xlsx", Args: cobra.ExactArgs(1),
-		Example: "  shelfd catalog import products_export.csv\n  shelfd catalog import stock.xlsx --dry-run --map \"name=Wording\" --map \"price=#4\"",
+		Use:   "import FILE",
+		Short: "Load a product file as it is: CSV, TSV or xlsx",
+		Args:  cobra.ExactArgs(1),
+		Example: "  shelfd catalog import products_export.csv\n" +
+			"  shelfd catalog import stock.xlsx --dry-run --map \"name=Wording\" --map \"price=#4\"",
 		RunE: func(command *cobra.Command, args []string) error {
 			query := flags.query()
 			query.Set("decimal", decimal)
@@ -36,7 +40,8 @@ func catalogImportCommand() *cobra.Command {
 			return withFile(command, args[0], func(ctx context.Context, client *control.Client, file io.Reader) error {
 				stop := showProgress(ctx, client, command.ErrOrStderr())
 				report, err := postTable[importer.Report](ctx, client, importPath, query, file)
-				if stop(); err != nil {
+				stop()
+				if err != nil {
 					return err
 				}
 				if err := printReport(command, report, describeImport); err != nil || !report.NeedsColumns {
@@ -56,12 +61,7 @@ func showProgress(ctx context.Context, client *control.Client, out io.Writer) (s
 	ctx, cancel := context.WithCancel(ctx)
 	var shown sync.WaitGroup
 	shown.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(progressEvery):
-			}
+		for wait.For(ctx, progressEvery) {
 			switch p, err := control.Get[importer.Progress](ctx, client, importPath); {
 			case err != nil || !p.Running:
 			case p.Total == 0:
@@ -98,7 +98,8 @@ func describeImport(out io.Writer, r importer.Report) {
 	if r.NeedsColumns {
 		return
 	}
-	fmt.Fprintf(out, "\n%d rows: %d added, %d changed, %d unchanged, %d skipped.\n", r.Rows, r.Added, r.Changed, r.Unchanged, r.Skipped.Total())
+	fmt.Fprintf(out, "\n%d rows: %d added, %d changed, %d unchanged, %d skipped.\n",
+		r.Rows, r.Added, r.Changed, r.Unchanged, r.Skipped.Total())
 	if r.Deactivated > 0 {
 		fmt.Fprintf(out, "Not in the file, and marked inactive: %d.\n", r.Deactivated)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"shelfd/events"
-	"shelfd/internal/api"
 	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/importer"
 	"shelfd/internal/httpapi/control"
 	"shelfd/store"
 )
@@ -20,11 +20,14 @@ const tiesPath = "/api/v1/ties"
 
 func tieCommand() *cobra.Command {
 	return addJSONFlag(&cobra.Command{
-		Use: "tie TAG PRODUCT", Short: "Tie a tag to the product with that SKU, barcode or key", Args: cobra.ExactArgs(2),
+		Use:     "tie TAG PRODUCT",
+		Short:   "Tie a tag to the product with that SKU, barcode or key",
+		Args:    cobra.ExactArgs(2),
 		Example: "  shelfd catalog tie E2801160600002054CC2096F 4901234567894",
 		RunE: func(command *cobra.Command, args []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
-				tied, err := control.Send[catalog.Tied](ctx, client, http.MethodPut, tiesPath+"/"+url.PathEscape(args[0]), productRef(args[1]))
+				path := tiesPath + "/" + url.PathEscape(args[0])
+				tied, err := control.Send[catalog.Tied](ctx, client, http.MethodPut, path, productRef(args[1]))
 				if err != nil {
 					return err
 				}
@@ -48,7 +51,9 @@ func productRef(text string) catalog.Ref {
 
 func untieCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "untie TAG", Short: "Forget which product a tag is on", Args: cobra.ExactArgs(1),
+		Use:   "untie TAG",
+		Short: "Forget which product a tag is on",
+		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
 				reply, err := client.Stream(ctx, http.MethodDelete, tiesPath+"/"+url.PathEscape(args[0]), nil)
@@ -64,15 +69,18 @@ func untieCommand() *cobra.Command {
 func importTiesCommand() *cobra.Command {
 	var flags tableFlags
 	return addTableFlags(&cobra.Command{
-		Use: "import-ties FILE", Short: "Tie the tags in a file with a tag column and a barcode or SKU column", Args: cobra.ExactArgs(1),
+		Use:   "import-ties FILE",
+		Short: "Tie the tags in a file with a tag column and a barcode or SKU column",
+		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return withFile(command, args[0], func(ctx context.Context, client *control.Client, file io.Reader) error {
-				report, err := postTable[catalog.TieReport](ctx, client, tiesPath+"/import", flags.query(), file)
+				report, err := postTable[importer.TieReport](ctx, client, tiesPath+"/import", flags.query(), file)
 				if err != nil {
 					return err
 				}
-				return printReport(command, report, func(out io.Writer, r catalog.TieReport) {
-					fmt.Fprintf(out, "Ties: %d added, %d changed, %d unchanged, %d skipped.\n", r.Added, r.Changed, r.Unchanged, r.Skipped.Total())
+				return printReport(command, report, func(out io.Writer, r importer.TieReport) {
+					fmt.Fprintf(out, "Ties: %d added, %d changed, %d unchanged, %d skipped.\n",
+						r.Added, r.Changed, r.Unchanged, r.Skipped.Total())
 					printNotes(out, r.DryRun, r.Skipped, r.Warnings)
 				})
 			})
@@ -82,33 +90,44 @@ func importTiesCommand() *cobra.Command {
 
 func listTiesCommand() *cobra.Command {
 	return addJSONFlag(&cobra.Command{
-		Use: "ties", Short: "Print every tie", Args: cobra.NoArgs,
+		Use:   "ties",
+		Short: "Print every tie",
+		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
-				for after := ""; ; {
-					page, err := control.Get[api.TiePage](ctx, client, tiesPath+"?limit=1000&after="+url.QueryEscape(after))
-					if err == nil {
-						err = printRows(command, page.Ties, []string{"TAG", "PRODUCT"}, func(t store.Tie) []string { return []string{t.Tag, string(t.Product)} })
-					}
-					if after = page.Next; err != nil || after == "" {
+				header := []string{"TAG", "PRODUCT"}
+				query := url.Values{"limit": {"1000"}}
+				for {
+					page, err := control.Get[catalog.TiePage](ctx, client, tiesPath+"?"+query.Encode())
+					if err != nil {
 						return err
 					}
+					if err := printRows(command, page.Ties, header, tieCells); err != nil || page.Next == "" {
+						return err
+					}
+					header = nil
+					query.Set("after", page.Next)
 				}
 			})
 		},
 	})
 }
 
+func tieCells(t store.Tie) []string { return []string{t.Tag, string(t.Product)} }
+
 func unknownTagsCommand() *cobra.Command {
 	return addJSONFlag(&cobra.Command{
-		Use: "unknown", Short: "Print the tags on the shelves whose product is not known, up to 1,000", Args: cobra.NoArgs,
+		Use:   "unknown",
+		Short: "Print the tags on the shelves whose product is not known, up to 1,000",
+		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
-				unknown, err := control.Get[api.UnknownTags](ctx, client, tiesPath+"/unknown?limit=1000")
+				unknown, err := control.Get[catalog.UnknownTags](ctx, client, tiesPath+"/unknown?limit=1000")
 				if err != nil {
 					return err
 				}
-				return printRows(command, unknown.Tags, []string{"TAG", "SHELF", "STATE", "NOT IN THE CATALOGUE"}, func(t store.UnknownTag) []string {
+				header := []string{"TAG", "SHELF", "STATE", "NOT IN THE CATALOGUE"}
+				return printRows(command, unknown.Tags, header, func(t store.UnknownTag) []string {
 					return []string{t.Tag, t.Shelf, string(t.State), string(t.Product)}
 				})
 			})

@@ -27,7 +27,7 @@ func newLineEncoder(w io.Writer) *json.Encoder {
 	return encoder
 }
 
-// printRows prints rows as JSON lines or as a table.
+// printRows prints rows as JSON lines or as a table. A table's later pages have a nil header.
 func printRows[Row any](command *cobra.Command, rows []Row, header []string, cells func(Row) []string) error {
 	if wantsJSON(command) {
 		encoder := newLineEncoder(command.OutOrStdout())
@@ -39,7 +39,9 @@ func printRows[Row any](command *cobra.Command, rows []Row, header []string, cel
 		return nil
 	}
 	table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-	printCells(table, header)
+	if header != nil {
+		printCells(table, header)
+	}
 	for _, row := range rows {
 		printCells(table, cells(row))
 	}

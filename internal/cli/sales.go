@@ -20,7 +20,9 @@ func salesCommand() *cobra.Command {
 func salesImportCommand() *cobra.Command {
 	var flags tableFlags
 	return addTableFlags(&cobra.Command{
-		Use: "import FILE", Short: "Take the sales in a till's export; receipts taken before are left out", Args: cobra.ExactArgs(1),
+		Use:   "import FILE",
+		Short: "Take the sales in a till's export; receipts taken before are left out",
+		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return withFile(command, args[0], func(ctx context.Context, client *control.Client, file io.Reader) error {
 				report, err := postTable[sales.Report](ctx, client, "/api/v1/sales/import", flags.query(), file)

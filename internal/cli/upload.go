@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"shelfd/internal/catalog/upload"
 	"shelfd/internal/httpapi/control"
-	"shelfd/internal/tabular"
 )
 
 const shownExamples = 5
@@ -78,7 +78,7 @@ func printReport[Report any](command *cobra.Command, report Report, describe fun
 	return nil
 }
 
-func printNotes(out io.Writer, dryRun bool, skipped, warnings tabular.Notes) {
+func printNotes(out io.Writer, dryRun bool, skipped, warnings upload.Notes) {
 	for _, note := range skipped {
 		printNote(out, "Skipped", note)
 	}
@@ -90,7 +90,7 @@ func printNotes(out io.Writer, dryRun bool, skipped, warnings tabular.Notes) {
 	}
 }
 
-func printNote(out io.Writer, heading string, note tabular.Note) {
+func printNote(out io.Writer, heading string, note upload.Note) {
 	fmt.Fprintf(out, "\n%s (%d): %s.\n", heading, note.Count, note.Message)
 	for _, example := range note.Examples[:min(len(note.Examples), shownExamples)] {
 		fmt.Fprintf(out, "  line %d  %s\n", example.Line, printable(example.Value))
@@ -98,7 +98,7 @@ func printNote(out io.Writer, heading string, note tabular.Note) {
 	if note.Count > shownExamples {
 		fmt.Fprintf(out, "  and %d more\n", note.Count-shownExamples)
 	}
-	if note.Mend != "" {
-		fmt.Fprintln(out, " ", note.Mend)
+	if note.Fix != "" {
+		fmt.Fprintln(out, " ", note.Fix)
 	}
 }

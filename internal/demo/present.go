@@ -63,7 +63,7 @@ func (p *present) Moved(shop.Item, *shop.Shelf, bool) {}
 func (p *present) Sell(item shop.Item) {
 	p.receipts++
 	line := sales.Line{Ref: catalog.Ref{GTIN: item.Product.Key().GTIN()}, Tag: tagAtTill(item)}
-	_, err := p.appliance.Catalog.Sales.Take(p.ctx, sales.Receipt{ID: fmt.Sprintf("till-%d", p.receipts), Lines: []sales.Line{line}})
+	_, err := p.appliance.Sales.Take(p.ctx, sales.Receipt{ID: fmt.Sprintf("till-%d", p.receipts), Lines: []sales.Line{line}})
 	if err != nil && p.ctx.Err() == nil {
 		p.appliance.Log.Warn("the simulated till's sale was refused", "error", err)
 	}

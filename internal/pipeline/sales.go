@@ -23,20 +23,27 @@ func (p *Pipeline) Sell(ctx context.Context, sales ...events.Sale) (taken int, e
 	return taken, p.Flush(ctx)
 }
 
+// HasSale says whether a sale with this id has been taken.
+func (p *Pipeline) HasSale(ctx context.Context, id string) (bool, error) {
+	// An id leaves unsaved only after its commit, so looking there first misses none.
+	p.mutex.Lock()
+	known := p.unsaved[id]
+	p.mutex.Unlock()
+	if known {
+		return true, nil
+	}
+	err := p.options.Store.DB().QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sales WHERE id = ?)`, id).Scan(&known)
+	if err != nil {
+		return false, fmt.Errorf("look for sale %q: %w", id, err)
+	}
+	return known, nil
+}
+
 func (p *Pipeline) sell(ctx context.Context, sale events.Sale) (isNew bool, err error) {
 	p.selling.Lock()
 	defer p.selling.Unlock()
-	// An id leaves unsaved only after its commit, so looking there first misses none.
-	p.mutex.Lock()
-	known := p.unsaved[sale.ID]
-	p.mutex.Unlock()
-	if !known {
-		err = p.options.Store.DB().QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sales WHERE id = ?)`, sale.ID).Scan(&known)
-	}
-	if err != nil {
-		return false, fmt.Errorf("look for sale %q: %w", sale.ID, err)
-	} else if known {
-		return false, nil
+	if known, err := p.HasSale(ctx, sale.ID); err != nil || known {
+		return false, err
 	}
 
 	p.mutex.Lock()
@@ -61,4 +68,10 @@ func saveSales(tx *store.Tx, ids []string) error {
 		}
 	}
 	return nil
+}
+
+// Rekey gives each item the product that its tag is now tied to, and returns when that is on disk.
+func (p *Pipeline) Rekey(ctx context.Context) error {
+	p.Do((*events.Detector).Rekey)
+	return p.Flush(ctx)
 }

@@ -2,57 +2,63 @@ package sales
 
 import (
 	"context"
-	"errors"
-	"io"
 	"slices"
 
 	"shelfd/events"
 	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/upload"
+	"shelfd/internal/fault"
 	"shelfd/internal/tabular"
 )
 
-// maxRows bounds a file, whose sales are all read before any is stored.
-const maxRows = 200_000
+const (
+	// maxRows bounds a file, whose sales are all read before any is stored.
+	maxRows = 200_000
+	// salesPerCommit is small, so that pick-ups do not queue behind the file.
+	salesPerCommit = 50
+)
 
 // Report says what a sales export did, or what a dry run would do.
 type Report struct {
 	DryRun bool           `json:"dry_run"`
 	File   tabular.Layout `json:"file"`
 	tabular.Usage
-	Rows int `json:"rows"`
-	// Sales and Refunds count the new receipts, and Repeated those that had been taken before.
-	Sales    int           `json:"sales"`
-	Refunds  int           `json:"refunds"`
-	Repeated int           `json:"repeated"`
-	Skipped  tabular.Notes `json:"skipped"`
-	Warnings tabular.Notes `json:"warnings"`
+	Rows     int          `json:"rows"`
+	Sales    int          `json:"sales" doc:"New receipts"`
+	Refunds  int          `json:"refunds" doc:"New refunds"`
+	Repeated int          `json:"repeated" doc:"Receipts that had been taken before"`
+	Skipped  upload.Notes `json:"skipped"`
+	Warnings upload.Notes `json:"warnings"`
 }
 
 // Import takes the sales in a till's export. Receipts that were taken before are left out, so exports may overlap.
-func (in Intake) Import(ctx context.Context, file *io.SectionReader, request tabular.Request) (Report, error) {
-	rows, columns, err := request.Open(file, fields())
+func (s *Service) Import(ctx context.Context, request upload.Request) (*Report, error) {
+	table, columns, err := request.Open(fields)
 	if err != nil {
-		return Report{}, err
+		return nil, err
 	}
-	defer rows.Close()
-	j, err := newJournal(rows, columns, file, in.Zone())
+	defer table.Close()
+	j, err := newJournal(table, columns, request.File, s.zone.Load())
 	if err != nil {
-		return Report{}, err
+		return nil, err
 	}
-	report := Report{DryRun: request.DryRun, File: rows.Layout, Usage: rows.Usage(columns), Skipped: tabular.Notes{}, Warnings: tabular.Notes{}}
-	sales, err := in.read(ctx, j, &report)
-	if err == nil {
-		sales, err = in.newOnes(ctx, sales, &report)
+	report := &Report{
+		DryRun: request.DryRun, File: table.Layout, Usage: table.Usage(columns),
+		Skipped: upload.Notes{}, Warnings: upload.Notes{},
 	}
+	sales, err := s.read(ctx, j, report)
+	if err != nil {
+		return nil, err
+	}
+	sales, err = s.dropRepeated(ctx, sales, report)
 	if err != nil || request.DryRun {
 		return report, err
 	}
 	// A refund can only follow its sale, and exports often put the newest first.
 	slices.SortStableFunc(sales, func(a, b events.Sale) int { return a.Time.Compare(b.Time) })
-	// Small turns keep pick-ups from queueing behind the file.
-	for some := range slices.Chunk(sales, 50) {
-		if _, err := in.Sell(ctx, some...); err != nil {
-			return report, err
+	for batch := range slices.Chunk(sales, salesPerCommit) {
+		if _, err := s.pipeline.Sell(ctx, batch...); err != nil {
+			return nil, err
 		}
 	}
 	return report, nil
@@ -67,37 +73,41 @@ type receipts struct {
 func (r *receipts) add(id string, entry entry, line events.SaleLine) {
 	i, ok := r.index[id]
 	if !ok {
-		i, r.index[id] = len(r.sales), len(r.sales)
+		i = len(r.sales)
+		r.index[id] = i
 		r.sales = append(r.sales, events.Sale{ID: id, Time: entry.time})
 	}
 	r.sales[i].Lines = append(r.sales[i].Lines, line)
 }
 
-func (in Intake) read(ctx context.Context, j *journal, report *Report) ([]events.Sale, error) {
-	all, products := receipts{index: map[string]int{}}, catalog.NewResolver(in.Archive)
+func (s *Service) read(ctx context.Context, j *journal, report *Report) ([]events.Sale, error) {
+	all := receipts{index: map[string]int{}}
+	resolver := catalog.NewResolver(s.archive)
 	for row, err := range j.Rows() {
 		if err != nil {
 			return nil, err
 		}
-		if report.Rows++; report.Rows > maxRows {
-			return nil, tabular.Faultf("too_large", "Export a shorter period.", "The file has more than %d rows", maxRows)
+		report.Rows++
+		if report.Rows > maxRows {
+			return nil, fault.New(fault.Unusable, "too_large", "The file has more than %d rows.", maxRows).
+				WithFix("Export a shorter period.")
 		}
 		entry, ok := j.read(row, report)
 		if !ok {
 			continue
 		}
-		line, known, err := in.resolve(ctx, products, entry.Line)
-		if invalid, ok := errors.AsType[*catalog.Invalid](err); ok {
-			report.Skipped.Add(tabular.Note{Code: "bad_line", Message: "The row makes no sale"}, row.Line, invalid.Message)
+		line, known, err := entry.resolve(ctx, resolver)
+		switch {
+		case fault.HasCode(err, "invalid"):
+			report.Skipped.Add(noteBadLine, row.Line, err.Error())
 			continue
-		} else if err != nil {
+		case err != nil:
 			return nil, err
-		}
-		if !known && entry.Key != "" {
-			report.Skipped.Add(noteNoProduct(), row.Line, "")
+		case !known && entry.Key != "":
+			report.Skipped.Add(noteNoProduct, row.Line, "")
 			continue
-		} else if !known {
-			report.Warnings.Add(catalog.UnknownProduct(), row.Line, string(line.Products[0]))
+		case !known:
+			report.Warnings.Add(upload.UnknownProduct, row.Line, string(line.Products[0]))
 		}
 		all.add(entry.id, entry, line)
 		if entry.refundedLater {
@@ -108,13 +118,13 @@ func (in Intake) read(ctx context.Context, j *journal, report *Report) ([]events
 	return all.sales, nil
 }
 
-func (in Intake) newOnes(ctx context.Context, sales []events.Sale, report *Report) (fresh []events.Sale, _ error) {
+func (s *Service) dropRepeated(ctx context.Context, sales []events.Sale, report *Report) ([]events.Sale, error) {
+	var fresh []events.Sale
 	for _, sale := range sales {
-		var taken bool
-		if err := in.Archive.DB().QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sales WHERE id = ?)`, sale.ID).Scan(&taken); err != nil {
-			return nil, err
-		}
+		taken, err := s.pipeline.HasSale(ctx, sale.ID)
 		switch {
+		case err != nil:
+			return nil, err
 		case taken:
 			report.Repeated++
 			continue

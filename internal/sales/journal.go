@@ -12,26 +12,26 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/notation"
+	"shelfd/internal/catalog/upload"
 	"shelfd/internal/tabular"
 )
 
 const refundSuffix = "/refund"
 
-func fields() []tabular.Field {
-	return []tabular.Field{
-		{Name: "tag", Headers: "tag,epc,rfid"},
-		{Name: "gtin", Headers: catalog.GTINHeaders},
-		{Name: "sku", Headers: catalog.SKUHeaders},
-		{Name: "quantity", Headers: "lineitem quantity,qty,quantity,quantity sold,units,数量,販売数量,売上数量,点数,個数,menge,anzahl,quantité,cantidad"},
-		{Name: "receipt", Headers: "transaction id,receipt,receipt number,receipt no,receipt id,sale id,order id,order number,order name,order," +
-			"取引id,レシート番号,レシートno,伝票番号,伝票no,取引番号,取引no,会計id,注文番号,bonnummer,belegnummer,ticket"},
-		{Name: "register", Headers: "register,register id,till,レジ番号,レジno,端末番号,端末id,kasse"},
-		{Name: "date", Headers: "created at,date time,timestamp,date,sale date,order date,販売日時,取引日時,売上日時,会計日時,日時,販売日,取引日,売上日,会計日,日付,datum"},
-		{Name: "time", Headers: "time,時刻,時間,販売時刻,会計時間,uhrzeit"},
-		{Name: "status", Headers: "event type,financial status,transaction type,取引区分,取引種別,イベントタイプ,区分,status,type"},
-		{Name: "name", Headers: "lineitem name,item,item name,product name,商品名,商品,アイテム"},
-		{Name: "variant", Headers: "price point name,variation name,variant"},
-	}
+var fields = []tabular.Field{
+	{Name: "tag", Headers: "tag,epc,rfid"},
+	{Name: "gtin", Headers: upload.GTINHeaders},
+	{Name: "sku", Headers: upload.SKUHeaders},
+	{Name: "quantity", Headers: "lineitem quantity,qty,quantity,quantity sold,units,数量,販売数量,売上数量,点数,個数,menge,anzahl,quantité,cantidad"},
+	{Name: "receipt", Headers: "transaction id,receipt,receipt number,receipt no,receipt id,sale id,order id,order number,order name,order," +
+		"取引id,レシート番号,レシートno,伝票番号,伝票no,取引番号,取引no,会計id,注文番号,bonnummer,belegnummer,ticket"},
+	{Name: "register", Headers: "register,register id,till,レジ番号,レジno,端末番号,端末id,kasse"},
+	{Name: "date", Headers: "created at,date time,timestamp,date,sale date,order date,販売日時,取引日時,売上日時,会計日時,日時,販売日,取引日,売上日,会計日,日付,datum"},
+	{Name: "time", Headers: "time,時刻,時間,販売時刻,会計時間,uhrzeit"},
+	{Name: "status", Headers: "event type,financial status,transaction type,取引区分,取引種別,イベントタイプ,区分,status,type"},
+	{Name: "name", Headers: "lineitem name,item,item name,product name,商品名,商品,アイテム"},
+	{Name: "variant", Headers: "price point name,variation name,variant"},
 }
 
 // journal reads a till's export row by row.
@@ -60,10 +60,13 @@ type entry struct {
 	refundedLater bool
 }
 
-func newJournal(t *tabular.Table, columns tabular.Columns, file *io.SectionReader, zone *time.Location) (*journal, error) {
+func newJournal(
+	t *tabular.Table, columns tabular.Columns, file *io.SectionReader, zone *time.Location,
+) (*journal, error) {
 	j := &journal{Table: t, columns: columns, zone: zone, orders: map[string]order{}, seen: map[string]int{}}
 	// Anywhere but in Shopify's export, "Name" may be a customer's.
-	if j.shopify = t.Column("lineitem quantity") >= 0 && t.Column("name") >= 0; j.shopify {
+	j.shopify = t.Column("lineitem quantity") >= 0 && t.Column("name") >= 0
+	if j.shopify {
 		columns["receipt"] = []int{t.Column("name")}
 	}
 	j.unique = j.shopify || slices.ContainsFunc(columns["receipt"], func(column int) bool {
@@ -81,49 +84,42 @@ func newJournal(t *tabular.Table, columns tabular.Columns, file *io.SectionReade
 	return j, err
 }
 
-func noteNoProduct() tabular.Note {
-	return tabular.Note{Code: "no_product", Message: "The row has no barcode, SKU or tag, and the catalogue does not know its name"}
-}
-
 func (j *journal) read(row tabular.Row, report *Report) (e entry, ok bool) {
 	get := func(field string) string { return j.columns.Get(row, field) }
-	skip := func(note tabular.Note, value string) (entry, bool) {
+	skip := func(note upload.Note, value string) (entry, bool) {
 		report.Skipped.Add(note, row.Line, value)
 		return e, false
 	}
 	if j.Overflows(row) {
-		return skip(tabular.Overflow(), "")
+		return skip(upload.Overflow, "")
 	}
-	receipt, destroyed := tabular.Code(get("receipt"))
+	receipt, destroyed := notation.Code(get("receipt"))
 	if destroyed {
-		return skip(tabular.Note{
-			Code: "destroyed_receipt", Message: "A spreadsheet destroyed the receipt number",
-			Mend: "Export the file again, and import it without saving it in a spreadsheet.",
-		}, get("receipt"))
+		return skip(noteDestroyedReceipt, get("receipt"))
 	}
-	o := j.order(receipt, order{strings.TrimSpace(get("date") + " " + get("time")), strings.ToLower(get("status"))}, row)
-	if e.Line = j.product(row); e.Line == (Line{}) {
-		return skip(noteNoProduct(), "")
+	own := order{date: strings.TrimSpace(get("date") + " " + get("time")), status: strings.ToLower(get("status"))}
+	o := j.order(receipt, own, row)
+	e.Line = j.product(row)
+	if e.Line == (Line{}) {
+		return skip(noteNoProduct, "")
 	}
 	quantity, whole := j.quantity(get("quantity"))
 	if !whole {
-		return skip(tabular.Note{Code: "bad_quantity", Message: "The quantity is not a whole number of items"}, get("quantity"))
+		return skip(noteBadQuantity, get("quantity"))
 	}
 	switch o.status {
 	case "voided", "void", "cancelled", "canceled", "expired", "取消", "取消し", "中止":
-		return skip(tabular.Note{Code: "cancelled", Message: "The sale was cancelled"}, receipt)
+		return skip(noteCancelled, receipt)
 	case "refund", "return", "返品", "返金", "払い戻し", "retoure":
 		quantity = min(quantity, -quantity)
 	case "refunded":
 		e.refundedLater = quantity > 0
 	case "partially_refunded":
-		report.Warnings.Add(tabular.Note{Code: "partly_refunded", Message: "The file does not say which items were refunded, so all count as sold"}, row.Line, receipt)
+		report.Warnings.Add(notePartlyRefunded, row.Line, receipt)
 	}
-	var clear bool
-	if e.time, clear = parseTime(o.date, j.zone); !clear && o.date != "" {
-		report.Warnings.Add(tabular.Note{
-			Code: "unclear_time", Message: "The date is unclear, so the sale may claim an item that left its shelf later", Mend: "Write it like 2026-04-28 13:34.",
-		}, row.Line, o.date)
+	e.time, ok = parseTime(o.date, j.zone)
+	if !ok && o.date != "" {
+		report.Warnings.Add(noteUnclearTime, row.Line, o.date)
 	}
 	e.Quantity = &quantity
 	e.id = j.id(receipt, get("register"), o.date, e)
@@ -138,7 +134,7 @@ func (j *journal) order(name string, own order, row tabular.Row) order {
 		own.status = "cancelled"
 	}
 	first := j.orders[name]
-	j.orders[name] = order{cmp.Or(first.date, own.date), cmp.Or(first.status, own.status)}
+	j.orders[name] = order{date: cmp.Or(first.date, own.date), status: cmp.Or(first.status, own.status)}
 	return j.orders[name]
 }
 
@@ -161,16 +157,18 @@ func (j *journal) quantity(cell string) (int, bool) {
 		return 1, true
 	}
 	// Tills write one item as 1.000 or 1,000 far more often than they sell a thousand.
-	n, ok := tabular.ParseNumber(cell)
+	n, ok := notation.ParseNumber(cell)
 	quantity, err := strconv.Atoi(n.Text(0))
 	return quantity, ok && err == nil && quantity != 0
 }
 
-// id is the same for a receipt in every export that holds it.
+// id is the same for a receipt in every export that holds it. Archives keep these ids, so their form must not change.
 func (j *journal) id(receipt, register, date string, e entry) string {
-	day, minute := strings.Join(strings.Fields(date), "_"), ""
+	day := strings.Join(strings.Fields(date), "_")
+	var minute string
 	if !e.time.IsZero() {
-		day, minute = e.time.Format("20060102"), e.time.Format("1504")
+		day = e.time.Format("20060102")
+		minute = e.time.Format("1504")
 	}
 	var parts []string
 	switch {
@@ -181,13 +179,14 @@ func (j *journal) id(receipt, register, date string, e entry) string {
 		return fmt.Sprintf("row-%x", sum[:10])
 	case j.unique:
 		parts = []string{receipt}
-	case tabular.Digits(receipt):
+	case notation.Digits(receipt):
 		// A spreadsheet drops leading zeros.
 		parts = []string{day, strings.TrimLeft(register, "0"), cmp.Or(strings.TrimLeft(receipt, "0"), "0")}
 	default:
 		parts = []string{day, register, receipt}
 	}
-	id := fmt.Sprintf("%.150s", strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "/"))
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	id := fmt.Sprintf("%.150s", strings.Join(parts, "/"))
 	// A refund carries the id of its sale, which may be refunded bit by bit.
 	if *e.Quantity < 0 {
 		return strings.TrimSuffix(id+refundSuffix+"/"+day+minute, "/")

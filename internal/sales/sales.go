@@ -4,13 +4,16 @@ package sales
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"shelfd/events"
 	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/upload"
+	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
@@ -20,89 +23,122 @@ const (
 	maxQuantity = 100_000
 )
 
-// Intake turns sales into the keys under which items are tracked.
-type Intake struct {
-	Archive *store.Store
+// Pipeline stores sales, in the same commit as their events, and so owns the ids of those taken.
+type Pipeline interface {
 	// Sell stores the sales whose ids are new, and counts them.
-	Sell func(context.Context, ...events.Sale) (int, error)
-	// Zone is where the tills stand, for times that name none.
-	Zone func() *time.Location
+	Sell(context.Context, ...events.Sale) (int, error)
+	HasSale(ctx context.Context, id string) (bool, error)
 }
+
+// Service turns what tills call a product into the keys under which items are tracked.
+type Service struct {
+	archive  *store.Store
+	pipeline Pipeline
+	uploads  *upload.Spool
+	// zone is where the tills stand, for times that name none.
+	zone atomic.Pointer[time.Location]
+}
+
+// New makes a Service. Call Apply before Import.
+func New(archive *store.Store, pipeline Pipeline, uploads *upload.Spool) *Service {
+	return &Service{archive: archive, pipeline: pipeline, uploads: uploads}
+}
+
+// Apply takes the store's time zone.
+func (s *Service) Apply(c config.Config) { s.zone.Store(c.Location()) }
 
 // Receipt is one sale as a till posts it.
 type Receipt struct {
-	ID    string    `json:"id"`
+	ID    string    `json:"id" maxLength:"200" doc:"Required, such as the receipt's number"`
 	Time  time.Time `json:"time,omitzero"`
-	Lines []Line    `json:"lines"`
+	Lines []Line    `json:"lines" minItems:"1" maxItems:"1000"`
 }
 
-// Line names an item by its tag, or a product. Quantity is 1 if left out, and negative for a refund.
+// Line names an item by its tag, or a product.
 type Line struct {
 	catalog.Ref
 	Tag      string `json:"tag,omitempty"`
-	Quantity *int   `json:"quantity,omitempty"`
+	Quantity *int   `json:"quantity,omitempty" doc:"1 if left out, and negative for a refund"`
 }
 
 // Outcome says what became of a receipt.
 type Outcome struct {
-	ID string `json:"id"`
-	// Repeated says that the id had been taken before, so that nothing changed.
-	Repeated bool `json:"repeated"`
-	// Unknown lists the products that the catalogue lacks. They are sold all the same.
-	Unknown []events.ProductKey `json:"unknown,omitempty"`
+	ID       string              `json:"id"`
+	Repeated bool                `json:"repeated" doc:"The id had been taken before, so nothing changed"`
+	Unknown  []events.ProductKey `json:"unknown,omitempty" doc:"Products that the catalogue lacks, sold all the same"`
 }
 
 // Take checks a receipt and stores it, whole or not at all.
-func (in Intake) Take(ctx context.Context, receipt Receipt) (Outcome, error) {
+func (s *Service) Take(ctx context.Context, receipt Receipt) (Outcome, error) {
 	if strings.TrimSpace(receipt.ID) == "" || len(receipt.ID) > maxID {
-		return Outcome{}, catalog.Invalidf("id", "a sale needs an id of at most %d bytes, such as its receipt number", maxID)
+		return Outcome{}, fault.InvalidField("id",
+			"a sale needs an id of at most %d bytes, such as its receipt number", maxID)
 	}
 	if len(receipt.Lines) == 0 || len(receipt.Lines) > maxLines {
-		return Outcome{}, catalog.Invalidf("lines", "a sale has 1 to %d lines, not %d", maxLines, len(receipt.Lines))
+		return Outcome{}, fault.InvalidField("lines", "a sale has 1 to %d lines, not %d", maxLines, len(receipt.Lines))
 	}
-	sale, outcome := events.Sale{ID: receipt.ID, Time: receipt.Time}, Outcome{ID: receipt.ID}
-	products := catalog.NewResolver(in.Archive)
+	sale := events.Sale{ID: receipt.ID, Time: receipt.Time}
+	outcome := Outcome{ID: receipt.ID}
+	resolver := catalog.NewResolver(s.archive)
 	for i, given := range receipt.Lines {
-		line, known, err := in.resolve(ctx, products, given)
-		if invalid, ok := errors.AsType[*catalog.Invalid](err); ok {
-			return Outcome{}, catalog.Invalidf(fmt.Sprintf("lines[%d].%s", i, invalid.Field), "line %d: %v", i+1, err)
+		line, known, err := given.resolve(ctx, resolver)
+		if fault.HasCode(err, "invalid") {
+			field := fmt.Sprintf("lines[%d].%s", i, fault.From(err).Field)
+			return Outcome{}, fault.InvalidField(field, "line %d: %w", i+1, err)
 		} else if err != nil {
 			return Outcome{}, err
 		}
-		if sale.Lines = append(sale.Lines, line); !known {
+		sale.Lines = append(sale.Lines, line)
+		if !known {
 			outcome.Unknown = append(outcome.Unknown, line.Products[0])
 		}
 	}
-	taken, err := in.Sell(ctx, sale)
+	taken, err := s.pipeline.Sell(ctx, sale)
 	outcome.Repeated = taken == 0
 	return outcome, err
 }
 
-// resolve gives known as false if the line names a product that the catalogue lacks.
-func (in Intake) resolve(ctx context.Context, products *catalog.Resolver, given Line) (line events.SaleLine, known bool, err error) {
-	if line.Quantity = 1; given.Quantity != nil {
-		line.Quantity = *given.Quantity
+func (l Line) quantity() int {
+	if l.Quantity == nil {
+		return 1
 	}
-	switch q := line.Quantity; {
+	return *l.Quantity
+}
+
+func (l Line) check() error {
+	switch q := l.quantity(); {
 	case q == 0 || q > maxQuantity || q < -maxQuantity:
-		return line, false, catalog.Invalidf("quantity", "the quantity is %d; give 1 to %d, or a negative number for a refund", q, maxQuantity)
-	case given.Tag != "" && q != 1 && q != -1:
-		return line, false, catalog.Invalidf("quantity", "a tag is one item, not %d; give each tag a line", q)
-	case len(given.Tag) > catalog.MaxTag:
-		return line, false, catalog.Invalidf("tag", "a tag is at most %d bytes", catalog.MaxTag)
+		return fault.InvalidField("quantity", "the quantity is %d", q).
+			WithFix("give 1 to %d, or a negative number for a refund", maxQuantity)
+	case l.Tag != "" && q != 1 && q != -1:
+		return fault.InvalidField("quantity", "a tag is one item, not %d", q).WithFix("give each tag a line")
+	case len(l.Tag) > catalog.MaxTag:
+		return fault.InvalidField("tag", "a tag is at most %d bytes", catalog.MaxTag)
 	}
-	if line.Tag, err = catalog.TrackedTag(ctx, in.Archive, given.Tag); err != nil {
+	return nil
+}
+
+// resolve gives known as false if the line names a product that the catalogue lacks.
+func (l Line) resolve(ctx context.Context, resolver *catalog.Resolver) (line events.SaleLine, known bool, err error) {
+	if err := l.check(); err != nil {
 		return line, false, err
 	}
-	keys, unsound := given.Keys()
-	if line.Products, err = products.Resolve(ctx, keys); err != nil || line.Products != nil {
-		return line, true, err
+	line.Quantity = l.quantity()
+	line.Tag, err = resolver.TrackedTag(ctx, l.Tag)
+	if err != nil {
+		return line, false, err
 	}
+	keys, badBarcode := l.Keys()
+	line.Products, err = resolver.Resolve(ctx, keys)
 	switch {
-	case unsound != nil && (len(keys) == 0 || given.SKU+line.Tag == ""):
-		return line, false, unsound
+	case err != nil:
+		return line, false, err
+	case line.Products != nil:
+		return line, true, nil
+	case badBarcode != nil && (len(keys) == 0 || l.SKU+line.Tag == ""):
+		return line, false, badBarcode
 	case len(keys) == 0 && line.Tag == "":
-		return line, false, catalog.Invalidf("gtin", "no product is named; give a gtin, sku or tag")
+		return line, false, fault.InvalidField("gtin", "no product is named").WithFix("give a gtin, sku or tag")
 	}
 	line.Products = keys
 	return line, len(keys) == 0, nil

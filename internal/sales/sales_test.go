@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,38 +14,46 @@ import (
 	"golang.org/x/text/encoding/japanese"
 
 	"shelfd/events"
-	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/upload"
+	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
-	"shelfd/internal/tabular"
-	"shelfd/store"
+	"shelfd/internal/fault"
 )
 
-// till records each line that reaches the pipeline.
+// till stands in for the pipeline, and records each line that reaches it.
 type till struct {
-	Intake
-	sold []string
+	*Service
+	ids, sold []string
 }
 
 func newTill(t testing.TB) *till {
-	s := &till{Intake: Intake{Archive: testrig.OpenStore(t), Zone: func() *time.Location { return time.UTC }}}
-	_, err := s.Archive.AddProducts(t.Context(), events.Product{GTIN: "04901234567894", SKU: "TEA", Name: "Tea"}, events.Product{Name: "Mug", Variant: "Red"})
+	archive := testrig.OpenStore(t)
+	_, err := archive.AddProducts(t.Context(),
+		events.Product{GTIN: "04901234567894", SKU: "TEA", Name: "Tea"}, events.Product{Name: "Mug", Variant: "Red"})
 	require.NoError(t, err)
-	s.Sell = func(ctx context.Context, sales ...events.Sale) (int, error) {
-		return len(sales), s.Archive.Write(ctx, func(tx *store.Tx) (err error) {
-			for _, sale := range sales {
-				for _, line := range sale.Lines {
-					s.sold = append(s.sold, fmt.Sprintf("%s %d %s%v", sale.ID, line.Quantity, line.Tag, line.Products))
-				}
-				_, err = tx.Exec(`INSERT INTO sales (id) VALUES (?)`, sale.ID)
-			}
-			return err
-		})
-	}
+	s := &till{}
+	s.Service = New(archive, s, nil)
+	s.Apply(config.Config{Store: config.Store{TimeZone: "UTC"}})
 	return s
 }
 
-func (s *till) load(text string, dryRun bool) (Report, error) {
-	return s.Import(context.Background(), io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), tabular.Request{DryRun: dryRun})
+func (s *till) Sell(_ context.Context, sales ...events.Sale) (int, error) {
+	for _, sale := range sales {
+		s.ids = append(s.ids, sale.ID)
+		for _, line := range sale.Lines {
+			s.sold = append(s.sold, fmt.Sprintf("%s %d %s%v", sale.ID, line.Quantity, line.Tag, line.Products))
+		}
+	}
+	return len(sales), nil
+}
+
+func (s *till) HasSale(_ context.Context, id string) (bool, error) {
+	return slices.Contains(s.ids, id), nil
+}
+
+func (s *till) load(text string, dryRun bool) (*Report, error) {
+	file := io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
+	return s.Import(context.Background(), upload.Request{File: file, DryRun: dryRun})
 }
 
 func (s *till) post(t *testing.T, lines string) (Outcome, error) {
@@ -70,9 +79,8 @@ func TestABadLineRefusesTheWholeReceipt(t *testing.T) {
 		`{"sku":"TEA","quantity":100001}`: "quantity", `{"tag":"E2801160","quantity":2}`: "quantity",
 	} {
 		_, err := s.post(t, `{"sku":"TEA"},`+line)
-		var invalid *catalog.Invalid
-		require.ErrorAs(t, err, &invalid)
-		require.Equal(t, "lines[1]."+field, invalid.Field)
+		require.Error(t, err)
+		require.Equal(t, "lines[1]."+field, fault.From(err).Field)
 	}
 	require.Empty(t, s.sold)
 }
@@ -140,8 +148,9 @@ func TestParseTime(t *testing.T) {
 		"46140.5": "2026-04-28 03:00:00", "28 Apr 2026 12:00": "2026-04-28 03:00:00", "April 28, 2026 12:00": "2026-04-28 03:00:00",
 		"01/02/2026": "", "2026-02-30": "", "yesterday": "",
 	} {
-		got, clear := parseTime(text, time.FixedZone("", 9*3600))
-		if require.Equal(t, want != "", clear, text); clear {
+		got, ok := parseTime(text, time.FixedZone("", 9*3600))
+		require.Equal(t, want != "", ok, text)
+		if ok {
 			require.Equal(t, want, got.UTC().Format(time.DateTime), text)
 		}
 	}
@@ -152,7 +161,7 @@ func FuzzImport(f *testing.F) {
 	s := newTill(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, err := s.load(text, true); err != nil {
-			require.IsType(t, &tabular.Fault{}, err)
+			require.Equal(t, fault.Unusable, fault.From(err).Kind, err)
 		}
 	})
 }

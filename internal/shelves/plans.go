@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"strings"
 
 	"shelfd/events"
+	"shelfd/internal/catalog"
 	"shelfd/store"
 )
 
@@ -96,7 +96,7 @@ func checkPlan(lines []PlanLine, listed map[events.ProductKey]product) error {
 	for i, line := range lines {
 		own := cmp.Or(listed[line.Product].OwnKey(), line.Product)
 		switch {
-		case !isKey(line.Product):
+		case len(line.Product) > maxKeyBytes || !catalog.IsKey(line.Product):
 			return refuse("line %d: product is not a product's key", i+1).WithFix(`give a 14-digit GTIN, or "sku:" and a SKU`)
 		case seen[own]:
 			return refuse("line %d: the product is in the plan twice", i+1).WithFix("keep one line")
@@ -109,10 +109,6 @@ func checkPlan(lines []PlanLine, listed map[events.ProductKey]product) error {
 		seen[own] = true
 	}
 	return nil
-}
-
-func isKey(key events.ProductKey) bool {
-	return len(key) <= maxKeyBytes && (key.GTIN() != "" || key.SKU() != "" || strings.HasPrefix(string(key), "name:"))
 }
 
 func (s *Service) loadPlans(ctx context.Context) error {

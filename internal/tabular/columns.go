@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"shelfd/internal/fault"
 )
 
 // Field is something that a caller wants from a table.
@@ -28,7 +30,8 @@ func ParseMapping(pairs []string) (Mapping, error) {
 	for _, pair := range pairs {
 		field, column, ok := strings.Cut(pair, "=")
 		if !ok {
-			return nil, Faultf("bad_mapping", `Write it as FIELD=COLUMN, such as "sku=Article".`, "%q is not a mapping", pair)
+			return nil, fault.New(fault.Unusable, "bad_mapping", "%q is not a mapping.", pair).
+				WithFix(`Write it as FIELD=COLUMN, such as "sku=Article".`)
 		}
 		field = strings.ToLower(strings.TrimSpace(field))
 		columns := mapping[field]
@@ -144,12 +147,14 @@ func (t *Table) mapped(fields []Field, mapping Mapping) (Columns, error) {
 	found := Columns{}
 	for field, columns := range mapping {
 		if !slices.Contains(names, field) {
-			return nil, Faultf("bad_mapping", "The fields are: "+strings.Join(names, ", ")+".", "There is no field %q", field)
+			return nil, fault.New(fault.Unusable, "bad_mapping", "There is no field %q.", field).
+				WithFix("The fields are: %s.", strings.Join(names, ", "))
 		}
 		for _, name := range columns {
 			column := t.Column(name)
 			if column < 0 {
-				return nil, Faultf("bad_mapping", "Its columns are "+t.ColumnNames()+".", "The file has no column %q", name)
+				return nil, fault.New(fault.Unusable, "bad_mapping", "The file has no column %q.", name).
+					WithFix("Its columns are %s.", t.ColumnNames())
 			}
 			found[field] = append(found[field], column)
 		}
@@ -194,12 +199,12 @@ func (t *Table) ColumnNames() string {
 	return strings.Join(names, ", ")
 }
 
-// NeedsColumns is the fault of a table in which a field that cannot be done without was not found.
-func (t *Table) NeedsColumns(what, field string) *Fault {
-	mend := fmt.Sprintf(`Say which column it is, as in --map "%s=COLUMN".`, field)
-	fault := Faultf("needs_columns", mend, "No column was recognised as %s. The columns are %s", what, t.ColumnNames())
-	fault.Header = t.Header
-	return fault
+// NeedsColumns is the error for a table in which a field that cannot be done without was not found.
+func (t *Table) NeedsColumns(what, field string) error {
+	err := fault.New(fault.Unusable, "needs_columns",
+		"No column was recognised as %s. The columns are %s.", what, t.ColumnNames())
+	err.Choices = t.Header
+	return err.WithFix(`Say which column it is, as in --map "%s=COLUMN".`, field)
 }
 
 // Usage tells a person which columns a file has, and which were read.

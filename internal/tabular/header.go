@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"shelfd/internal/fault"
 )
 
 // reading is one way to read a file, with a separator or from a sheet, and how well it fits.
@@ -28,9 +30,11 @@ func bestReading(tables []*Table, opts Options) (*Table, error) {
 	case best.err != nil:
 		return nil, best.err
 	case best.table.Header == nil && opts.HeaderRow > 0:
-		return nil, Faultf("no_header", "Name the line that holds the column names.", "No row starts on line %d", opts.HeaderRow)
+		return nil, fault.New(fault.Unusable, "no_header", "No row starts on line %d.", opts.HeaderRow).
+			WithFix("Name the line that holds the column names.")
 	case best.table.Header == nil:
-		return nil, Faultf("empty_file", mendExport, "The file is empty")
+		return nil, fault.New(fault.Unusable, "empty_file", "The file is empty.").
+			WithFix(fixExport)
 	}
 	return best.table, nil
 }

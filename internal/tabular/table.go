@@ -11,6 +11,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"shelfd/internal/fault"
 )
 
 const (
@@ -88,21 +90,7 @@ type Table struct {
 	release func()
 }
 
-// Fault is something wrong with the file, which its owner can mend.
-type Fault struct {
-	Code, Message, Mend string
-	// Header names the columns, when one of them has to be chosen.
-	Header []string
-}
-
-func (f *Fault) Error() string { return f.Message + ". " + f.Mend }
-
-// Faultf makes a Fault.
-func Faultf(code, mend, format string, args ...any) *Fault {
-	return &Fault{Code: code, Message: fmt.Sprintf(format, args...), Mend: mend}
-}
-
-const mendExport = "Export the table again as CSV or xlsx."
+const fixExport = "Export the table again as CSV or xlsx."
 
 // Open finds a file's format and header.
 func Open(file *io.SectionReader, opts Options) (*Table, error) {
@@ -115,7 +103,8 @@ func Open(file *io.SectionReader, opts Options) (*Table, error) {
 		"\x1F\x8B": "compressed", "\x89PNG": "a picture", "\xFF\xD8\xFF": "a picture",
 	} {
 		if bytes.HasPrefix(magic, []byte(prefix)) {
-			return nil, Faultf("not_a_table", "Save it as CSV or xlsx, with no password.", "The file is %s", kind)
+			return nil, fault.New(fault.Unusable, "not_a_table", "The file is %s.", kind).
+				WithFix("Save it as CSV or xlsx, with no password.")
 		}
 	}
 	if bytes.HasPrefix(magic, []byte("PK\x03\x04")) {

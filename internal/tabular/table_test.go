@@ -16,6 +16,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
+
+	"shelfd/internal/fault"
 )
 
 func section(text string) *io.SectionReader {
@@ -137,7 +139,7 @@ func TestFaultsNameTheCause(t *testing.T) {
 	} {
 		_, err := readAll(text, Options{})
 		require.ErrorContains(t, err, cause)
-		require.IsType(t, &Fault{}, err)
+		require.Equal(t, fault.Unusable, fault.From(err).Kind, err)
 	}
 }
 
@@ -179,29 +181,12 @@ func TestReadsAWorkbook(t *testing.T) {
 	require.Empty(t, left)
 }
 
-func TestParseNumber(t *testing.T) {
-	for cell, want := range map[string]string{
-		"1,280.50": "1280.50", "1.280,5 €": "1280.50", "1\u00A0280,50": "1280.50", "CHF 1'280.-": "1280.00", "Rs. 1,28,000": "128000.00",
-		"$.99": "0.99", "９８円": "98.00", "0,125": "0.125", "1.280.000": "1280000.00", "(2)": "-2.00", "-$3": "-3.00", "12.5000": "12.50",
-		"1,280": "1280.00", "1.280": "1.28",
-		"1.2805E+03": "1280.50", "#DIV/0!": "", "call": "", "10-12": "", "2 for 5": "", "1.2.3": "", "4.9E+12": "", "12 50": "",
-	} {
-		n, ok := ParseNumber(cell)
-		if require.Equal(t, want != "", ok, cell); ok {
-			require.Equal(t, want, n.Settle('.').Text(2), cell)
-		}
-	}
-}
-
 func FuzzText(f *testing.F) {
 	f.Add("name;price\r\n\"a\"\"b\";1,5\n")
 	f.Add("\xFF\xFEa\x00\t\x00")
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, err := readAll(text, Options{}); err != nil {
-			require.IsType(t, &Fault{}, err)
-		}
-		if n, ok := ParseNumber(text); ok {
-			require.Regexp(t, `^-?\d+\.\d\d+$`, n.Text(2))
+			require.Equal(t, fault.Unusable, fault.From(err).Kind, err)
 		}
 	})
 }
@@ -210,7 +195,7 @@ func FuzzSheet(f *testing.F) {
 	f.Add(sheetRowXML)
 	f.Fuzz(func(t *testing.T, rows string) {
 		if _, err := readAll(workbookWith(rows), Options{}); err != nil {
-			require.IsType(t, &Fault{}, err)
+			require.Equal(t, fault.Unusable, fault.From(err).Kind, err)
 		}
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"shelfd/internal/fault"
 )
 
 func openText(file *io.SectionReader, opts Options) (*Table, error) {
@@ -21,7 +23,8 @@ func openText(file *io.SectionReader, opts Options) (*Table, error) {
 	}
 	charset, err := htmlindex.Get(name)
 	if err != nil {
-		return nil, Faultf("unknown_encoding", "Use a name such as utf-8, shift_jis or windows-1251.", "%q is not an encoding", name)
+		return nil, fault.New(fault.Unusable, "unknown_encoding", "%q is not an encoding.", name).
+			WithFix("Use a name such as utf-8, shift_jis or windows-1251.")
 	}
 	var tables []*Table
 	// The comma is last because it also turns up in prices and names.
@@ -60,11 +63,14 @@ var (
 func textFault(err error, line int) error {
 	switch {
 	case errors.Is(err, errOpenQuote):
-		return Faultf("open_quote", "Close the quote; if the file was cut short, export it again.", "A quote in the row on line %d is never closed", line)
+		return fault.New(fault.Unusable, "open_quote", "A quote in the row on line %d is never closed.", line).
+			WithFix("Close the quote; if the file was cut short, export it again.")
 	case errors.Is(err, errTooWide):
-		return Faultf("too_many_columns", mendExport, "Line %d has more than %d columns", line, maxColumns)
+		return fault.New(fault.Unusable, "too_many_columns", "Line %d has more than %d columns.", line, maxColumns).
+			WithFix(fixExport)
 	case errors.Is(err, bufio.ErrTooLong):
-		return Faultf("row_too_long", "Look there for a quote that is never closed.", "The row on line %d is longer than 1 MiB", line)
+		return fault.New(fault.Unusable, "row_too_long", "The row on line %d is longer than 1 MiB.", line).
+			WithFix("Look there for a quote that is never closed.")
 	}
 	return err
 }

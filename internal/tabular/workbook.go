@@ -12,6 +12,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"shelfd/internal/fault"
 )
 
 const (
@@ -35,7 +37,8 @@ type workbook struct {
 type sheet struct{ name, part string }
 
 func damaged(cause error) error {
-	return Faultf("not_a_table", mendExport, "The file is not a sound xlsx workbook (%v)", cause)
+	return fault.New(fault.Unusable, "not_a_table", "The file is not a sound xlsx workbook (%v).", cause).
+		WithFix(fixExport)
 }
 
 func openWorkbook(file *io.SectionReader, opts Options) (*Table, error) {
@@ -60,7 +63,8 @@ func openWorkbook(file *io.SectionReader, opts Options) (*Table, error) {
 		}
 	}
 	if tables == nil {
-		return nil, Faultf("no_sheet", "Its sheets are: "+strings.Join(names, ", ")+".", "The workbook has no sheet %q", opts.Sheet)
+		return nil, fault.New(fault.Unusable, "no_sheet", "The workbook has no sheet %q.", opts.Sheet).
+			WithFix("Its sheets are: %s.", strings.Join(names, ", "))
 	}
 	if book.strings, err = os.CreateTemp(opts.TempDir, "shelfd-strings-*"); err != nil {
 		return nil, fmt.Errorf("make room for the workbook's text: %w", err)
@@ -187,7 +191,9 @@ func (b *workbook) readStrings() error {
 		return damaged(err)
 	}
 	if len(b.ends) == maxStrings {
-		return Faultf("too_large", "Save it as CSV.", "The workbook holds more than %d different texts", maxStrings)
+		return fault.New(fault.Unusable, "too_large",
+			"The workbook holds more than %d different texts.", maxStrings).
+			WithFix("Save it as CSV.")
 	}
 	return out.Flush()
 }

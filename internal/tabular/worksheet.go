@@ -39,14 +39,14 @@ type sheetRow struct {
 func (b *workbook) rows(part string) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		var line int
-		var fault error
+		var rowErr error
 		err := eachElement(b, part, "row", func(raw sheetRow) bool {
 			line = max(raw.Number, line+1)
 			row := Row{Line: line}
-			row.Cells, fault = b.cells(raw)
-			return fault == nil && (row.Cells == nil || yield(row, nil))
+			row.Cells, rowErr = b.cells(raw)
+			return rowErr == nil && (row.Cells == nil || yield(row, nil))
 		})
-		if err = cmp.Or(err, fault); err != nil {
+		if err = cmp.Or(err, rowErr); err != nil {
 			yield(Row{}, damaged(fmt.Errorf("at row %d: %w", line, err)))
 		}
 	}

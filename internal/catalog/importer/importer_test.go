@@ -10,7 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"shelfd/internal/catalog/upload"
 	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/fault"
 	"shelfd/internal/tabular"
 	"shelfd/store"
 )
@@ -20,10 +22,15 @@ type shop struct {
 	t testing.TB
 }
 
-func newShop(t testing.TB) shop { return shop{New(testrig.OpenStore(t)), t} }
+func newShop(t testing.TB) shop { return shop{&Importer{archive: testrig.OpenStore(t)}, t} }
+
+func section(text string) *io.SectionReader {
+	return io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
+}
 
 func (s shop) try(text string, request Request) (*Report, error) {
-	return s.Import(s.t.Context(), io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), request)
+	request.File = section(text)
+	return s.Import(s.t.Context(), request)
 }
 
 func (s shop) load(text string) *Report {
@@ -107,7 +114,7 @@ func TestAsksForColumnsAndTakesAMapping(t *testing.T) {
 	_, err := s.try(file, Request{})
 	require.ErrorContains(t, err, `The columns are "Viite", "Tuote", "Myynti", "Osto"`)
 
-	report, err := s.try(file, Request{Request: tabular.Request{DryRun: true}})
+	report, err := s.try(file, Request{Request: upload.Request{DryRun: true}})
 	require.NoError(t, err)
 	require.True(t, report.NeedsColumns)
 	require.Equal(t, Column{Name: "Tuote", Examples: []string{"Tee"}}, report.Columns[1])
@@ -172,7 +179,7 @@ func TestAllOrNothing(t *testing.T) {
 	require.Equal(t, before, s.list())
 
 	late := stopWhen{t.Context(), func() bool { return s.Progress() == Progress{Running: true, Phase: "writing", Rows: 750, Total: 1000} }}
-	_, err = s.Import(late, io.NewSectionReader(strings.NewReader(dearer), 0, int64(len(dearer))), Request{})
+	_, err = s.Import(late, Request{Request: upload.Request{File: section(dearer)}})
 	require.ErrorIs(t, err, context.Canceled)
 	require.Equal(t, before, s.list())
 	require.False(t, s.Progress().Running)
@@ -204,9 +211,9 @@ func FuzzImport(f *testing.F) {
 	}
 	importer := newShop(f).Importer
 	f.Fuzz(func(t *testing.T, text string) {
-		report, err := shop{importer, t}.try(text, Request{Request: tabular.Request{DryRun: true}})
+		report, err := shop{importer, t}.try(text, Request{Request: upload.Request{DryRun: true}})
 		if err != nil {
-			require.IsType(t, &tabular.Fault{}, err)
+			require.Equal(t, fault.Unusable, fault.From(err).Kind, err)
 			return
 		}
 		require.Equal(t, report.Rows, report.Added+report.Skipped.Total())

@@ -215,8 +215,8 @@ func (l *layout) nameAttributes() {
 
 func attributeName(header string) string { return clip(strings.ToLower(oneLine(header)), 200) }
 
-// missing is the fault of a file whose products cannot be told, or nil.
-func (l *layout) missing() *tabular.Fault {
+// checkColumns refuses a file whose products cannot be told.
+func (l *layout) checkColumns() error {
 	named, coded := l.columns.Has(fieldName), l.columns.Has(fieldGTIN) || l.columns.Has(fieldSKU)
 	unread := len(l.attributes) > 0
 	switch {

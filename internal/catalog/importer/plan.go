@@ -8,10 +8,11 @@ import (
 	"hash/fnv"
 	"io"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
-	"shelfd/internal/tabular"
+	"shelfd/internal/catalog/upload"
 	"shelfd/store"
 )
 
@@ -37,67 +38,61 @@ func (c candidate) identity() int64 {
 // plan matches a file's rows to the catalogue's products. It is a scratch
 // database of their keys, so that neither side has to fit in memory.
 type plan struct {
-	db       *sql.DB
-	incoming batch
-	existing batch
+	db  *sql.DB
+	dir string
+	// incoming takes the file's rows, and existing the catalogue's products.
+	incoming, existing *sql.Stmt
 }
 
 const planKeys = `origin INTEGER, ref INTEGER, sku TEXT, gtin TEXT, name INTEGER`
 
-func openPlan(ctx context.Context, dir string) (*plan, error) {
-	file := url.URL{Path: filepath.ToSlash(filepath.Join(dir, "plan.db"))}
-	db, err := sql.Open("sqlite", "file:"+file.EscapedPath()+"?_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-4000)")
+func openPlan(ctx context.Context, tempDir string) (*plan, error) {
+	dir, err := os.MkdirTemp(tempDir, "shelfd-import-*")
 	if err != nil {
 		return nil, err
 	}
+	file := url.URL{Path: filepath.ToSlash(filepath.Join(dir, "plan.db"))}
+	const pragmas = "?_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)&_pragma=cache_size(-4000)"
+	db, err := sql.Open("sqlite", "file:"+file.EscapedPath()+pragmas)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
 	db.SetMaxOpenConns(1)
-	_, err = db.ExecContext(ctx, `
+	p := &plan{db: db, dir: dir}
+	// One transaction, which is never committed, spares each insert a write to the file.
+	_, err = db.ExecContext(ctx, `BEGIN;
 		CREATE TABLE incoming (line INTEGER PRIMARY KEY, `+planKeys+`);
 		CREATE TABLE existing (id INTEGER PRIMARY KEY, `+planKeys+`);
 		CREATE TABLE matches (line INTEGER PRIMARY KEY, id INTEGER UNIQUE);
 		CREATE TABLE repeats (line INTEGER PRIMARY KEY, first INTEGER)`)
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
+	if err == nil {
+		p.incoming, err = db.PrepareContext(ctx, `INSERT INTO incoming VALUES (?, ?, ?, ?, ?, ?)`)
 	}
-	return &plan{db: db, incoming: batch{db: db, table: "incoming"}, existing: batch{db: db, table: "existing"}}, nil
+	if err == nil {
+		p.existing, err = db.PrepareContext(ctx, `INSERT INTO existing VALUES (?, ?, ?, ?, ?, ?)`)
+	}
+	if err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
 }
 
-// batch inserts keys many rows a statement.
-type batch struct {
-	db     *sql.DB
-	table  string
-	insert *sql.Stmt
-	args   []any
+func (p *plan) close() {
+	p.db.Close()
+	os.RemoveAll(p.dir)
 }
 
-const batchRows, batchColumns = 100, 6
-
-func (b *batch) add(ctx context.Context, id int64, e store.Entry) error {
+// insertKeys runs plan.incoming for a line, or plan.existing for an id.
+func insertKeys(insert *sql.Stmt, id int64, e store.Entry) error {
 	hashed := func(text string) sql.NullInt64 { return sql.NullInt64{Int64: hash(text), Valid: text != ""} }
 	plain := func(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
 	name := e.Name
 	if name != "" {
 		name += "\x00" + e.Variant
 	}
-	b.args = append(b.args, id, e.Origin, hashed(e.ShopRef), plain(e.SKU), plain(e.GTIN), hashed(name))
-	if len(b.args) < batchRows*batchColumns {
-		return nil
-	}
-	return b.flush(ctx)
-}
-
-func (b *batch) flush(ctx context.Context) (err error) {
-	if len(b.args) == 0 {
-		return nil
-	}
-	// Only the last batch is short. Closing the database closes both statements.
-	if rows := len(b.args) / batchColumns; b.insert == nil || rows < batchRows {
-		if b.insert, err = b.db.PrepareContext(ctx, "INSERT INTO "+b.table+" VALUES "+strings.Repeat(",(?,?,?,?,?,?)", rows)[1:]); err != nil {
-			return err
-		}
-	}
-	_, err = b.insert.ExecContext(ctx, b.args...)
-	b.args = b.args[:0]
+	// A context would cost a goroutine for each row.
+	_, err := insert.Exec(id, e.Origin, hashed(e.ShopRef), plain(e.SKU), plain(e.GTIN), hashed(name))
 	return err
 }
 
@@ -116,12 +111,12 @@ func (p *plan) findDuplicates(ctx context.Context, report *Report) error {
 		return err
 	}
 	return errors.Join(
-		p.note(ctx, &report.Skipped, noteRepeat(), `SELECT line, first, 'the product' FROM repeats`),
-		p.note(ctx, &report.Warnings, noteDuplicate("gtin", "barcode"), laterRows("gtin")),
-		p.note(ctx, &report.Warnings, noteDuplicate("sku", "SKU"), laterRows("sku")))
+		p.note(ctx, &report.Skipped, noteRepeat, `SELECT line, first, 'the product' FROM repeats`),
+		p.note(ctx, &report.Warnings, noteDuplicateGTIN, laterRows("gtin")),
+		p.note(ctx, &report.Warnings, noteDuplicateSKU, laterRows("sku")))
 }
 
-func (p *plan) note(ctx context.Context, notes *tabular.Notes, kind tabular.Note, query string) error {
+func (p *plan) note(ctx context.Context, notes *upload.Notes, kind upload.Note, query string) error {
 	rows, err := p.db.QueryContext(ctx, query+` ORDER BY line`)
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/notation"
+	"shelfd/internal/fault"
 	"shelfd/internal/tabular"
 )
 
@@ -61,9 +63,9 @@ func (p *priceReader) read(product *events.Product, row tabular.Row) error {
 		if cell == "" || strings.EqualFold(cell, "variable") {
 			continue
 		}
-		n, ok := tabular.ParseNumber(cell)
+		n, ok := notation.ParseNumber(cell)
 		if !ok || n.Negative || strings.Contains(n.Unit, "%") {
-			p.report.Warnings.Add(noteBadPrice(), row.Line, cell)
+			p.report.Warnings.Add(noteBadPrice, row.Line, cell)
 			continue
 		}
 		stated := currencyIn(strings.ToUpper(p.columns.Get(row, fieldCurrency)))
@@ -82,7 +84,7 @@ func (p *priceReader) read(product *events.Product, row tabular.Row) error {
 }
 
 // decimalMark settles a number such as 1,280, by the file's other prices if any of them shows the mark.
-func (p *priceReader) decimalMark(n tabular.Number, decimals, line int, cell string) (byte, error) {
+func (p *priceReader) decimalMark(n notation.Number, decimals, line int, cell string) (byte, error) {
 	if p.mark == 0 && !p.searched {
 		p.mark, p.searched = p.searchForMark(), true
 	}
@@ -94,10 +96,11 @@ func (p *priceReader) decimalMark(n tabular.Number, decimals, line int, cell str
 	case decimals == 0:
 		return 0, nil
 	case p.Separator == ";":
-		return 0, tabular.Faultf("ambiguous_price", `Say which the decimal mark is: --decimal "," or --decimal ".".`,
-			"The price %q on line %d can be read in two ways, and no other price shows which", cell, line)
+		return 0, fault.New(fault.Unusable, "ambiguous_price",
+			"The price %q on line %d can be read in two ways, and no other price shows which.", cell, line).
+			WithFix(`Say which the decimal mark is: --decimal "," or --decimal ".".`)
 	}
-	p.report.Warnings.Add(noteAssumedPoint(), line, cell)
+	p.report.Warnings.Add(noteAssumedPoint, line, cell)
 	return '.', nil
 }
 
@@ -106,7 +109,7 @@ func (p *priceReader) searchForMark() byte {
 	// An error only ends the search: the reading proper will meet it too.
 	for row := range p.Rows() {
 		for _, column := range columns {
-			if n, ok := tabular.ParseNumber(row.Cell(column)); ok && n.Mark != 0 {
+			if n, ok := notation.ParseNumber(row.Cell(column)); ok && n.Mark != 0 {
 				return n.Mark
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/notation"
+	"shelfd/internal/catalog/upload"
 	"shelfd/internal/tabular"
 	"shelfd/store"
 )
@@ -34,37 +36,37 @@ var totalRow = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|summe|gesamt|å
 // read gives false for a row that is no product.
 func (r *rowReader) read(row tabular.Row) (candidate, bool, error) {
 	if r.Overflows(row) {
-		return r.skip(tabular.Overflow(), row)
+		return r.skip(upload.Overflow, row)
 	}
 	if r.isRemark(row) {
-		return r.skip(noteRemark(), row)
+		return r.skip(noteRemark, row)
 	}
 	family, hasFamily := r.family(row)
 	if r.shop == wooCommerce && isWooParent(row.Cell(r.kind)) {
-		return r.skip(noteParent(), row)
+		return r.skip(noteParent, row)
 	}
 	if r.shop == shopify && r.isPictureRow(row) && (hasFamily || r.columns.Has(fieldPrice) || r.columns.Get(row, fieldName) == "") {
-		return r.skip(notePictureRow(), row)
+		return r.skip(notePictureRow, row)
 	}
 	c := candidate{line: row.Line}
 	r.readTexts(&c, row, family)
 	code := r.readCodes(&c, row)
 	if c.GTIN+c.SKU+c.Name == "" {
-		return r.skip(noteNameless(), row)
+		return r.skip(noteNameless, row)
 	}
 	r.readAttributes(&c, row, family)
 	if code != "" && c.GTIN == "" && code != c.SKU {
 		c.Attributes["barcode"] = clip(code, catalog.MaxAttribute)
 	}
 	if slices.ContainsFunc(row.Cells, func(cell string) bool { return strings.Contains(cell, "\uFFFD") }) {
-		r.report.Warnings.Add(noteGarbled(), row.Line, c.Name)
+		r.report.Warnings.Add(noteGarbled, row.Line, c.Name)
 	}
 	err := r.prices.read(&c.Product, row)
 	c.Origin = c.identity()
 	return c, true, err
 }
 
-func (r *rowReader) skip(why tabular.Note, row tabular.Row) (candidate, bool, error) {
+func (r *rowReader) skip(why upload.Note, row tabular.Row) (candidate, bool, error) {
 	r.report.Skipped.Add(why, row.Line, cmp.Or(r.columns.Get(row, fieldName), firstCell(row)))
 	return candidate{}, false, nil
 }
@@ -131,7 +133,7 @@ func (r *rowReader) readTexts(c *candidate, row, family tabular.Row) {
 	get := func(field string) string { return cmp.Or(r.columns.Get(row, field), r.columns.Get(family, field)) }
 	short := func(text string) string {
 		if text = oneLine(text); len(text) > catalog.MaxText {
-			r.report.Warnings.Add(noteShortened(), row.Line, text)
+			r.report.Warnings.Add(noteShortened, row.Line, text)
 		}
 		return clip(text, catalog.MaxText)
 	}
@@ -190,13 +192,13 @@ func (r *rowReader) isInactive(cell string) bool {
 // readCodes fills in the SKU and GTIN, and gives the barcode as it was written.
 func (r *rowReader) readCodes(c *candidate, row tabular.Row) string {
 	skuCell, cell := r.columns.Get(row, fieldSKU), r.columns.Get(row, fieldGTIN)
-	sku, destroyed := tabular.Code(skuCell)
+	sku, destroyed := notation.Code(skuCell)
 	if c.SKU = clip(sku, catalog.MaxText); destroyed && skuCell != cell {
-		r.report.Warnings.Add(noteDestroyed("sku", "SKU"), row.Line, skuCell)
+		r.report.Warnings.Add(noteDestroyedSKU, row.Line, skuCell)
 	}
 	if cell == "" {
 		// Bookshops and Japanese tills keep some barcodes among their SKUs.
-		if len(sku) >= 13 && !r.chosen(fieldGTIN) {
+		if len(sku) >= catalog.MinBarcodeInSKU && !r.chosen(fieldGTIN) {
 			inSKU, _ := catalog.ParseBarcode(sku, false)
 			c.GTIN = inSKU.GTIN
 		}
@@ -204,7 +206,7 @@ func (r *rowReader) readCodes(c *candidate, row tabular.Row) string {
 	}
 	barcode, err := catalog.ParseBarcode(cell, r.isbn)
 	c.GTIN, c.OtherGTIN = barcode.GTIN, barcode.OtherGTIN
-	if note, ok := barcodeNote(barcode, err); ok && (!r.guessed || note.Code != codeNotGTIN) {
+	if note, ok := r.barcodeNote(barcode, err); ok {
 		r.report.Warnings.Add(note, row.Line, cell)
 	}
 	// A till still rings the product up by a code that is no GTIN.
@@ -220,7 +222,7 @@ func (r *rowReader) readAttributes(c *candidate, row, family tabular.Row) {
 		switch {
 		case name == "" || value == "" || value == "Default Title":
 		case len(c.Attributes) == catalog.MaxAttributes-1:
-			r.report.Warnings.Add(noteShortened(), row.Line, name)
+			r.report.Warnings.Add(noteShortened, row.Line, name)
 		default:
 			c.Attributes[name] = clip(value, catalog.MaxAttribute)
 		}

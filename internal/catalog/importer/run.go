@@ -5,9 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"shelfd/internal/tabular"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
+
+// batchRows is how many products are compared at a time.
+const batchRows = 100
 
 // run is one import.
 type run struct {
@@ -21,7 +24,8 @@ type run struct {
 
 // each visits the file's products, and counts and notes its rows in report.
 func (r *run) each(ctx context.Context, phase string, report *Report, visit func(candidate) error) error {
-	reader := rowReader{layout: r.layout, report: report, prices: newPriceReader(r.layout, report, r.archive.Currency(), r.request.Decimal)}
+	prices := newPriceReader(r.layout, report, r.archive.Currency(), r.request.Decimal)
+	reader := rowReader{layout: r.layout, report: report, prices: prices}
 	total := r.report.Rows
 	for row, err := range r.layout.Rows() {
 		if err != nil {
@@ -30,10 +34,12 @@ func (r *run) each(ctx context.Context, phase string, report *Report, visit func
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if report.Rows++; report.Rows > maxRows {
-			return tabular.Faultf("too_large", "Split it.", "The file has more than %d rows", maxRows)
+		report.Rows++
+		if report.Rows > maxRows {
+			return fault.New(fault.Unusable, "too_large", "The file has more than %d rows.", maxRows).
+				WithFix("Split it.")
 		}
-		r.tell(phase, report.Rows, total)
+		r.setProgress(phase, report.Rows, total)
 		c, ok, err := reader.read(row)
 		if err == nil && ok {
 			err = visit(c)
@@ -50,7 +56,7 @@ func (r *run) read(ctx context.Context) error {
 		if len(r.report.Preview) < previewRows {
 			r.report.Preview = append(r.report.Preview, c.Product)
 		}
-		return r.plan.incoming.add(ctx, int64(c.line), c.Entry)
+		return insertKeys(r.plan.incoming, int64(c.line), c.Entry)
 	})
 	if err != nil {
 		return err
@@ -58,20 +64,22 @@ func (r *run) read(ctx context.Context) error {
 	if len(r.report.Preview) == 0 {
 		return r.noProducts()
 	}
-	return r.plan.incoming.flush(ctx)
+	return nil
 }
 
 func (r *run) noProducts() error {
 	if len(r.report.Skipped) == 0 {
-		return tabular.Faultf("no_products", "Export the products again.", "The file has column names but no products")
+		return fault.New(fault.Unusable, "no_products", "The file has column names but no products.").
+			WithFix("Export the products again.")
 	}
 	first := r.report.Skipped[0]
-	return tabular.Faultf("no_products", "Check that the columns are mapped rightly.",
-		"Every row was skipped. Line %d: %s", first.Examples[0].Line, first.Message)
+	return fault.New(fault.Unusable, "no_products",
+		"Every row was skipped. Line %d: %s.", first.Examples[0].Line, first.Message).
+		WithFix("Check that the columns are mapped rightly.")
 }
 
 func (r *run) match(ctx context.Context) error {
-	r.tell("matching", 0, r.report.Rows)
+	r.setProgress("matching", 0, r.report.Rows)
 	if err := r.plan.findDuplicates(ctx, r.report); err != nil {
 		return err
 	}
@@ -85,14 +93,14 @@ func (r *run) match(ctx context.Context) error {
 			break
 		}
 		for _, e := range entries {
-			if err := r.plan.existing.add(ctx, e.ID, e); err != nil {
+			if err := insertKeys(r.plan.existing, e.ID, e); err != nil {
 				return err
 			}
 			after = e.ID
 		}
 	}
-	if err := r.plan.existing.flush(ctx); err != nil || after == 0 {
-		return err
+	if after == 0 { // The catalogue is empty.
+		return nil
 	}
 	return r.plan.match(ctx)
 }
@@ -105,19 +113,21 @@ func (r *run) write(ctx context.Context) error {
 	var pending []candidate
 	// The first reading has made the notes already.
 	err := r.each(ctx, phase, &Report{}, func(c candidate) error {
-		if pending = append(pending, c); len(pending) < batchRows {
+		pending = append(pending, c)
+		if len(pending) < batchRows {
 			return nil
 		}
-		defer func() { pending = pending[:0] }()
-		return r.writeSome(ctx, pending)
+		err := r.writeBatch(ctx, pending)
+		pending = pending[:0]
+		return err
 	})
 	if err != nil || len(pending) == 0 {
 		return err
 	}
-	return r.writeSome(ctx, pending)
+	return r.writeBatch(ctx, pending)
 }
 
-func (r *run) writeSome(ctx context.Context, rows []candidate) error {
+func (r *run) writeBatch(ctx context.Context, rows []candidate) error {
 	targets, err := r.plan.targets(ctx, rows[0].line, rows[len(rows)-1].line)
 	if err != nil {
 		return err
@@ -130,13 +140,15 @@ func (r *run) writeSome(ctx context.Context, rows []candidate) error {
 		if targets[c.line] == repeated {
 			continue
 		}
-		if old, ok := stored[targets[c.line]]; !ok {
-			r.report.Added++
-		} else if c.Entry = r.layout.merge(old, c.Entry); c.Same(old) {
-			r.report.Unchanged++
-			continue
-		} else {
+		if old, ok := stored[targets[c.line]]; ok {
+			c.Entry = r.layout.merge(old, c.Entry)
+			if c.Same(old) {
+				r.report.Unchanged++
+				continue
+			}
 			r.report.Changed++
+		} else {
+			r.report.Added++
 		}
 		if err := r.put(ctx, c.Entry); err != nil {
 			return err
@@ -145,15 +157,20 @@ func (r *run) writeSome(ctx context.Context, rows []candidate) error {
 	return nil
 }
 
-func (r *run) put(ctx context.Context, e store.Entry) (err error) {
-	if !r.request.DryRun {
-		_, err = r.change.Put(ctx, e)
+func (r *run) put(ctx context.Context, e store.Entry) error {
+	if r.request.DryRun {
+		return nil
 	}
+	_, err := r.change.Put(ctx, e)
 	return err
 }
 
 func (r *run) deactivate(ctx context.Context) error {
-	for after := int64(0); r.request.DeactivateMissing; {
+	if !r.request.DeactivateMissing {
+		return nil
+	}
+	var after int64
+	for {
 		ids, err := r.plan.unmatched(ctx, after)
 		if err != nil || len(ids) == 0 {
 			return err
@@ -162,23 +179,25 @@ func (r *run) deactivate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, after = range ids {
-			if e := stored[after]; !e.Inactive {
-				e.Inactive = true
-				r.report.Deactivated++
-				if err := r.put(ctx, e); err != nil {
-					return err
-				}
+		for _, id := range ids {
+			e := stored[id]
+			if e.Inactive {
+				continue
+			}
+			e.Inactive = true
+			r.report.Deactivated++
+			if err := r.put(ctx, e); err != nil {
+				return err
 			}
 		}
+		after = ids[len(ids)-1]
 	}
-	return nil
 }
 
 func (r *run) publish(ctx context.Context) error {
 	if r.request.DryRun {
 		return nil
 	}
-	r.tell("finishing", r.report.Rows, r.report.Rows)
+	r.setProgress("finishing", r.report.Rows, r.report.Rows)
 	return r.change.Publish(ctx)
 }

@@ -84,15 +84,15 @@ func download(ctx context.Context, client *http.Client, address string) (store.P
 	switch {
 	case response.StatusCode != http.StatusOK:
 		return store.Picture{}, statusError(response.StatusCode)
-	case response.ContentLength > MaxBytes:
-		return store.Picture{}, ErrTooLarge
+	case response.ContentLength > maxBytes:
+		return store.Picture{}, errTooLarge
 	}
-	return Read(response.Body)
+	return read(response.Body)
 }
 
 // explain words a failure without its address, which may hold a secret, and says whether asking again could help.
 func explain(err error) (reason string, passing bool) {
-	for _, lasting := range []error{errPrivate, errRedirects, ErrTooLarge, ErrNotPicture} {
+	for _, lasting := range []error{errPrivate, errRedirects, errTooLarge, errNotPicture} {
 		if errors.Is(err, lasting) {
 			return lasting.Error(), false
 		}

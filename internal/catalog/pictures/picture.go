@@ -4,31 +4,34 @@ package pictures
 import (
 	"bytes"
 	"encoding/xml"
-	"errors"
 	"io"
 	"net/http"
 
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
-// MaxBytes is the size of the largest picture. It takes a phone's photograph.
-const MaxBytes = 8 << 20
+// maxBytes is the size of the largest picture. It takes a phone's photograph.
+const maxBytes = 8 << 20
 
 // The reasons why bytes are refused.
 var (
-	ErrTooLarge   = errors.New("the picture is larger than 8 MiB; use a smaller one")
-	ErrNotPicture = errors.New("the file is not a JPEG, PNG, GIF, WebP, AVIF or SVG picture; save it as one of those")
-	ErrNoRoom     = errors.New("pictures have filled their room in the archive; raise pictures_mb under [catalog]")
+	errTooLarge = fault.New(fault.TooLarge, "picture_too_large", "the picture is larger than 8 MiB").
+			WithFix("use a smaller one")
+	errNotPicture = fault.New(fault.WrongType, "not_a_picture",
+		"the file is not a JPEG, PNG, GIF, WebP, AVIF or SVG picture").WithFix("save it as one of those")
+	errNoRoom = fault.New(fault.Conflict, "no_room", "pictures have filled their room in the archive").
+			WithFix("raise pictures_mb under [catalog]")
 )
 
-// Read takes in a picture. Its type is told from its bytes, whatever its sender claims.
-func Read(from io.Reader) (store.Picture, error) {
-	data, err := io.ReadAll(io.LimitReader(from, MaxBytes+1))
+// read takes in a picture. Its type is told from its bytes, whatever its sender claims.
+func read(from io.Reader) (store.Picture, error) {
+	data, err := io.ReadAll(io.LimitReader(from, maxBytes+1))
 	if err != nil {
 		return store.Picture{}, err
 	}
-	if len(data) > MaxBytes {
-		return store.Picture{}, ErrTooLarge
+	if len(data) > maxBytes {
+		return store.Picture{}, errTooLarge
 	}
 	kind := http.DetectContentType(data)
 	switch {
@@ -38,7 +41,7 @@ func Read(from io.Reader) (store.Picture, error) {
 	case isSVG(data):
 		kind = "image/svg+xml"
 	default:
-		return store.Picture{}, ErrNotPicture
+		return store.Picture{}, errNotPicture
 	}
 	return store.Picture{MediaType: kind, Bytes: data}, nil
 }
@@ -56,16 +59,4 @@ func isSVG(data []byte) bool {
 			return root.Name.Local == "svg"
 		}
 	}
-}
-
-// Serve answers with a picture. An SVG may hold script: the sandbox keeps it
-// from running, or from reaching anything, even when its address is opened as a page.
-func Serve(w http.ResponseWriter, p store.Picture) {
-	h := w.Header()
-	h.Set("Content-Type", p.MediaType)
-	h.Set("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:")
-	h.Set("X-Content-Type-Options", "nosniff")
-	// The address is a hash of the bytes.
-	h.Set("Cache-Control", "private, max-age=31536000, immutable")
-	_, _ = w.Write(p.Bytes) // The client has gone.
 }

@@ -113,7 +113,7 @@ func TestOnlyAPassingFaultIsTriedAgain(t *testing.T) {
 	}{
 		"404":         {http.NotFound, 1},
 		"not a JPEG":  {sending("<html>Sign in</html>"), 1},
-		"larger than": {sending(png + strings.Repeat("x", MaxBytes)), 1},
+		"larger than": {sending(png + strings.Repeat("x", maxBytes)), 1},
 		"503":         {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }, 2},
 	} {
 		shop := newSite(t, c.answer)
@@ -139,7 +139,7 @@ func TestPicturesStayWithinTheirRoom(t *testing.T) {
 	})
 	s := newService(t, true, shop.URL+"/1", shop.URL+"/2")
 	require.Equal(t, 1, fetchAll(t, s).Kept)
-	require.ErrorIs(t, s.Upload(t.Context(), 2, strings.NewReader(png+strings.Repeat("x", 600<<10))), ErrNoRoom)
+	require.ErrorIs(t, s.Upload(t.Context(), 2, strings.NewReader(png+strings.Repeat("x", 600<<10))), errNoRoom)
 	require.NoError(t, s.Upload(t.Context(), 2, strings.NewReader(png)))
 }
 
@@ -147,7 +147,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(png)
 	f.Add(`<?xml version="1.0" encoding="iso-8859-1"?><svg/>`)
 	f.Fuzz(func(t *testing.T, data string) {
-		if picture, err := Read(strings.NewReader(data)); err == nil {
+		if picture, err := read(strings.NewReader(data)); err == nil {
 			require.Regexp(t, `^image/`, picture.MediaType)
 		}
 	})

@@ -46,7 +46,7 @@ func New(archive *store.Store, settings config.Catalog, log *slog.Logger) *Servi
 
 // Upload gives a product a picture.
 func (s *Service) Upload(ctx context.Context, product int64, from io.Reader) error {
-	picture, err := Read(from)
+	picture, err := read(from)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (s *Service) Upload(ctx context.Context, product int64, from io.Reader) err
 		return err
 	}
 	if room < int64(len(picture.Bytes)) {
-		return ErrNoRoom
+		return errNoRoom
 	}
 	return s.archive.SetPicture(ctx, product, picture)
 }

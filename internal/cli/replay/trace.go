@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/catalog/notation"
 	"shelfd/internal/tabular"
 	"shelfd/internal/tagid"
 )
@@ -204,7 +205,7 @@ func (l layout) parseCarrier(row tabular.Row, s *Sighting) error {
 func (l layout) parseTime(cell string) (time.Duration, error) {
 	// Semicolons suggest a country where a point groups thousands.
 	if strings.Contains(cell, ",") || l.separator == ";" && strings.Contains(cell, ".") {
-		if n, ok := tabular.ParseNumber(cell); ok && n.Doubt != 0 && l.separator != "," {
+		if n, ok := notation.ParseNumber(cell); ok && n.Doubt != 0 && l.separator != "," {
 			return 0, fmt.Errorf("t_ms %q could be thousands or a fraction; save the column as whole numbers with no separator", cell)
 		} else if ok && n.Doubt != 0 {
 			cell = strings.ReplaceAll(cell, ",", "")
@@ -222,7 +223,7 @@ func (l layout) parseTag(cell string) (string, error) {
 	if tag, ok := l.tags[cell]; ok {
 		return tag, nil
 	}
-	tag, destroyed := tabular.Code(cell)
+	tag, destroyed := notation.Code(cell)
 	switch {
 	case destroyed:
 		return "", fmt.Errorf("a spreadsheet has rounded the tag to %q; export the trace again with the column as text", cell)
@@ -244,13 +245,9 @@ func number(cell string) (float64, bool) {
 	if x, err := strconv.ParseFloat(cell, 64); err == nil {
 		return x, !math.IsNaN(x)
 	}
-	n, ok := tabular.ParseNumber(cell)
+	n, ok := notation.ParseNumber(cell)
 	if unit := strings.ToLower(n.Unit); !ok || !slices.Contains([]string{"", "dbm", "ms", "rad", "mhz", "g"}, unit) {
 		return 0, false
 	}
-	x, err := strconv.ParseFloat("0"+n.Whole+"."+n.Fraction, 64)
-	if n.Negative {
-		x = -x
-	}
-	return x, err == nil
+	return n.Decimal().InexactFloat64(), true
 }

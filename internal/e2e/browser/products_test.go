@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
-	"shelfd/internal/api"
+	"shelfd/internal/catalog"
 	"shelfd/internal/e2e/testrig"
 	"shelfd/store"
 )
@@ -25,7 +25,7 @@ func savedFile(t *testing.T, name, content string) string {
 }
 
 func listedProducts(s *shopFloor, words string) []store.Entry {
-	return testrig.GetJSON[api.ProductPage](s.Appliance, "/api/v1/products?q="+words).Products
+	return testrig.GetJSON[catalog.ProductPage](s.Appliance, "/api/v1/products?q="+words).Products
 }
 
 func TestAManagerCorrectsAColumnAndImports(t *testing.T) {

@@ -1,0 +1,52 @@
+package importer
+
+import (
+	"context"
+
+	"shelfd/internal/catalog/upload"
+	"shelfd/internal/fault"
+	"shelfd/internal/httpapi"
+	"shelfd/web"
+)
+
+// Routes serves the imports.
+func (im *Importer) Routes() []httpapi.Route {
+	return []httpapi.Route{
+		httpapi.JSON("POST /api/v1/catalog/import", web.RoleStaff,
+			"Import a product file, all or nothing", im.postProducts),
+		httpapi.JSON("GET /api/v1/catalog/import", web.RoleStaff,
+			"How far the running import has come", im.getProgress),
+		httpapi.JSON("POST /api/v1/ties/import", web.RoleStaff,
+			"Tie the tags in a table", upload.Handler(im.uploads, im.importTies)),
+	}
+}
+
+type productsInput struct {
+	DeactivateMissing bool        `query:"deactivate_missing" doc:"Mark the products that the file lacks as inactive"`
+	Decimal           decimalMark `query:"decimal" doc:"A point or a comma, if the prices do not show their decimal mark"`
+	upload.Input
+}
+
+type decimalMark byte
+
+func (m *decimalMark) UnmarshalText(text []byte) error {
+	if string(text) != "." && string(text) != "," {
+		return fault.InvalidField("decimal", "%.20q is not a decimal mark", text).WithFix(`give "." or ","`)
+	}
+	*m = decimalMark(text[0])
+	return nil
+}
+
+func (im *Importer) postProducts(ctx context.Context, in productsInput) (*Report, error) {
+	if !in.DryRun {
+		defer im.pictures.Wake()
+	}
+	load := func(ctx context.Context, file upload.Request) (*Report, error) {
+		return im.Import(ctx, Request{Request: file, Decimal: byte(in.Decimal), DeactivateMissing: in.DeactivateMissing})
+	}
+	return upload.Handler(im.uploads, load)(ctx, in.Input)
+}
+
+func (im *Importer) getProgress(context.Context, httpapi.None) (Progress, error) {
+	return im.Progress(), nil
+}

@@ -1,0 +1,45 @@
+package notation
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestParseNumber(t *testing.T) {
+	for cell, want := range map[string]string{
+		"1,280.50": "1280.50", "1.280,5 €": "1280.50", "1\u00A0280,50": "1280.50", "1.2805E+03": "1280.50",
+		"CHF 1'280.-": "1280.00", "Rs. 1,28,000": "128000.00", "1.280.000": "1280000.00",
+		"$.99": "0.99", "９８円": "98.00", "0,125": "0.125", "12.5000": "12.50",
+		"(2)": "-2.00", "-$3": "-3.00", "5-": "-5.00", "-1,5E-02": "-0.015",
+		"1,280": "1280.00", "1.280": "1.28",
+	} {
+		n, ok := ParseNumber(cell)
+		require.True(t, ok, cell)
+		require.Equal(t, want, n.Settle('.').Text(2), cell)
+	}
+	for _, cell := range []string{"", "#DIV/0!", "call", "10-12", "2 for 5", "1.2.3", "4.9E+12", "12 50"} {
+		_, ok := ParseNumber(cell)
+		require.False(t, ok, cell)
+	}
+}
+
+func TestCode(t *testing.T) {
+	for _, cell := range []string{"0850", "'0850", `="0850"`, " ０８５０ "} {
+		code, destroyed := Code(cell)
+		require.False(t, destroyed, cell)
+		require.Equal(t, "0850", code)
+	}
+	_, destroyed := Code("4.9E+12")
+	require.True(t, destroyed)
+}
+
+func FuzzParseNumber(f *testing.F) {
+	f.Add("CHF 1'280.-")
+	f.Add("1,2805E+03")
+	f.Fuzz(func(t *testing.T, text string) {
+		if n, ok := ParseNumber(text); ok {
+			require.Regexp(t, `^-?\d+\.\d\d+$`, n.Text(2))
+		}
+	})
+}

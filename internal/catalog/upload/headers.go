@@ -1,0 +1,12 @@
+package upload
+
+// The names under which stores keep the two codes, the surest first.
+const (
+	GTINHeaders = "gtin,GTIN UPC EAN or ISBN,variant barcode,barcode,variant barcodes,barcodes,gtin14,gtin13,gtin12,ean,ean13,ean code,upc,upc-a,upc code," +
+		"upc/ean,ean/upc,gtin/ean,ean/gtin,upc/gtin,gtin/upc,jan,janコード,jancd,jan code,バーコード,isbn13,isbn,isbn10,isbnコード,ean8,barcode number,item barcode," +
+		"product barcode,lineitem barcode,global unique id,ean nummer,strichcode,code barre,code barres,code ean,código de barras,código ean," +
+		"codice a barre,codice ean,streepjescode,kod kreskowy,kod ean,barkod,штрихкод,条码,条形码,바코드"
+	SKUHeaders = "sku,variant sku,lineitem sku,product sku,item sku,sku code,skuコード,custom sku,seller sku,商品コード,商品cd,品番,商品番号,item number,item no,item code," +
+		"product code,product number,article number,article no,stock code,part number,part no,internal reference,artikelnummer,artikelnr,art nr," +
+		"ugs,référence,ref,referencia,código,codice,codice articolo,cod,артикул,货号,상품코드,plu,code,コード"
+)
