@@ -22,6 +22,7 @@ import (
 	"shelfd/internal/query/standing"
 	"shelfd/internal/sales"
 	"shelfd/internal/shelves"
+	"shelfd/internal/reports"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -61,6 +62,7 @@ type App struct {
 	Join        *lookup.Joiner
 	Standing    *standing.Engine
 	Sales       *sales.Service
+	Reports     *reports.Service
 
 	file     config.Config
 	options  Options
@@ -145,5 +147,8 @@ func (a *App) openSettings(ctx context.Context) (err error) {
 func (a *App) openForwarder(context.Context) error {
 	a.Forwarder = forward.New(a.Store, a.Log)
 	a.add("forwarder", a.Forwarder)
+func (a *App) openReports(context.Context) error {
+	a.Reports = reports.New(a.Store, reports.Options{Now: time.Now, Delay: reports.DefaultDelay, Log: a.Log})
+	a.add("reports", a.Reports)
 	return nil
 }

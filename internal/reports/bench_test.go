@@ -20,14 +20,17 @@ var (
 
 // fill logs visits to a store of 10,000 items, 1,000 products and 200 shelves.
 func (s *shop) fill(total, days int) {
-	dice, step := rand.New(rand.NewPCG(1, 2)), time.Duration(days)*24*time.Hour/time.Duration(total)
+	dice := rand.New(rand.NewPCG(1, 2))
+	step := time.Duration(days) * 24 * time.Hour / time.Duration(total)
 	var batch []events.Event
 	for logged := 0; logged < total; logged += 5 {
-		shelf, visit := dice.IntN(200), events.Event{Kind: events.Interest}
+		shelf := dice.IntN(200)
+		visit := events.Event{Kind: events.Interest}
 		first := len(batch)
 		for range 2 {
 			product := shelf*5 + dice.IntN(5)
-			tag, key := fmt.Sprintf("%024X", product*10+dice.IntN(10)), events.ProductKey(fmt.Sprintf("%014d", product))
+			tag := fmt.Sprintf("%024X", product*10+dice.IntN(10))
+			key := events.ProductKey(fmt.Sprintf("%014d", product))
 			end := putBack(tag, key, dice.Int64N(60_000))
 			if dice.IntN(5) == 0 {
 				end.Kind = events.Sold
@@ -38,7 +41,8 @@ func (s *shop) fill(total, days int) {
 		batch = append(batch, visit)
 		for i := first; i < len(batch); i++ {
 			s.now = s.now.Add(step)
-			batch[i].Time.Time, batch[i].Shelf = s.now, fmt.Sprint("shelf-", shelf)
+			batch[i].Time.Time = s.now
+			batch[i].Shelf = fmt.Sprint("shelf-", shelf)
 		}
 		if len(batch) >= 5000 {
 			s.log(batch...)
@@ -73,7 +77,8 @@ func BenchmarkLog(b *testing.B) {
 	}
 	b.Run("start", func(b *testing.B) {
 		for b.Loop() {
-			require.NoError(b, New(s.store, s.options).CatchUp(b.Context()))
+			s.start(s.store)
+			require.NoError(b, s.CatchUp(b.Context()))
 		}
 	})
 }

@@ -95,9 +95,11 @@ func (p Period) cover() []int {
 	for day := p.From; day <= p.To; {
 		nextMonth := (day.month() + 1).plus(31).month() + 1
 		if day%100 == 1 && nextMonth.plus(-1) <= p.To {
-			periods, day = append(periods, int(day.month())), nextMonth
+			periods = append(periods, int(day.month()))
+			day = nextMonth
 		} else {
-			periods, day = append(periods, int(day)), day.plus(1)
+			periods = append(periods, int(day))
+			day = day.plus(1)
 		}
 	}
 	return periods

@@ -14,7 +14,7 @@ const lookupSize = 500
 
 // describe gives the report's shelves and products the names that they have today.
 func (s *Service) describe(ctx context.Context, report *Report) error {
-	shelfNames := s.options.ShelfNames()
+	shelfNames := s.settings.Load().shelfNames
 	for i := range report.Shelves {
 		row := &report.Shelves[i]
 		row.Name = cmp.Or(shelfNames[row.Shelf], row.Shelf)
@@ -60,7 +60,8 @@ func (s *Service) describeProducts(ctx context.Context, products []*events.Produ
 			continue
 		}
 		*product = *key.Product()
-		product.Name, product.Variant = heard[key].name, heard[key].variant
+		product.Name = heard[key].name
+		product.Variant = heard[key].variant
 	}
 	return nil
 }

@@ -140,7 +140,8 @@ func (f *fold) pickUp(event *events.Event, at occasion) {
 func (f *fold) putDown(event *events.Event, at occasion) {
 	if event.Tag != "" {
 		var counted bool
-		if at, counted = f.lifted.take(event.Tag); !counted {
+		at, counted = f.lifted.take(event.Tag)
+		if !counted {
 			return
 		}
 	}

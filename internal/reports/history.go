@@ -69,14 +69,19 @@ func (s *Service) History(ctx context.Context, about Subject, before int64, limi
 	for block := blockOf(oldest); block <= blockOf(min(before, s.store.Head())); block++ {
 		blocks = append(blocks, block)
 	}
-	history.Events, err = store.All(ctx, s.store, `SELECT body FROM history CROSS JOIN log USING (seq)
-		WHERE block`+inList+` AND subject = ? AND history.seq BETWEEN ? AND ? ORDER BY block DESC, history.seq DESC LIMIT ?`,
-		func(rows *sql.Rows, body *json.RawMessage) error { return rows.Scan((*[]byte)(body)) },
-		jsonList(blocks), int64(about), oldest, before-1, limit)
+	const indexed = `SELECT seq FROM history WHERE block` + inList + ` AND subject = ? AND seq BETWEEN ? AND ?
+		ORDER BY block DESC, seq DESC LIMIT ?`
+	scan := func(rows *sql.Rows, seq *int64) error { return rows.Scan(seq) }
+	seqs, err := store.All(ctx, s.store, indexed, scan, jsonList(blocks), int64(about), oldest, before-1, limit)
 	if err != nil {
 		return history, fmt.Errorf("read the history: %w", err)
 	}
-	return history, nil
+	records, err := s.store.At(ctx, seqs)
+	history.Events = make([]json.RawMessage, len(records))
+	for i, record := range records {
+		history.Events[i] = record.Body
+	}
+	return history, err
 }
 
 // pruneHistory drops the blocks whose events have all left the log.

@@ -46,7 +46,8 @@ func (f *fold) load(ctx context.Context, db querier, batch []events.Event) error
 	var products []events.ProductKey
 	for i := range batch {
 		if event := &batch[i]; event.Kind == events.StockCount {
-			shelves, products = append(shelves, event.Shelf), append(products, f.stocked(event)...)
+			shelves = append(shelves, event.Shelf)
+			products = append(products, f.stocked(event)...)
 		} else if event.Tag != "" {
 			tags = append(tags, event.Tag)
 		}

@@ -15,7 +15,8 @@ const MaxRows = 20_000
 // Report sums a period, with at most limit rows in each ranked list. It reads
 // only roll-ups, so its cost follows the number of products, not of events.
 func (s *Service) Report(ctx context.Context, period Period, limit int) (*Report, error) {
-	report := &Report{Period: period, Behind: s.freshen(ctx), TimeZone: s.options.Zone().String(), Today: s.Today()}
+	report := &Report{Period: period, TimeZone: s.storeZone().String(), Today: s.Today()}
+	report.Behind = s.freshen(ctx)
 	if err := s.sum(ctx, report, min(limit, MaxRows)); err != nil {
 		return nil, fmt.Errorf("read the totals: %w", err)
 	}
@@ -26,7 +27,7 @@ func (s *Service) Report(ctx context.Context, period Period, limit int) (*Report
 }
 
 // Today is the date in the store.
-func (s *Service) Today() Day { return DayOf(s.options.Now(), s.options.Zone()) }
+func (s *Service) Today() Day { return DayOf(s.options.Now(), s.storeZone()) }
 
 func (s *Service) sum(ctx context.Context, report *Report, limit int) error {
 	// One snapshot makes the tables agree with each other.
@@ -62,8 +63,12 @@ func (r *Report) fill(sums map[dimension]map[string]Figures, outNow map[string]b
 		}
 		return rows
 	}
-	r.Total, r.Hours, r.HoldTimes = sums[byStore][""], hourRows(sums[byHour]), holdRows(sums[byHold])
-	r.Products, r.SeldomBought, r.OutOfStock = products(byPickUps), products(byLostSales(r.Total)), products(byTimeOut)
+	r.Total = sums[byStore][""]
+	r.Hours = hourRows(sums[byHour])
+	r.HoldTimes = holdRows(sums[byHold])
+	r.Products = products(byPickUps)
+	r.SeldomBought = products(byLostSales(r.Total))
+	r.OutOfStock = products(byTimeOut)
 	delete(sums[byShelf], "") // sales that were matched to no shelf
 	r.Shelves = []ShelfRow{}
 	for _, shelf := range rank(sums[byShelf], limit, byPickUps) {
@@ -105,7 +110,8 @@ func dayRows(ctx context.Context, db querier, period Period) ([]DayRow, error) {
 // addOutages adds the outages that have not ended, and returns their products.
 func (s *Service) addOutages(ctx context.Context, db querier, period Period, sums map[string]Figures) (map[string]bool, error) {
 	outNow := map[string]bool{}
-	now, zone := s.options.Now(), s.options.Zone()
+	now := s.options.Now()
+	zone := s.storeZone()
 	return outNow, eachRow(ctx, db, func(rows *sql.Rows) error {
 		var product string
 		var since int64

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
+	"shelfd/internal/config"
 	"shelfd/store"
 )
 
@@ -23,28 +24,32 @@ type shop struct {
 	tb testing.TB
 	*Service
 	now  time.Time
-	zone *time.Location
+	zone string
 }
 
 func newShop(tb testing.TB, zone, now string) *shop {
 	archive, err := store.Open(tb.TempDir(), store.Options{})
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, archive.Close()) })
-	s := &shop{tb: tb}
-	s.setZone(zone)
+	s := &shop{tb: tb, zone: zone}
 	s.setClock(now)
-	s.Service = New(archive, Options{
-		Zone: func() *time.Location { return s.zone }, Now: func() time.Time { return s.now },
-		ShelfNames: func() map[string]string { return map[string]string{"a": "Aisle"} },
-		Delay:      time.Millisecond, Log: slog.New(slog.DiscardHandler),
-	})
+	s.start(archive)
 	return s
 }
 
+func (s *shop) start(archive *store.Store) {
+	now := func() time.Time { return s.now }
+	s.Service = New(archive, Options{Now: now, Delay: time.Millisecond, Log: slog.New(slog.DiscardHandler)})
+	s.setZone(s.zone)
+}
+
 func (s *shop) setZone(name string) {
-	var err error
-	s.zone, err = time.LoadLocation(name)
-	require.NoError(s.tb, err)
+	s.zone = name
+	var settings config.Config
+	settings.TimeZone = name
+	settings.Shelves = []config.Shelf{{ID: "a", Name: "Aisle"}}
+	s.Apply(settings)
+	require.Equal(s.tb, name, s.storeZone().String())
 }
 
 func (s *shop) setClock(text string) {
@@ -128,7 +133,7 @@ func TestPickUpsHoldsAndSales(t *testing.T) {
 		{"", "", "jam", "", "3", "0", "0", "1", "4.0"},
 		{"Green tea", "", "tea", "", "2", "1", "1", "1", "12.0"},
 	}, report.Table("products"))
-	for _, name := range TableNames() {
+	for _, name := range tableNames() {
 		for _, row := range report.Table(name) {
 			require.Len(t, row, len(report.Table(name)[0]), name)
 		}
@@ -140,7 +145,7 @@ func TestRetractionsAndRestockingCountNowhere(t *testing.T) {
 	s.log(item(events.PickedUp, "1", tea), restocking(item(events.PickedUp, "2", tea)), restocking(item(events.PickedUp, "3", tea)))
 	require.EqualValues(t, 1, s.report("", "").Total.PickedUp)
 
-	s.Service = New(s.store, s.options) // a restart
+	s.start(s.store) // a restart
 	s.setClock("2026-04-01T00:00:01Z")
 	s.log(item(events.Retracted, "1", tea), item(events.Retracted, "2", tea), putBack("3", tea, 2000))
 	for _, period := range [][2]string{{"2026-03-01", "2026-03-31"}, {"2026-03-31", "2026-03-31"}, {"2026-04-01", "2026-04-01"}} {
@@ -227,17 +232,19 @@ func TestSeldomBought(t *testing.T) {
 
 func TestAnyPeriodAgreesWithTheLog(t *testing.T) {
 	s := newShop(t, "Australia/Lord_Howe", "2025-12-01T00:00:00Z")
-	dice, perDay := rand.New(rand.NewPCG(1, 2)), map[Day]int64{}
+	dice := rand.New(rand.NewPCG(1, 2))
+	perDay := map[Day]int64{}
 	batch := make([]events.Event, 700)
 	for i := range batch {
 		batch[i] = item(events.PickedUp, "", tea)
 		batch[i].Time.Time = s.now.Add(time.Duration(dice.IntN(200*24*60)) * time.Minute)
-		perDay[DayOf(batch[i].Time.Time, s.zone)]++
+		perDay[DayOf(batch[i].Time.Time, s.storeZone())]++
 	}
 	s.log(batch...)
 	for range 40 {
 		from := Day(20251125).plus(dice.IntN(150))
-		to, want := from.plus(dice.IntN(120)), int64(0)
+		to := from.plus(dice.IntN(120))
+		want := int64(0)
 		for day := from; day <= to; day = day.plus(1) {
 			want += perDay[day]
 		}
@@ -281,7 +288,7 @@ func TestHistoryIsPagedAndPrunedWithTheLog(t *testing.T) {
 	archive, err := store.Open(dir, store.Options{})
 	require.NoError(t, err)
 	defer func() { require.NoError(t, archive.Close()) }()
-	s.Service = New(archive, s.options)
+	s.start(archive)
 	s.log(putBack("1", tea, 1))
 	require.Equal(t, []int64{far + 1, 3, 1}, s.history(TagSubject("1"), math.MaxInt64, 10))
 
@@ -297,7 +304,10 @@ func TestRunFollowsTheLogAndCommitsNothingForRestingShelves(t *testing.T) {
 	s := newShop(t, "UTC", "2026-03-14T10:00:00Z")
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan struct{})
-	go func() { s.Run(ctx); close(stopped) }()
+	go func() {
+		_ = s.Run(ctx)
+		close(stopped)
+	}()
 	defer func() { stop(); <-stopped }()
 	for range 3 {
 		s.log(count("a", tea))

@@ -25,7 +25,8 @@ func (b *bulk) run(tx *store.Tx) error {
 	if len(b.args) == 0 {
 		return nil
 	}
-	row, args := "(?"+strings.Repeat(",?", b.width-1)+")", b.args
+	row := "(?" + strings.Repeat(",?", b.width-1) + ")"
+	args := b.args
 	for _, rows := range []int{rowsPerStatement, 1} {
 		statement := strings.Replace(b.statement, "ROWS", row+strings.Repeat(","+row, rows-1), 1)
 		for size := rows * b.width; len(args) >= size; args = args[size:] {

@@ -9,7 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/internal/wait"
 	"shelfd/store"
 )
 
@@ -29,21 +33,26 @@ const (
 	maxUnsaved = 200
 )
 
-// Options gives the service its surroundings. Zone and ShelfNames are asked at each use.
+// Options gives the service its surroundings.
 type Options struct {
-	Zone       func() *time.Location
-	ShelfNames func() map[string]string
-	Now        func() time.Time
-	Delay      time.Duration
-	Log        *slog.Logger
+	Now   func() time.Time
+	Delay time.Duration
+	Log   *slog.Logger
+}
+
+// settings is what reports use of the store's.
+type settings struct {
+	zone       *time.Location
+	shelfNames map[string]string
 }
 
 // Service keeps the roll-ups and answers from them. It answers whether or not Run runs.
 type Service struct {
-	store   *store.Store
-	options Options
-	hurry   chan struct{}
-	counted atomic.Int64
+	store    *store.Store
+	options  Options
+	hurry    chan struct{}
+	counted  atomic.Int64
+	settings atomic.Pointer[settings]
 
 	// turn is held for one batch, and guards the fields below.
 	turn      chan struct{}
@@ -55,22 +64,53 @@ type Service struct {
 
 // New makes the service. It touches nothing until it is run or asked.
 func New(archive *store.Store, options Options) *Service {
-	return &Service{store: archive, options: options, hurry: make(chan struct{}, 1), turn: make(chan struct{}, 1), batchSize: minBatch}
+	s := &Service{
+		store:     archive,
+		options:   options,
+		hurry:     make(chan struct{}, 1),
+		turn:      make(chan struct{}, 1),
+		batchSize: minBatch,
+	}
+	s.settings.Store(&settings{zone: time.UTC})
+	return s
+}
+
+// Apply takes the store's time zone and the names of its shelves.
+func (s *Service) Apply(c config.Config) {
+	names := map[string]string{}
+	for _, shelf := range c.Shelves {
+		names[shelf.ID] = shelf.Name
+	}
+	s.settings.Store(&settings{zone: c.Location(), shelfNames: names})
+}
+
+func (s *Service) storeZone() *time.Location { return s.settings.Load().zone }
+
+// Metrics says how far the count lags.
+func (s *Service) Metrics() []prometheus.Collector {
+	behind := prometheus.GaugeOpts{
+		Name: "shelfd_reports_behind_events",
+		Help: "Events that the reports have not counted yet.",
+	}
+	return []prometheus.Collector{prometheus.NewGaugeFunc(behind, func() float64 { return float64(s.Behind()) })}
 }
 
 // Behind is the number of events that are not counted yet.
 func (s *Service) Behind() int64 { return max(s.store.Head()-s.counted.Load(), 0) }
 
 // Run counts new events now and then, until ctx ends. While none arrive it does nothing.
-func (s *Service) Run(ctx context.Context) {
+func (s *Service) Run(ctx context.Context) error {
 	failing := false
-	for err := s.start(ctx); ctx.Err() == nil; err = s.work(ctx) {
+	err := s.start(ctx)
+	for ctx.Err() == nil {
 		if err != nil && !failing {
 			s.options.Log.Warn("reports are not being brought up to date", "error", err)
 		}
 		failing = err != nil
 		s.rest(ctx)
+		err = s.work(ctx)
 	}
+	return nil
 }
 
 func (s *Service) start(ctx context.Context) error {
@@ -78,13 +118,11 @@ func (s *Service) start(ctx context.Context) error {
 }
 
 func (s *Service) rest(ctx context.Context) {
-	if changed := s.store.Changed(); s.Behind() == 0 {
-		select {
-		case <-changed:
-		case <-s.hurry:
-			return
-		case <-ctx.Done():
-		}
+	select {
+	case <-s.store.Beyond(s.counted.Load()):
+	case <-s.hurry:
+		return
+	case <-ctx.Done():
 	}
 	select {
 	case <-time.After(s.options.Delay):
@@ -95,22 +133,21 @@ func (s *Service) rest(ctx context.Context) {
 
 // work catches up at half speed, which leaves the writer and a core to the shelves.
 func (s *Service) work(ctx context.Context) error {
-	for head := s.store.Head(); s.counted.Load() < head; {
+	head := s.store.Head()
+	for s.counted.Load() < head {
 		began := time.Now()
 		if err := s.step(ctx); err != nil {
 			return err
 		}
-		select {
-		case <-time.After(time.Since(began)):
-		case <-ctx.Done():
-		}
+		wait.For(ctx, time.Since(began))
 	}
 	return s.pruneHistory(ctx)
 }
 
 // CatchUp counts, at full speed, every event that is stored when it is called.
 func (s *Service) CatchUp(ctx context.Context) error {
-	for head := s.store.Head(); ; {
+	head := s.store.Head()
+	for {
 		if err := s.step(ctx); err != nil || s.counted.Load() >= head {
 			return err
 		}
@@ -170,7 +207,7 @@ func (s *Service) loadPosition(ctx context.Context) (err error) {
 
 func (s *Service) step(ctx context.Context) error {
 	return s.inTurn(ctx, func() error {
-		zone := s.options.Zone()
+		zone := s.storeZone()
 		if zone.String() != s.zone {
 			if err := s.adoptZone(ctx, zone.String()); err != nil {
 				return fmt.Errorf("change the time zone of reports: %w", err)
@@ -190,7 +227,8 @@ func (s *Service) adoptZone(ctx context.Context, zone string) error {
 	var whole bool
 	err := s.store.Write(ctx, func(tx *store.Tx) error {
 		// A Tx keeps its first error, so one check at the end serves.
-		_ = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM log WHERE seq = 1)`).Scan(&whole)
+		oldest, _ := tx.Oldest()
+		whole = oldest == 1
 		if whole {
 			for _, table := range []string{"report_totals", "report_pairs", "report_lifted", "report_shelves", "report_stock"} {
 				_, _ = tx.Exec(`DELETE FROM ` + table)
@@ -202,7 +240,8 @@ func (s *Service) adoptZone(ctx context.Context, zone string) error {
 	if err != nil {
 		return err
 	}
-	if s.zone = zone; whole {
+	s.zone = zone
+	if whole {
 		s.saved = 0
 		s.counted.Store(0)
 	}
@@ -241,7 +280,8 @@ func (s *Service) count(ctx context.Context, f *fold, batch []events.Event, last
 			return fmt.Errorf("store the totals: %w", err)
 		}
 		fitting := time.Duration(len(batch)) * turnTime / max(took, time.Millisecond)
-		s.saved, s.batchSize = last, min(max(int(fitting), minBatch), maxBatch)
+		s.saved = last
+		s.batchSize = min(max(int(fitting), minBatch), maxBatch)
 	}
 	s.counted.Store(last)
 	return nil

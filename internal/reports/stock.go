@@ -34,7 +34,8 @@ func (f *fold) stocked(count *events.Event) []events.ProductKey {
 }
 
 func (f *fold) recount(count *events.Event) {
-	before, after := f.shelves.values[count.Shelf], f.stocked(count)
+	before := f.shelves.values[count.Shelf]
+	after := f.stocked(count)
 	if slices.Equal(before, after) {
 		return
 	}

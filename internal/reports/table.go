@@ -7,8 +7,8 @@ import (
 	"shelfd/events"
 )
 
-// TableNames lists the tables of a report, by their names in JSON.
-func TableNames() []string {
+// tableNames lists the tables of a report, by their names in JSON.
+func tableNames() []string {
 	return []string{"days", "hours", "hold_times", "products", "shelves", "seldom_bought", "out_of_stock", "compared"}
 }
 
