@@ -8,8 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"shelfd/events"
-	"shelfd/internal/api"
 	"shelfd/internal/auth"
 	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config"
@@ -20,9 +21,9 @@ import (
 	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/query/standing"
+	"shelfd/internal/reports"
 	"shelfd/internal/sales"
 	"shelfd/internal/shelves"
-	"shelfd/internal/reports"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -34,7 +35,7 @@ type Options struct {
 	Token string
 	// Demo turns sign-in off, and Routes adds to the routes.
 	Demo   bool
-	Routes []web.Route
+	Routes []httpapi.Route
 	// Clock, if not nil, replaces the machine's for the shelves, standing queries and retention.
 	Clock func() events.Moment
 	Trial Trial
@@ -51,7 +52,11 @@ type Trial struct {
 // App is an appliance. Open builds it and Serve starts it. Commands use one that
 // is never started, so building must open no link and change no shelf.
 type App struct {
-	api.Services
+	Log         *slog.Logger
+	Metrics     *prometheus.Registry
+	Store       *store.Store
+	Settings    *settings.Settings
+	Pipeline    *pipeline.Pipeline
 	Web         *web.Server
 	Ports       *httpapi.Ports
 	Devices     *devices.Service
@@ -147,6 +152,9 @@ func (a *App) openSettings(ctx context.Context) (err error) {
 func (a *App) openForwarder(context.Context) error {
 	a.Forwarder = forward.New(a.Store, a.Log)
 	a.add("forwarder", a.Forwarder)
+	return nil
+}
+
 func (a *App) openReports(context.Context) error {
 	a.Reports = reports.New(a.Store, reports.Options{Now: time.Now, Delay: reports.DefaultDelay, Log: a.Log})
 	a.add("reports", a.Reports)

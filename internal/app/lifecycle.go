@@ -6,7 +6,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"shelfd/internal/api"
 	"shelfd/internal/config"
 	"shelfd/internal/fault"
 	"shelfd/internal/httpapi"
@@ -49,14 +48,3 @@ func (a *App) add(name string, subject any) {
 		a.closers = append(a.closers, s.Close)
 	}
 }
-
-type apiWarnings func() []api.Warning
-
-func (ask apiWarnings) Warnings(context.Context) (all []fault.Error) {
-	for _, warning := range ask() {
-		all = append(all, fault.Error{Code: warning.Code, Message: warning.Message, Fix: warning.Mend})
-	}
-	return all
-}
-
-func (a *App) addWarnings(ask apiWarnings) { a.warners = append(a.warners, ask) }

@@ -45,7 +45,7 @@ func (a *App) openWeb(context.Context) (err error) {
 	a.add("status", statusRoutes{a})
 	a.Web, err = web.New(web.Options{
 		Store: a.Store, Gate: a.Auth, Demo: a.options.Demo, Hosts: a.hostNames(), Log: a.Log,
-		Routes: append(httpapi.WebRoutes(append(a.routes, httpapi.Untyped(a.Routes()...)...)), a.options.Routes...),
+		Routes: httpapi.WebRoutes(append(a.routes, a.options.Routes...)),
 	})
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"shelfd/internal/fault"
 	"shelfd/internal/forward"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/httpapi"
@@ -32,51 +33,62 @@ type panelState struct {
 	UplinkCut bool     `json:"uplink_cut"`
 }
 
-func (c *controls) routes() []web.Route {
-	return []web.Route{
+// routes have no summaries, because the panel is no part of the API.
+func (c *controls) routes() []httpapi.Route {
+	return []httpapi.Route{
 		panelFile("panel.js", "text/javascript"),
 		panelFile("words.js", "text/javascript"),
 		panelFile("panel.css", "text/css"),
-		{Method: http.MethodGet, Path: "/demo/state", Role: web.RoleAdmin, Handler: c.show},
-		{Method: http.MethodPost, Path: "/demo/actions/{action}", Role: web.RoleAdmin, Handler: c.act},
+		httpapi.JSON("GET /demo/state", web.RoleAdmin, "", httpapi.NoInput(c.state)),
+		httpapi.JSON("POST /demo/actions/{name}", web.RoleAdmin, "", c.press),
 	}
 }
 
-func panelFile(name, mediaType string) web.Route {
-	return web.Route{Method: http.MethodGet, Path: "/demo/" + name, Role: web.RoleAdmin, Handler: func(w http.ResponseWriter, r *http.Request) error {
+func panelFile(name, mediaType string) httpapi.Route {
+	serve := func(w http.ResponseWriter, r *http.Request, _ httpapi.None) error {
 		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
 		http.ServeFileFS(w, r, panelFiles, "panel/"+name)
 		return nil
-	}}
+	}
+	return httpapi.Raw("GET /demo/"+name, web.RoleAdmin, "", mediaType, serve)
 }
 
-func (c *controls) show(w http.ResponseWriter, _ *http.Request) error {
+func (c *controls) state(context.Context) (panelState, error) {
 	holding := c.visitor.holding()
-	return httpapi.Write(w, panelState{holding, len(holding) < mostInHand, c.hardware.unplugged.Load(), c.office.cut.Load()})
+	return panelState{
+		Holding:   holding,
+		CanLift:   len(holding) < mostInHand,
+		Unplugged: c.hardware.unplugged.Load(),
+		UplinkCut: c.office.cut.Load(),
+	}, nil
 }
 
-func (c *controls) act(w http.ResponseWriter, r *http.Request) error {
-	switch action := httpapi.PathValue(r, "action"); action {
+func (c *controls) press(ctx context.Context, button httpapi.Name) (panelState, error) {
+	if err := c.act(ctx, button.Name); err != nil {
+		return panelState{}, err
+	}
+	return c.state(ctx)
+}
+
+func (c *controls) act(ctx context.Context, action string) error {
+	switch action {
 	case "lift":
 		if !c.visitor.lift(time.Now()) {
-			return httpapi.Errorf(http.StatusConflict, "there is nothing more to lift; put something back first")
+			return fault.New(fault.Conflict, "", "there is nothing more to lift").WithFix("put something back first")
 		}
 	case "put-back":
 		c.visitor.putBack(time.Now())
 	case "unplug", "plug":
-		if err := c.hardware.plug(action == "plug"); err != nil {
-			return err
-		}
+		return c.hardware.plug(action == "plug")
 	case "cut":
 		c.office.cut.Store(true)
 	case "restore":
-		if err := c.restoreUplink(r.Context()); err != nil {
-			return err
-		}
+		return c.restoreUplink(ctx)
 	default:
-		return httpapi.Errorf(http.StatusNotFound, "%.40q is not an action; use lift, put-back, unplug, plug, cut or restore", action)
+		return fault.New(fault.NotFound, "", "%.40q is not an action", action).
+			WithFix("use lift, put-back, unplug, plug, cut or restore")
 	}
-	return c.show(w, r)
+	return nil
 }
 
 // restoreUplink spares the visitor the wait for the next retry.
