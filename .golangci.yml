@@ -9,5 +9,9 @@ linters:
       ignore-rules: [mosquitto]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # These names were released by accident. Other programs should leave them alone, but we need them.
+      - linters: [staticcheck]
+        text: "SA1019: .* is deprecated: for shelfd's own use"
 formatters:
   enable: [gofmt]

@@ -16,6 +16,8 @@ type Picture struct {
 }
 
 // PictureFetch is the outcome of asking for a picture's address.
+//
+// Deprecated: for shelfd's own use.
 type PictureFetch struct {
 	URL     string
 	Picture Picture
@@ -75,6 +77,8 @@ func dropIfUnused(tx *Tx, id string) error {
 }
 
 // SavePictureFetch records a fetch, so that it is not made again.
+//
+// Deprecated: for shelfd's own use.
 func (s *Store) SavePictureFetch(ctx context.Context, f PictureFetch) error {
 	id := sql.NullString{String: f.Picture.id(), Valid: f.Fault == ""}
 	retryAt := sql.NullInt64{Int64: f.RetryAt.UnixMilli(), Valid: !f.RetryAt.IsZero()}
@@ -90,6 +94,8 @@ func (s *Store) SavePictureFetch(ctx context.Context, f PictureFetch) error {
 }
 
 // RetryPictures forgets the fetches that failed.
+//
+// Deprecated: for shelfd's own use.
 func (s *Store) RetryPictures(ctx context.Context) error {
 	return s.Write(ctx, func(tx *Tx) error {
 		_, err := tx.Exec(`DELETE FROM picture_fetches WHERE picture IS NULL`)
@@ -98,6 +104,8 @@ func (s *Store) RetryPictures(ctx context.Context) error {
 }
 
 // DropUnusedPictures frees the fetched pictures whose addresses no product has any more.
+//
+// Deprecated: for shelfd's own use.
 func (s *Store) DropUnusedPictures(ctx context.Context) error {
 	unused, err := All(ctx, s, `SELECT url, coalesce(picture, '') FROM picture_fetches
 		WHERE url NOT IN (SELECT picture_url FROM catalog WHERE picture_url IN (SELECT url FROM picture_fetches)) LIMIT 10000`,
@@ -120,6 +128,8 @@ func (s *Store) PictureBytes(ctx context.Context) (size int64, err error) {
 }
 
 // WantedPicture is a product's picture that is due to be fetched.
+//
+// Deprecated: for shelfd's own use.
 type WantedPicture struct {
 	Product int64
 	URL     string
@@ -132,12 +142,16 @@ const pictureDue = ` c.picture_url IS NOT NULL
 func scanWanted(rows *sql.Rows, w *WantedPicture) error { return rows.Scan(&w.Product, &w.URL) }
 
 // WantedShelfPictures lists the pictures that are due, of the products that the shelves hold.
+//
+// Deprecated: for shelfd's own use.
 func (s *Store) WantedShelfPictures(ctx context.Context, now time.Time, limit int) ([]WantedPicture, error) {
 	return All(ctx, s, `SELECT c.id, c.picture_url FROM (SELECT product AS value FROM items UNION SELECT product FROM scales) k
 		CROSS JOIN catalog c ON c.version = `+versionOfKey+` WHERE`+pictureDue+`LIMIT ?`, scanWanted, now.UnixMilli(), limit)
 }
 
 // WantedPictures lists the pictures that are due, of the active products after one id.
+//
+// Deprecated: for shelfd's own use.
 func (s *Store) WantedPictures(ctx context.Context, now time.Time, after int64, limit int) ([]WantedPicture, error) {
 	return All(ctx, s, `SELECT c.id, c.picture_url FROM catalog_shown c WHERE c.id > ? AND NOT c.inactive AND`+pictureDue+`ORDER BY c.id LIMIT ?`,
 		scanWanted, after, now.UnixMilli(), limit)

@@ -38,6 +38,8 @@ type Options struct {
 	// BackupDir holds the scheduled backups. Empty means a directory beside the archive.
 	BackupDir string
 	// FlushDelay is for benchmarks only. It is added to each commit, to stand in for slow flash.
+	//
+	// Deprecated: for shelfd's own use.
 	FlushDelay time.Duration
 }
 
@@ -182,6 +184,8 @@ func (s *Store) Close() error {
 
 // DB is the pool of read-only connections. It is small, and an open result pins
 // the WAL: read rows promptly, and never start a query while holding another's rows.
+//
+// Deprecated: for shelfd's own use. The tables change from one format to the next.
 func (s *Store) DB() *sql.DB { return s.reads }
 
 // Dir is the data directory.

@@ -24,6 +24,8 @@ type Row struct {
 }
 
 // Exec runs one statement.
+//
+// Deprecated: for shelfd's own use. The tables change from one format to the next.
 func (tx *Tx) Exec(query string, args ...any) (result sql.Result, err error) {
 	if statement := tx.prepare(query); statement != nil {
 		result, tx.err = statement.Exec(args...)

@@ -52,6 +52,8 @@ func (f eventFilter) passes(kind, shelf string) bool {
 }
 
 // PageLimit reads the parameter "limit". A larger one than most gives most.
+//
+// Deprecated: for shelfd's own use.
 func PageLimit(r *http.Request, usual, most int) (int, error) {
 	text := r.URL.Query().Get("limit")
 	if text == "" {
@@ -66,6 +68,8 @@ func PageLimit(r *http.Request, usual, most int) (int, error) {
 }
 
 // SeqOf gives the seq of an event that a request names, or a problem with status 410.
+//
+// Deprecated: for shelfd's own use. Call Store.SeqOf.
 func SeqOf(ctx context.Context, archive *store.Store, id string) (int64, error) {
 	seq, err := archive.SeqOf(ctx, id)
 	if errors.Is(err, store.ErrNotKept) {
