@@ -13,6 +13,7 @@ import (
 	"shelfd/events"
 	"shelfd/events/epc"
 	"shelfd/internal/fault"
+	"shelfd/internal/sqlrows"
 )
 
 // PicturePath, followed by a picture's id, is where the appliance serves it.
@@ -103,11 +104,6 @@ func (s *Store) scanPriced(rows *sql.Rows, e *Entry) error {
 	return err
 }
 
-func jsonList[T ~string | int64](values []T) string {
-	text, _ := json.Marshal(values) // Strings and integers always encode.
-	return string(text)
-}
-
 // Lookup finds the catalogue's entries for keys, and leaves out those that it
 // lacks. Each result's Key is the key asked for.
 func (s *Store) Lookup(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]Entry, error) {
@@ -116,7 +112,7 @@ func (s *Store) Lookup(ctx context.Context, keys []events.ProductKey) (map[event
 		return found, nil
 	}
 	entries, err := All(ctx, s, `SELECT k.value, `+entryColumns+` FROM json_each(?) k CROSS JOIN catalog c ON c.version = `+versionOfKey,
-		s.scanPriced, jsonList(keys))
+		s.scanPriced, sqlrows.JSONList(keys))
 	for _, e := range entries {
 		found[e.Key] = e
 	}

@@ -9,6 +9,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/fault"
+	"shelfd/internal/sqlrows"
 )
 
 // ErrCatalogBusy means that another change to the catalogue is under way.
@@ -56,7 +57,7 @@ func (s *Store) ChangeCatalog(ctx context.Context) (*CatalogChange, error) {
 // Stored gives products exactly as they are kept, to be changed and Put.
 func (c *CatalogChange) Stored(ctx context.Context, ids []int64) (map[int64]Entry, error) {
 	entries, err := All(ctx, c.store, `SELECT '', `+entryColumns+` FROM json_each(?) k CROSS JOIN catalog_shown c ON c.id = k.value`,
-		scanEntry, jsonList(ids))
+		scanEntry, sqlrows.JSONList(ids))
 	byID := make(map[int64]Entry, len(entries))
 	for _, e := range entries {
 		byID[e.ID] = e

@@ -10,6 +10,7 @@ import (
 	"shelfd/events"
 	"shelfd/events/epc"
 	"shelfd/internal/fault"
+	"shelfd/internal/sqlrows"
 	"shelfd/internal/tagid"
 )
 
@@ -69,7 +70,7 @@ func (s *Store) TagProduct(tag string) (key events.ProductKey) {
 // FirstItemTag gives the first of some tags that an item has, or empty. It is for shelfd's own use.
 func (s *Store) FirstItemTag(ctx context.Context, tags []string) (tag string, err error) {
 	err = s.reads.QueryRowContext(ctx, `SELECT coalesce(
-		(SELECT tag FROM json_each(?) c JOIN items ON tag = c.value ORDER BY c.key LIMIT 1), '')`, jsonList(tags)).Scan(&tag)
+		(SELECT tag FROM json_each(?) c JOIN items ON tag = c.value ORDER BY c.key LIMIT 1), '')`, sqlrows.JSONList(tags)).Scan(&tag)
 	return tag, err
 }
 

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
 	"shelfd/events"
+	"shelfd/internal/sqlrows"
 )
 
 // maxPageBytes ends a page of records early, so that large events cannot fill memory.
@@ -40,54 +42,41 @@ func (r Record) Event() (events.Event, error) {
 	return event, nil
 }
 
-const (
-	insertLog = `INSERT INTO log VALUES `
-	logRow    = `(?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, 0), ?)`
-	fourRows  = logRow + "," + logRow + "," + logRow + "," + logRow
-	// Rows go in eights where they can, because a statement costs about as much as a row.
-	insertEight = insertLog + fourRows + "," + fourRows
-	logColumns  = 10
-)
-
 // Append adds events to the log, and sets each one's ID, Site and Seq.
-func (tx *Tx) Append(batch []events.Event) (err error) {
-	values := make([]any, 0, 8*logColumns)
-	for len(batch) > 0 {
-		insert, rows := insertLog+logRow, 1
-		if len(batch) >= 8 {
-			insert, rows = insertEight, 8
-		}
-		values = values[:0]
-		for i := range rows {
-			if values, err = tx.appendRow(values, &batch[i], tx.head+1+int64(i)); err != nil {
+func (tx *Tx) Append(batch []events.Event) error {
+	for chunk := range slices.Chunk(batch, sqlrows.BatchRows) {
+		insert := sqlrows.NewBatch(`INSERT INTO log VALUES ROWS`)
+		for i := range chunk {
+			if err := tx.addRow(insert, &chunk[i], tx.head+1+int64(i)); err != nil {
 				return err
 			}
 		}
-		if _, err := tx.Exec(insert, values...); err != nil {
+		if err := insert.Exec(tx); err != nil {
 			return err
 		}
-		tx.head += int64(rows)
-		batch = batch[rows:]
+		tx.head += int64(len(chunk))
 	}
 	return nil
 }
 
-// appendRow stamps an event, and appends the values of its row.
-func (tx *Tx) appendRow(values []any, event *events.Event, seq int64) ([]any, error) {
+// addRow stamps an event, and adds its row to insert.
+func (tx *Tx) addRow(insert *sqlrows.Batch, event *events.Event, seq int64) error {
 	s := tx.writer.store
 	event.Seq = seq
 	event.Site = s.site
 	event.ID = s.epoch + "-" + strconv.FormatInt(seq, 10)
 	body, err := json.Marshal(event)
 	if err != nil {
-		return nil, fmt.Errorf("encode a %s event: %w", event.Kind, err)
+		return fmt.Errorf("encode a %s event: %w", event.Kind, err)
 	}
 	var gtin string
 	if event.Product != nil {
 		gtin = event.Product.GTIN
 	}
-	return append(values, seq, event.ID, event.Site, event.Time.String(), string(event.Kind),
-		event.Shelf, event.Tag, gtin, int64(event.Quantity), string(body)), nil
+	insert.Add(seq, event.ID, event.Site, event.Time.String(), string(event.Kind),
+		sqlrows.OrNull(event.Shelf), sqlrows.OrNull(event.Tag), sqlrows.OrNull(gtin),
+		sqlrows.OrNull(int64(event.Quantity)), string(body))
+	return nil
 }
 
 const selectRecords = `SELECT seq, id, site, time, kind,
@@ -110,12 +99,8 @@ func (s *Store) Before(ctx context.Context, seq int64, limit int) ([]Record, err
 
 // At gives the records with these seqs that are still kept, newest first.
 func (s *Store) At(ctx context.Context, seqs []int64) ([]Record, error) {
-	list, err := json.Marshal(seqs)
-	if err != nil {
-		return nil, err
-	}
-	const where = `WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq DESC`
-	return All(ctx, s, selectRecords+where, scanRecord, string(list))
+	const where = `WHERE seq` + sqlrows.InList + ` ORDER BY seq DESC`
+	return All(ctx, s, selectRecords+where, scanRecord, sqlrows.JSONList(seqs))
 }
 
 func (s *Store) records(ctx context.Context, where string, args ...any) iter.Seq2[Record, error] {

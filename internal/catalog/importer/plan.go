@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"shelfd/internal/catalog/upload"
+	"shelfd/internal/sqlrows"
 	"shelfd/store"
 )
 
@@ -86,13 +87,12 @@ func (p *plan) close() {
 // insertKeys runs plan.incoming for a line, or plan.existing for an id.
 func insertKeys(insert *sql.Stmt, id int64, e store.Entry) error {
 	hashed := func(text string) sql.NullInt64 { return sql.NullInt64{Int64: hash(text), Valid: text != ""} }
-	plain := func(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
 	name := e.Name
 	if name != "" {
 		name += "\x00" + e.Variant
 	}
 	// A context would cost a goroutine for each row.
-	_, err := insert.Exec(id, e.Origin, hashed(e.ShopRef), plain(e.SKU), plain(e.GTIN), hashed(name))
+	_, err := insert.Exec(id, e.Origin, hashed(e.ShopRef), sqlrows.OrNull(e.SKU), sqlrows.OrNull(e.GTIN), hashed(name))
 	return err
 }
 
@@ -117,20 +117,15 @@ func (p *plan) findDuplicates(ctx context.Context, report *Report) error {
 }
 
 func (p *plan) note(ctx context.Context, notes *upload.Notes, kind upload.Note, query string) error {
-	rows, err := p.db.QueryContext(ctx, query+` ORDER BY line`)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
+	return sqlrows.Each(ctx, p.db, query+` ORDER BY line`, func(rows *sql.Rows) error {
 		var line, first int
 		var value string
 		if err := rows.Scan(&line, &first, &value); err != nil {
 			return err
 		}
 		notes.Add(kind, line, fmt.Sprintf("%.80s is on line %d too", value, first))
-	}
-	return rows.Err()
+		return nil
+	})
 }
 
 // match pairs rows with products, one to one, by ever weaker evidence. Where
@@ -166,38 +161,29 @@ const repeated = -1
 
 // targets gives the ids of the products that the rows on some lines replace.
 func (p *plan) targets(ctx context.Context, first, last int) (map[int]int64, error) {
-	rows, err := p.db.QueryContext(ctx, `SELECT line, id FROM matches WHERE line BETWEEN ?1 AND ?2
-		UNION ALL SELECT line, ?3 FROM repeats WHERE line BETWEEN ?1 AND ?2`, first, last, repeated)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
+	const query = `SELECT line, id FROM matches WHERE line BETWEEN ?1 AND ?2
+		UNION ALL SELECT line, ?3 FROM repeats WHERE line BETWEEN ?1 AND ?2`
 	ids := map[int]int64{}
-	for rows.Next() {
+	err := sqlrows.Each(ctx, p.db, query, func(rows *sql.Rows) error {
 		var line int
 		var id int64
-		if err := rows.Scan(&line, &id); err != nil {
-			return nil, err
-		}
+		err := rows.Scan(&line, &id)
 		ids[line] = id
-	}
-	return ids, rows.Err()
+		return err
+	}, first, last, repeated)
+	return ids, err
 }
 
 // unmatched gives the next ids of products that the file lacks.
-func (p *plan) unmatched(ctx context.Context, after int64) (ids []int64, _ error) {
-	rows, err := p.db.QueryContext(ctx, `SELECT id FROM existing WHERE id > ?
-		AND NOT EXISTS (SELECT 1 FROM matches m WHERE m.id = existing.id) ORDER BY id LIMIT ?`, after, batchRows)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
+func (p *plan) unmatched(ctx context.Context, after int64) ([]int64, error) {
+	const query = `SELECT id FROM existing WHERE id > ?
+		AND NOT EXISTS (SELECT 1 FROM matches m WHERE m.id = existing.id) ORDER BY id LIMIT ?`
+	var ids []int64
+	err := sqlrows.Each(ctx, p.db, query, func(rows *sql.Rows) error {
 		var id int64
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
+		err := rows.Scan(&id)
 		ids = append(ids, id)
-	}
-	return ids, rows.Err()
+		return err
+	}, after, batchRows)
+	return ids, err
 }

@@ -15,6 +15,8 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 	"modernc.org/sqlite/vtab"
+
+	"shelfd/internal/sqlrows"
 )
 
 const (
@@ -118,17 +120,7 @@ func (c *Conn) Exec(ctx context.Context, query string, args ...any) error {
 
 // Each runs the owner's own query, which is not confined, and visits its rows.
 func (c *Conn) Each(ctx context.Context, query string, visit func(*sql.Rows) error, args ...any) error {
-	rows, err := c.conn.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := visit(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
+	return sqlrows.Each(ctx, c.conn, query, visit, args...)
 }
 
 // Close frees the connection. Close its statements first.
