@@ -181,6 +181,33 @@ func TestReadsAWorkbook(t *testing.T) {
 	require.Empty(t, left)
 }
 
+func TestAnEndlessRowIsRefusedBeforeItIsHeld(t *testing.T) {
+	for rows, cause := range map[string]string{
+		"<row>" + strings.Repeat("<c/>", 2*maxRowElements):    "a row or a list in it is too long",
+		"<row>" + strings.Repeat("<c>", 2*maxDepth):           "levels deep",
+		"<row><c><v>" + strings.Repeat("1", 2*maxTokenBytes):  "longer than 2 MiB",
+		"<row><c " + strings.Repeat(`a="" `, maxTokenBytes/4): "longer than 2 MiB",
+	} {
+		// The row is never closed, so reading it whole would give another error.
+		_, err := readAll(workbookWith(rows), Options{Sheet: "Stock"})
+		require.ErrorContains(t, err, cause)
+		require.Equal(t, fault.Unusable, fault.From(err).Kind)
+	}
+}
+
+func TestARowMayBeStyledToExcelsLastColumn(t *testing.T) {
+	got, err := readAll(workbookWith("<row><c><v>7</v></c>"+strings.Repeat(`<c s="1"/>`, 16_383)+"</row>"), Options{})
+	require.NoError(t, err)
+	require.Equal(t, [][]string{{"name", "price"}, {"7"}}, got)
+}
+
+func TestBrokenXMLIsNotTakenForTheEndOfASheet(t *testing.T) {
+	for _, rows := range []string{"<row><c><v>Tea & jam</v></c></row>", "<row><c></row>", "<!-- cut short"} {
+		_, err := readAll(workbookWith(sheetRowXML+rows), Options{})
+		require.ErrorContains(t, err, "not a sound xlsx", rows)
+	}
+}
+
 func FuzzText(f *testing.F) {
 	f.Add("name;price\r\n\"a\"\"b\";1,5\n")
 	f.Add("\xFF\xFEa\x00\t\x00")

@@ -3,28 +3,27 @@ package tabular
 import (
 	"archive/zip"
 	"bufio"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"shelfd/internal/fault"
 )
 
 const (
-	maxPartBytes  = 2 << 30
-	maxIndexBytes = 16 << 20
-	maxSheets     = 50
-	maxStrings    = 8 << 20
+	maxSheets  = 50
+	maxStrings = 8 << 20
 )
 
 // workbook streams an xlsx file. The shared strings, which hold nearly all of
-// its text, wait in a temporary file; spreadsheet libraries keep them in memory.
+// its text, wait in a temporary file.
+//
+// excelize 2.11 cannot take its place. It streams a cell either as it is shown, which rounds prices and barcodes,
+// or raw with no style, which loses dates and leading zeros. It bounds no row, and takes broken XML for the end.
 type workbook struct {
 	zip      *zip.Reader
 	formats  []numberFormat
@@ -66,11 +65,13 @@ func openWorkbook(file *io.SectionReader, opts Options) (*Table, error) {
 		return nil, fault.New(fault.Unusable, "no_sheet", "The workbook has no sheet %q.", opts.Sheet).
 			WithFix("Its sheets are: %s.", strings.Join(names, ", "))
 	}
-	if book.strings, err = os.CreateTemp(opts.TempDir, "shelfd-strings-*"); err != nil {
+	book.strings, err = os.CreateTemp(opts.TempDir, "shelfd-strings-*")
+	if err != nil {
 		return nil, fmt.Errorf("make room for the workbook's text: %w", err)
 	}
 	var best *Table
-	if err = errors.Join(book.readStrings(), book.readFormats()); err == nil {
+	err = errors.Join(book.readStrings(), book.readFormats())
+	if err == nil {
 		best, err = bestReading(tables, opts)
 	}
 	if err != nil {
@@ -82,61 +83,6 @@ func openWorkbook(file *io.SectionReader, opts Options) (*Table, error) {
 func (b *workbook) close() {
 	b.strings.Close()
 	os.Remove(b.strings.Name())
-}
-
-// part decodes one file of the archive. The budget bounds what the decoder
-// takes in, and so holds in memory, until the caller renews it.
-type part struct {
-	*xml.Decoder
-	io.Closer
-	budget *io.LimitedReader
-}
-
-func (b *workbook) open(name string) (part, error) {
-	i := slices.IndexFunc(b.zip.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, name) })
-	if i < 0 {
-		return part{}, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
-	}
-	if b.zip.File[i].UncompressedSize64 > maxPartBytes {
-		return part{}, fmt.Errorf("%s unpacks to more than 2 GiB", name)
-	}
-	file, err := b.zip.File[i].Open()
-	budget := &io.LimitedReader{R: file, N: maxIndexBytes}
-	return part{xml.NewDecoder(budget), file, budget}, err
-}
-
-func decodePart[T any](b *workbook, name string, into *T) error {
-	p, err := b.open(name)
-	if err != nil {
-		return err
-	}
-	defer p.Close()
-	return p.Decode(into)
-}
-
-// eachElement decodes the elements of one name in turn, until visit returns false.
-func eachElement[T any](b *workbook, partName, element string, visit func(T) bool) error {
-	p, err := b.open(partName)
-	if err != nil {
-		return err
-	}
-	defer p.Close()
-	for between := 0; between < 1<<20; between++ {
-		token, err := p.Token()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == element {
-			var value T
-			if err := p.DecodeElement(&value, &start); err != nil || !visit(value) {
-				return err
-			}
-			between, p.budget.N = 0, maxIndexBytes
-		}
-	}
-	return fmt.Errorf("%s holds too much besides cells", partName)
 }
 
 func (b *workbook) sheets() (visible []sheet, err error) {
@@ -180,7 +126,8 @@ func (b *workbook) sheets() (visible []sheet, err error) {
 }
 
 func (b *workbook) readStrings() error {
-	out, size := bufio.NewWriter(b.strings), 0
+	out := bufio.NewWriter(b.strings)
+	size := 0
 	err := eachElement(b, "xl/sharedStrings.xml", "si", func(text richText) bool {
 		n, _ := out.WriteString(text.String()) // Flush reports a failure.
 		size += n

@@ -46,27 +46,31 @@ func (b *workbook) rows(part string) iter.Seq2[Row, error] {
 			row.Cells, rowErr = b.cells(raw)
 			return rowErr == nil && (row.Cells == nil || yield(row, nil))
 		})
-		if err = cmp.Or(err, rowErr); err != nil {
+		if err := cmp.Or(err, rowErr); err != nil {
 			yield(Row{}, damaged(fmt.Errorf("at row %d: %w", line, err)))
 		}
 	}
 }
 
 func (b *workbook) cells(row sheetRow) (cells []string, err error) {
-	column, size := -1, 0
+	column := -1
+	size := 0
 	for _, c := range row.Cells {
 		column = max(columnOf(c.Place), column+1)
 		text, err := b.text(c)
 		if err != nil {
 			return nil, err
 		}
-		if text = trim(text); text == "" {
+		text = trim(text)
+		if text == "" {
 			continue
 		}
-		if size += len(text); size > maxRowBytes || column >= maxColumns {
+		size += len(text)
+		if size > maxRowBytes || column >= maxColumns {
 			return nil, fmt.Errorf("it has more than %d columns or 1 MiB", maxColumns)
 		}
-		cells = append(append(cells, make([]string, column-len(cells))...), text)
+		cells = append(cells, make([]string, column-len(cells))...)
+		cells = append(cells, text)
 	}
 	return cells, nil
 }
