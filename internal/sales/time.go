@@ -32,7 +32,8 @@ func parseTime(text string, zone *time.Location) (time.Time, bool) {
 	}
 	year, month, day := number(d[1]+d[4]), number(d[2]+d[6]), number(d[3]+d[7])
 	if year < 100 {
-		if year, day = 2000+day%100, year; d[5] != "." && month != day && day <= 12 {
+		year, day = 2000+day%100, year
+		if d[5] != "." && month != day && day <= 12 {
 			if month <= 12 {
 				return time.Time{}, false
 			}

@@ -35,7 +35,8 @@ func ParseMapping(pairs []string) (Mapping, error) {
 		}
 		field = strings.ToLower(strings.TrimSpace(field))
 		columns := mapping[field]
-		if column = strings.TrimSpace(column); column != "" {
+		column = strings.TrimSpace(column)
+		if column != "" {
 			columns = append(columns, column)
 		}
 		mapping[field] = columns

@@ -46,7 +46,7 @@ func encodingOf(file *io.SectionReader) string {
 
 // mostlyUTF8 allows for a character that an export cut in half.
 func mostlyUTF8(text []byte) bool {
-	sound, broken := 0, 0
+	var sound, broken int
 	for _, c := range string(text) {
 		if c == utf8.RuneError {
 			broken++
@@ -61,7 +61,7 @@ func mostlyUTF8(text []byte) bool {
 // is a kanji too. Real Japanese characters stand next to each other.
 func readsAsJapanese(text []byte) bool {
 	decoded, _ := japanese.ShiftJIS.NewDecoder().Bytes(text)
-	joined, alone, broken, run := 0, 0, 0, 0
+	var joined, alone, broken, run int
 	for _, c := range string(decoded) + "\n" {
 		switch {
 		case c == utf8.RuneError:
@@ -69,9 +69,11 @@ func readsAsJapanese(text []byte) bool {
 		case c >= utf8.RuneSelf:
 			run++
 		case run == 1:
-			alone, run = alone+1, 0
+			alone++
+			run = 0
 		default:
-			joined, run = joined+run, 0
+			joined += run
+			run = 0
 		}
 	}
 	// Accented small letters are the lead bytes of rare kanji only.

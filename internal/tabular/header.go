@@ -44,7 +44,8 @@ func try(t *Table, opts Options) reading {
 	var head []Row
 	size := 0
 	for row, err := range t.rows {
-		if r.err = err; err != nil || len(head) == headRows+sampleRows || size > sampleBytes {
+		r.err = err
+		if err != nil || len(head) == headRows+sampleRows || size > sampleBytes {
 			break
 		}
 		if row.Line >= opts.HeaderRow {

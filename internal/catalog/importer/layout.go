@@ -108,11 +108,13 @@ func (l *layout) findOptions() {
 
 func (l *layout) findShop() {
 	if token := l.named("token", "トークン"); token >= 0 && l.named("variation name", "バリエーション名") >= 0 {
-		l.shop, l.ref = square, token
+		l.shop = square
+		l.ref = token
 		return
 	}
 	if handle := l.named("handle", "url handle"); handle >= 0 && (len(l.options) > 0 || l.named("variant price", "variant sku", "url handle") >= 0) {
-		l.shop, l.ref = shopify, handle
+		l.shop = shopify
+		l.ref = handle
 		// What is not published online may still be sold in the store.
 		l.release(l.named("published"))
 		// A shop's own "Type" is shorter than Shopify's taxonomy, which becomes the fallback.

@@ -12,12 +12,15 @@ import (
 // merge lays what the file says over a stored product. What the file has no column for stays.
 func (l *layout) merge(old, row store.Entry) store.Entry {
 	e := old
-	e.Origin, e.ShopRef = row.Origin, cmp.Or(row.ShopRef, old.ShopRef)
+	e.Origin = row.Origin
+	e.ShopRef = cmp.Or(row.ShopRef, old.ShopRef)
 	// A code that is missing or destroyed never wipes out a good one.
-	if e.SKU = cmp.Or(row.SKU, old.SKU); row.GTIN != "" {
+	e.SKU = cmp.Or(row.SKU, old.SKU)
+	if row.GTIN != "" {
 		e.GTIN, e.OtherGTIN = row.GTIN, row.OtherGTIN
 	}
-	e.Name, e.Variant = cmp.Or(row.Name, old.Name), cmp.Or(row.Variant, old.Variant)
+	e.Name = cmp.Or(row.Name, old.Name)
+	e.Variant = cmp.Or(row.Variant, old.Variant)
 	take := func(field string, into *string, value string) {
 		if l.columns.Has(field) {
 			*into = value

@@ -113,7 +113,8 @@ func (r *rowReader) family(row tabular.Row) (tabular.Row, bool) {
 
 func (r *rowReader) remember(key string, row tabular.Row) {
 	if r.families == nil || len(r.families) == maxFamilies {
-		r.older, r.families = r.families, map[string]tabular.Row{}
+		r.older = r.families
+		r.families = map[string]tabular.Row{}
 	}
 	if key != "" {
 		kept := tabular.Row{Cells: make([]string, len(row.Cells))}
@@ -132,12 +133,14 @@ func (r *rowReader) isPictureRow(row tabular.Row) bool {
 func (r *rowReader) readTexts(c *candidate, row, family tabular.Row) {
 	get := func(field string) string { return cmp.Or(r.columns.Get(row, field), r.columns.Get(family, field)) }
 	short := func(text string) string {
-		if text = oneLine(text); len(text) > catalog.MaxText {
+		text = oneLine(text)
+		if len(text) > catalog.MaxText {
 			r.report.Warnings.Add(noteShortened, row.Line, text)
 		}
 		return clip(text, catalog.MaxText)
 	}
-	c.Name, c.Variant = short(get(fieldName)), short(r.variant(row))
+	c.Name = short(get(fieldName))
+	c.Variant = short(r.variant(row))
 	c.Brand, c.Category = short(get(fieldBrand)), short(get(fieldCategory))
 	c.Description = clip(plainText(get(fieldDescription)), catalog.MaxDescription)
 	c.PictureURL = firstAddress(get(fieldPicture))
@@ -193,7 +196,8 @@ func (r *rowReader) isInactive(cell string) bool {
 func (r *rowReader) readCodes(c *candidate, row tabular.Row) string {
 	skuCell, cell := r.columns.Get(row, fieldSKU), r.columns.Get(row, fieldGTIN)
 	sku, destroyed := notation.Code(skuCell)
-	if c.SKU = clip(sku, catalog.MaxText); destroyed && skuCell != cell {
+	c.SKU = clip(sku, catalog.MaxText)
+	if destroyed && skuCell != cell {
 		r.report.Warnings.Add(noteDestroyedSKU, row.Line, skuCell)
 	}
 	if cell == "" {

@@ -12,7 +12,8 @@ import (
 )
 
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }), " ")
+	isBlank := func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }
+	return strings.Join(strings.FieldsFunc(text, isBlank), " ")
 }
 
 // clip cuts text to a size, between characters.
@@ -27,6 +28,7 @@ func clip(text string, size int) string {
 }
 
 // plainText takes the words out of a web shop's HTML, a paragraph a line.
+// k3a/html2text 1.5 would lose words: all that follows a bare "<", and the text of each link.
 func plainText(source string) string {
 	// WooCommerce writes a line break as a backslash and an n.
 	source = strings.ReplaceAll(source, `\n`, "\n")
@@ -34,7 +36,8 @@ func plainText(source string) string {
 		return source
 	}
 	var text strings.Builder
-	tokens, hidden := html.NewTokenizer(strings.NewReader(source)), false
+	var hidden bool
+	tokens := html.NewTokenizer(strings.NewReader(source))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		if kind == html.TextToken && !hidden {
 			text.Write(tokens.Text())
@@ -60,7 +63,8 @@ func firstAddress(cell string) string {
 	for _, separator := range []string{", ", ",http", "|", "\n"} {
 		cell, _, _ = strings.Cut(cell, separator)
 	}
-	if cell = strings.TrimSpace(cell); !catalog.IsWebAddress(cell) {
+	cell = strings.TrimSpace(cell)
+	if !catalog.IsWebAddress(cell) {
 		return ""
 	}
 	return cell

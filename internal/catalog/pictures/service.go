@@ -121,7 +121,8 @@ func (s *Service) turn(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 	if len(wanted) == 0 {
-		s.after, s.nextWalk = 0, s.now().Add(retryAfter)
+		s.after = 0
+		s.nextWalk = s.now().Add(retryAfter)
 		return false, nil
 	}
 	s.after = wanted[len(wanted)-1].Product
@@ -141,11 +142,13 @@ func (s *Service) fetch(ctx context.Context, wanted []store.WantedPicture, perce
 		}
 		asked[w.URL] = true
 		picture, failure := download(ctx, s.client, w.URL)
-		outcome, passing := store.PictureFetch{URL: w.URL, Picture: picture}, false
+		outcome := store.PictureFetch{URL: w.URL, Picture: picture}
+		var passing bool
 		if failure != nil {
 			outcome.Fault, passing = explain(failure)
 		}
-		if more = more || !passing; passing {
+		more = more || !passing
+		if passing {
 			outcome.RetryAt = s.now().Add(retryAfter)
 		}
 		room -= int64(len(picture.Bytes))
