@@ -54,3 +54,13 @@ export function newest(load) {
     return latest;
   };
 }
+
+/** Gets a route for one query after another. Each call aborts the one before, which then gets the newest answer too. */
+export function searchOf(route) {
+  let controller;
+  return newest((query) => {
+    controller?.abort();
+    controller = new AbortController();
+    return request('GET', route, { query, signal: controller.signal });
+  });
+}

@@ -1,6 +1,6 @@
 // Finds a product by name, SKU or barcode. The address holds the search and the chosen product.
 
-import { get, newest } from '../lib/api.js';
+import { searchOf } from '../lib/api.js';
 import { fill, h, icon, keyedList, throttle } from '../lib/dom.js';
 import { searchBox } from '../lib/forms.js';
 import { t } from '../lib/i18n.js';
@@ -27,10 +27,10 @@ export default function (root) {
   const detail = productDetail({ shelfName: (id) => floor?.shelf(id)?.name ?? id, back: () => choose(null) });
   const box = searchBox(t('search'), search, { value: asked('q') });
   const layout = h('.finder', h('.found.stack', box, list, hint), detail.element);
-  const find = newest((text) => get('/find', { q: text }));
+  const find = searchOf('/find');
 
   async function loadResults() {
-    shown = (await find(asked('q'))).found;
+    shown = (await find({ q: asked('q') })).found;
     const text = asked('q');
     list.hidden = shown.length === 0;
     hint.hidden = !list.hidden;

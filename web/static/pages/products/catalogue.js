@@ -1,6 +1,6 @@
 // The list of products, with its search.
 
-import { get, newest, post } from '../../lib/api.js';
+import { get, newest, post, searchOf } from '../../lib/api.js';
 import { h, keyedList } from '../../lib/dom.js';
 import { searchBox } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
@@ -19,7 +19,8 @@ export function catalogueView({ importButton }) {
     ? empty({ icon: 'find', tone: 'neutral', title: t('no_match', { text }), text: t('no_match.text') })
     : empty({ icon: 'products', title: t('none'), text: t('none.text'), action: importButton() })));
   const showTrouble = keyedList(trouble, () => 'pictures', (pictures) => failedPictures(pictures, reload));
-  const load = newest(() => Promise.all([get('/products', { q: words, ...pages.query() }), get('/catalog/pictures')]));
+  const find = searchOf('/products');
+  const load = newest(() => Promise.all([find({ q: words, ...pages.query() }), get('/catalog/pictures')]));
 
   async function reload() {
     const [page, { failed, faults }] = await load();

@@ -1,6 +1,6 @@
 // The tags that name no known product, and those that were tied to one.
 
-import { del, get, newest, path, put } from '../../lib/api.js';
+import { del, get, newest, path, put, searchOf } from '../../lib/api.js';
 import { fill, h, keyedList } from '../../lib/dom.js';
 import { confirm, dialog, searchBox } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
@@ -61,7 +61,7 @@ function unknownRow({ tag, product, shelf, state, count }, reload) {
 
 function chooseProduct(tag, onchange) {
   const results = h('ul.product-list');
-  const load = newest((q) => get('/products', { q, limit: MOST_CHOICES }));
+  const load = searchOf('/products');
   async function tie(product) {
     await put(path`/ties/${tag}`, { key: product.key });
     opened.close();
@@ -69,7 +69,7 @@ function chooseProduct(tag, onchange) {
     await onchange();
   }
   async function list(text) {
-    const products = (await load(text)).products ?? [];
+    const products = (await load({ q: text, limit: MOST_CHOICES })).products ?? [];
     fill(results, products.map((product) => h('li', productRow(product, () => tie(product).catch(toastFault)))),
       products.length === 0 && h('li.muted', t('tie.no_match')));
   }

@@ -1,6 +1,6 @@
 // The shelves: their names, their antennas, and what a scale holds.
 
-import { del, get, newest, path } from '../../lib/api.js';
+import { del, path, searchOf } from '../../lib/api.js';
 import { debounce, fill, h, keyedList } from '../../lib/dom.js';
 import { declaredBadge, iconButton } from '../../lib/entry.js';
 import { checkbox, confirm, dialog, field, select } from '../../lib/forms.js';
@@ -77,9 +77,9 @@ function antennaChoices(rig, shelf) {
 
 function scaleFields(shelf) {
   const suggestions = h('datalist', { id: 'scale-products' });
-  const search = newest((q) => get('/products', { q, limit: SUGGESTIONS }));
+  const search = searchOf('/products');
   async function suggest() {
-    const { products } = await search(product.value).catch(() => ({}));
+    const { products } = await search({ q: product.value, limit: SUGGESTIONS }).catch(() => ({}));
     fill(suggestions, (products ?? []).map((each) => h('option', { value: barcode(each.gtin) || each.key }, productName(each))));
   }
   const product = plainInput('product', shelf.product, { list: suggestions.id, maxlength: 200, oninput: debounce(suggest), onfocus: suggest });

@@ -1,6 +1,6 @@
 // The editor of a shelf's plan: which products belong there, and how many.
 
-import { get, newest, path, put } from '../../lib/api.js';
+import { path, put, searchOf } from '../../lib/api.js';
 import { fill, h } from '../../lib/dom.js';
 import { dialog, searchBox } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
@@ -65,8 +65,8 @@ function planLine(product, target, list, removed) {
 
 function productPicker(picked) {
   const results = h('.stack.tight');
-  const find = newest((text) => get('/find', { q: text }));
-  const box = searchBox(t('plan.add'), (text) => find(text).then(({ found }) => {
+  const find = searchOf('/find');
+  const box = searchBox(t('plan.add'), (text) => find({ q: text }).then(({ found }) => {
     const offers = found.filter(({ product }) => product.key).slice(0, MAX_OFFERED).map(({ product }) => button(productName(product), { icon: 'plus', onclick: () => pick(product) }));
     fill(results, offers, text && offers.length === 0 && h('p.muted', t('plan.no_match'))).scrollIntoView({ block: 'nearest' });
   }, toastFault));
