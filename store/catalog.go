@@ -4,14 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/text/unicode/norm"
-
 	"shelfd/events"
-	"shelfd/events/epc"
 	"shelfd/internal/fault"
 	"shelfd/internal/sqlrows"
 )
@@ -111,8 +107,9 @@ func (s *Store) Lookup(ctx context.Context, keys []events.ProductKey) (map[event
 	if len(keys) == 0 {
 		return found, nil
 	}
-	entries, err := All(ctx, s, `SELECT k.value, `+entryColumns+` FROM json_each(?) k CROSS JOIN catalog c ON c.version = `+versionOfKey,
-		s.scanPriced, sqlrows.JSONList(keys))
+	const query = `SELECT k.value, ` + entryColumns + `
+		FROM json_each(?) k CROSS JOIN catalog c ON c.version = ` + versionOfKey
+	entries, err := All(ctx, s, query, s.scanPriced, sqlrows.JSONList(keys))
 	for _, e := range entries {
 		found[e.Key] = e
 	}
@@ -131,7 +128,9 @@ func (s *Store) Products(ctx context.Context, keys []events.ProductKey) (map[eve
 
 // Keys lists every key under which an item of this product may be tracked.
 func (e Entry) Keys() (keys []events.ProductKey) {
-	for _, key := range []events.ProductKey{events.ProductKey(e.GTIN), events.ProductKey(e.OtherGTIN), events.SKUKey(e.SKU), e.nameKey} {
+	for _, key := range []events.ProductKey{
+		events.ProductKey(e.GTIN), events.ProductKey(e.OtherGTIN), events.SKUKey(e.SKU), e.nameKey,
+	} {
 		if key != "" && key != events.SKUKey("") {
 			keys = append(keys, key)
 		}
@@ -158,47 +157,4 @@ func (s *Store) CountProducts(ctx context.Context) (n int, err error) {
 		- (SELECT count(*) FROM catalog WHERE version > m.version)
 		- (SELECT count(*) FROM catalog WHERE replaced_by <= m.version) FROM catalog_mark m`).Scan(&n)
 	return n, err
-}
-
-const maxSearchWords = 8
-
-// Entries gives, in the order of their ids, the products after one id that hold every word of text.
-func (s *Store) Entries(ctx context.Context, text string, after int64, limit int) ([]Entry, error) {
-	query, args := selectEntries+`WHERE c.id > ?`, []any{after}
-	words := strings.Fields(foldText(text))
-	for _, word := range words[:min(len(words), maxSearchWords)] {
-		if gtin, err := epc.GTIN(word); err == nil && len(word) == 8 {
-			// A UPC-E is no part of its own GTIN.
-			query, args = query+` AND (instr(c.folded, ?) OR c.gtin = ?)`, append(args, word, gtin)
-		} else {
-			query, args = query+` AND instr(c.folded, ?)`, append(args, word)
-		}
-	}
-	return All(ctx, s, query+` ORDER BY c.id LIMIT ?`, s.scanPriced, append(args, limit)...)
-}
-
-// SearchProducts finds products by words of their name or brand, by SKU or by barcode. An exact SKU comes first.
-func (s *Store) SearchProducts(ctx context.Context, text string, limit int) ([]events.Product, error) {
-	exact, err := All(ctx, s, selectEntries+`WHERE c.sku = ?`+preferred, s.scanPriced, strings.TrimSpace(text))
-	if err != nil {
-		return nil, err
-	}
-	others, err := s.Entries(ctx, text, 0, limit)
-	products := []events.Product{}
-	for i, e := range append(exact, others...) {
-		if len(products) < limit && (i == 0 || len(exact) == 0 || e.ID != exact[0].ID) {
-			products = append(products, e.Product)
-		}
-	}
-	return products, err
-}
-
-// foldText drops case, width and accents, so that "creme" finds "Crème".
-func foldText(text string) string {
-	return strings.Map(func(c rune) rune {
-		if c >= 0x300 && c <= 0x36F {
-			return -1
-		}
-		return c
-	}, strings.ToLower(norm.NFKD.String(text)))
 }

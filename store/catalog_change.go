@@ -56,8 +56,8 @@ func (s *Store) ChangeCatalog(ctx context.Context) (*CatalogChange, error) {
 
 // Stored gives products exactly as they are kept, to be changed and Put.
 func (c *CatalogChange) Stored(ctx context.Context, ids []int64) (map[int64]Entry, error) {
-	entries, err := All(ctx, c.store, `SELECT '', `+entryColumns+` FROM json_each(?) k CROSS JOIN catalog_shown c ON c.id = k.value`,
-		scanEntry, sqlrows.JSONList(ids))
+	const query = `SELECT '', ` + entryColumns + ` FROM json_each(?) k CROSS JOIN catalog_shown c ON c.id = k.value`
+	entries, err := All(ctx, c.store, query, scanEntry, sqlrows.JSONList(ids))
 	byID := make(map[int64]Entry, len(entries))
 	for _, e := range entries {
 		byID[e.ID] = e
@@ -94,30 +94,44 @@ func (c *CatalogChange) Put(ctx context.Context, e Entry) (int64, error) {
 		e.ShopRef, e.GTIN, e.OtherGTIN, e.SKU, string(e.nameKey), e.Name, e.Variant,
 		e.Price, e.SalePrice, e.Currency, e.Brand, e.Category, e.PictureURL, e.Description,
 	} {
-		if c.bytes += len(text); text == "" {
-			values = append(values, nil)
-		} else {
-			values = append(values, text)
-		}
+		c.bytes += len(text)
+		values = append(values, sqlrows.OrNull(text))
 	}
+	c.bytes += len(attributes)
 	c.pending = append(c.pending, versionRow{c.last, e.version, values})
-	if c.bytes += len(attributes); len(c.pending) < sliceRows && c.bytes < sliceBytes {
+	if len(c.pending) < sliceRows && c.bytes < sliceBytes {
 		return e.ID, nil
 	}
 	return e.ID, c.store.Write(ctx, c.writePending)
 }
 
-func (c *CatalogChange) writePending(tx *Tx) (err error) {
+func (c *CatalogChange) writePending(tx *Tx) error {
+	replace := sqlrows.NewBatch(`UPDATE catalog SET replaced_by = r.column2
+		FROM (VALUES ROWS) r WHERE version = r.column1`)
+	insert := sqlrows.NewBatch(`INSERT INTO catalog (version, id, origin, inactive, folded, attributes,
+		shop_ref, gtin, other_gtin, sku, name_key, name, variant,
+		price, sale_price, currency, brand, category, picture_url, description) VALUES ROWS`)
+	var versions []int64
 	for _, row := range c.pending {
 		if row.replaces != 0 {
-			_, _ = tx.Exec(`UPDATE catalog SET replaced_by = ? WHERE version = ?`, row.version, row.replaces) // The insert reports a failure.
+			replace.Add(row.replaces, row.version)
 		}
-		_, err = tx.Exec(`INSERT INTO catalog (version, id, origin, inactive, folded, attributes, shop_ref, gtin, other_gtin, sku, name_key,
-			name, variant, price, sale_price, currency, brand, category, picture_url, description)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, row.values...)
+		insert.Add(row.values...)
+		versions = append(versions, row.version)
 	}
-	c.pending, c.bytes = c.pending[:0], 0
-	return err
+	c.pending = c.pending[:0]
+	c.bytes = 0
+	if err := replace.Exec(tx); err != nil {
+		return err
+	}
+	if err := insert.Exec(tx); err != nil {
+		return err
+	}
+	ids, err := productsToReindex(tx, sqlrows.JSONList(versions))
+	if err != nil {
+		return err
+	}
+	return reindex(tx, ids)
 }
 
 // Publish shows everything that was Put.
@@ -139,26 +153,48 @@ func (c *CatalogChange) Close(ctx context.Context) {
 
 // tidy removes the versions that were never published, and those that have been replaced.
 func (c *CatalogChange) tidy(ctx context.Context) error {
-	for _, step := range []struct{ action, stale string }{
-		{`UPDATE catalog SET replaced_by = NULL`, `replaced_by >`},
-		{`DELETE FROM catalog`, `version >`},
-		{`DELETE FROM catalog`, `replaced_by <=`},
-	} {
-		statement := step.action + ` WHERE version IN (SELECT version FROM catalog WHERE ` + step.stale + ` (SELECT version FROM catalog_mark) LIMIT ?)`
-		for rows := int64(sliceRows); rows == sliceRows; {
-			err := c.store.Write(ctx, func(tx *Tx) error {
-				result, err := tx.Exec(statement, sliceRows)
-				if err == nil {
-					rows, err = result.RowsAffected()
-				}
-				return err
-			})
-			if err != nil {
+	if err := c.eachSlice(ctx, `replaced_by >`, restoreVersions); err != nil {
+		return err
+	}
+	if err := c.eachSlice(ctx, `version >`, deleteVersions); err != nil {
+		return err
+	}
+	return c.eachSlice(ctx, `replaced_by <=`, deleteVersions)
+}
+
+// eachSlice gives change the versions that compare so with the mark, as JSON, a commit at a time until none is left.
+func (c *CatalogChange) eachSlice(ctx context.Context, comparison string, change func(*Tx, string) error) error {
+	query := `SELECT count(*), json_group_array(version)
+		FROM (SELECT version FROM catalog WHERE ` + comparison + ` (SELECT version FROM catalog_mark) LIMIT ?)`
+	for count := sliceRows; count == sliceRows; {
+		err := c.store.Write(ctx, func(tx *Tx) error {
+			var versions string
+			if err := tx.QueryRow(query, sliceRows).Scan(&count, &versions); err != nil || count == 0 {
 				return err
 			}
+			return change(tx, versions)
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func restoreVersions(tx *Tx, versions string) error {
+	_, err := tx.Exec(`UPDATE catalog SET replaced_by = NULL WHERE version`+sqlrows.InList, versions)
+	return err
+}
+
+func deleteVersions(tx *Tx, versions string) error {
+	ids, err := productsToReindex(tx, versions)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec(`DELETE FROM catalog WHERE version`+sqlrows.InList, versions); err != nil {
+		return err
+	}
+	return reindex(tx, ids)
 }
 
 // Same says whether two entries hold the same facts.
@@ -227,6 +263,9 @@ func (s *Store) DeleteProduct(ctx context.Context, id int64) error {
 	}
 	return s.Write(ctx, func(tx *Tx) error {
 		if _, err := tx.Exec(`DELETE FROM catalog WHERE id = ?`, id); err != nil {
+			return err
+		}
+		if err := reindex(tx, sqlrows.JSONList([]int64{id})); err != nil {
 			return err
 		}
 		return dropUpload(tx, id)

@@ -85,6 +85,7 @@ func TestNothingElseCanBeReadOrDone(t *testing.T) {
 		"SELECT * FROM settings", "SELECT count(*) FROM shelfd.SETTINGS",
 		"WITH products AS (SELECT value FROM settings) SELECT * FROM products",
 		"SELECT 1 FROM (SELECT 'epoch' AS key) NATURAL JOIN settings",
+		"SELECT count(*) FROM shelfd.catalog_search", "SELECT rowid FROM shelfd.catalog_search('a')",
 		"SELECT * FROM shelfd.sqlite_schema", "SELECT * FROM pragma_database_list", "SELECT count(*) FROM pragma_table_list",
 		"SELECT data FROM sqlite_dbpage('shelfd')", "SELECT * FROM 'dbstat'",
 	} {
