@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"shelfd/events"
+	"shelfd/internal/sqlrows"
 )
 
 // lookupSize bounds how many full catalogue entries are in memory at once.
@@ -68,11 +69,12 @@ func (s *Service) describeProducts(ctx context.Context, products []*events.Produ
 
 func (s *Service) namesFromEvents(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]productName, error) {
 	names := map[events.ProductKey]productName{}
-	return names, eachRow(ctx, s.store.DB(), func(rows *sql.Rows) error {
+	const query = `SELECT product, name, variant FROM report_names WHERE product` + sqlrows.InList
+	return names, sqlrows.Each(ctx, s.store.DB(), query, func(rows *sql.Rows) error {
 		var key events.ProductKey
 		var known productName
 		err := rows.Scan(&key, &known.name, &known.variant)
 		names[key] = known
 		return err
-	}, `SELECT product, name, variant FROM report_names WHERE product`+inList, jsonList(keys))
+	}, sqlrows.JSONList(keys))
 }

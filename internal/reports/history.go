@@ -8,6 +8,7 @@ import (
 	"hash/fnv"
 
 	"shelfd/events"
+	"shelfd/internal/sqlrows"
 	"shelfd/store"
 )
 
@@ -69,10 +70,10 @@ func (s *Service) History(ctx context.Context, about Subject, before int64, limi
 	for block := blockOf(oldest); block <= blockOf(min(before, s.store.Head())); block++ {
 		blocks = append(blocks, block)
 	}
-	const indexed = `SELECT seq FROM history WHERE block` + inList + ` AND subject = ? AND seq BETWEEN ? AND ?
+	const indexed = `SELECT seq FROM history WHERE block` + sqlrows.InList + ` AND subject = ? AND seq BETWEEN ? AND ?
 		ORDER BY block DESC, seq DESC LIMIT ?`
 	scan := func(rows *sql.Rows, seq *int64) error { return rows.Scan(seq) }
-	seqs, err := store.All(ctx, s.store, indexed, scan, jsonList(blocks), int64(about), oldest, before-1, limit)
+	seqs, err := store.All(ctx, s.store, indexed, scan, sqlrows.JSONList(blocks), int64(about), oldest, before-1, limit)
 	if err != nil {
 		return history, fmt.Errorf("read the history: %w", err)
 	}

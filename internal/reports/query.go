@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/sqlrows"
 )
 
 // MaxRows is the most rows in one ranked list.
@@ -83,22 +84,24 @@ func scanFigures[K string | Day](rows *sql.Rows) (key K, f Figures, err error) {
 	return key, f, err
 }
 
-func sumBy(ctx context.Context, db querier, by dimension, period Period) (map[string]Figures, error) {
+func sumBy(ctx context.Context, db sqlrows.Querier, by dimension, period Period) (map[string]Figures, error) {
 	sums := map[string]Figures{}
-	return sums, eachRow(ctx, db, func(rows *sql.Rows) error {
+	const query = `SELECT key, ` + figureColumns + ` FROM report_totals WHERE dimension = ? AND period` + sqlrows.InList
+	return sums, sqlrows.Each(ctx, db, query, func(rows *sql.Rows) error {
 		key, figures, err := scanFigures[string](rows)
 		sums[key] = sums[key].plus(figures)
 		return err
-	}, `SELECT key, `+figureColumns+` FROM report_totals WHERE dimension = ? AND period`+inList, string(by), jsonList(period.cover()))
+	}, string(by), sqlrows.JSONList(period.cover()))
 }
 
-func dayRows(ctx context.Context, db querier, period Period) ([]DayRow, error) {
+func dayRows(ctx context.Context, db sqlrows.Querier, period Period) ([]DayRow, error) {
 	sums := map[Day]Figures{}
-	err := eachRow(ctx, db, func(rows *sql.Rows) error {
+	const query = `SELECT period, ` + figureColumns + ` FROM report_totals WHERE dimension = ? AND period BETWEEN ? AND ?`
+	err := sqlrows.Each(ctx, db, query, func(rows *sql.Rows) error {
 		day, figures, err := scanFigures[Day](rows)
 		sums[day] = figures
 		return err
-	}, `SELECT period, `+figureColumns+` FROM report_totals WHERE dimension = ? AND period BETWEEN ? AND ?`,
+	},
 		string(byStore), int(period.From), int(period.To))
 	var days []DayRow
 	for day := period.From; day <= period.To; day = day.plus(1) {
@@ -108,11 +111,12 @@ func dayRows(ctx context.Context, db querier, period Period) ([]DayRow, error) {
 }
 
 // addOutages adds the outages that have not ended, and returns their products.
-func (s *Service) addOutages(ctx context.Context, db querier, period Period, sums map[string]Figures) (map[string]bool, error) {
+func (s *Service) addOutages(ctx context.Context, db sqlrows.Querier, period Period, sums map[string]Figures) (map[string]bool, error) {
 	outNow := map[string]bool{}
 	now := s.options.Now()
 	zone := s.storeZone()
-	return outNow, eachRow(ctx, db, func(rows *sql.Rows) error {
+	const query = `SELECT product, since_ms FROM report_stock WHERE shelves = 0`
+	return outNow, sqlrows.Each(ctx, db, query, func(rows *sql.Rows) error {
 		var product string
 		var since int64
 		if err := rows.Scan(&product, &since); err != nil {
@@ -125,12 +129,14 @@ func (s *Service) addOutages(ctx context.Context, db querier, period Period, sum
 			}
 		})
 		return nil
-	}, `SELECT product, since_ms FROM report_stock WHERE shelves = 0`)
+	})
 }
 
-func pairRows(ctx context.Context, db querier, period Period, limit int) ([]PairRow, error) {
+func pairRows(ctx context.Context, db sqlrows.Querier, period Period, limit int) ([]PairRow, error) {
 	pairs := []PairRow{}
-	err := eachRow(ctx, db, func(rows *sql.Rows) error {
+	const query = `SELECT a, b, sum(visits) AS together, sum(a_wins), sum(b_wins) FROM report_pairs
+		WHERE period` + sqlrows.InList + ` GROUP BY a, b ORDER BY together DESC, a, b LIMIT ?`
+	err := sqlrows.Each(ctx, db, query, func(rows *sql.Rows) error {
 		var pair PairRow
 		err := rows.Scan(&pair.A.Key, &pair.B.Key, &pair.Visits, &pair.AWins, &pair.BWins)
 		if pair.BWins > pair.AWins {
@@ -138,7 +144,6 @@ func pairRows(ctx context.Context, db querier, period Period, limit int) ([]Pair
 		}
 		pairs = append(pairs, pair)
 		return err
-	}, `SELECT a, b, sum(visits) AS together, sum(a_wins), sum(b_wins) FROM report_pairs
-		WHERE period`+inList+` GROUP BY a, b ORDER BY together DESC, a, b LIMIT ?`, jsonList(period.cover()), limit)
+	}, sqlrows.JSONList(period.cover()), limit)
 	return pairs, err
 }

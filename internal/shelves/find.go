@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shelfd/events"
+	"shelfd/internal/sqlrows"
 	"shelfd/store"
 )
 
@@ -134,7 +135,7 @@ func (s *Service) withAliases(ctx context.Context, key events.ProductKey) (produ
 
 func (s *Service) sightings(ctx context.Context, current *view, keys []events.ProductKey) ([]Sighting, error) {
 	items, err := store.All(ctx, s.archive, selectItems+`WHERE product IN (SELECT value FROM json_each(?)) ORDER BY state = 'sold', since DESC LIMIT ?`,
-		scanItem, jsonList(keys), maxItemsListed)
+		scanItem, sqlrows.JSONList(keys), maxItemsListed)
 	if err != nil {
 		return nil, err
 	}

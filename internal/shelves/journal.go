@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/sqlrows"
 	"shelfd/store"
 )
 
@@ -151,7 +152,7 @@ func (j *journal) save(tx *store.Tx, alerts []events.Event, products []events.Pr
 			_, _ = tx.Exec(`INSERT OR IGNORE INTO open_alerts VALUES (?, ?)`, alert.Seq, jsonText(alert))
 		}
 	}
-	_, _ = tx.Exec(`DELETE FROM open_alerts WHERE seq NOT IN (SELECT value FROM json_each(?))`, jsonList(open))
+	_, _ = tx.Exec(`DELETE FROM open_alerts WHERE seq NOT IN (SELECT value FROM json_each(?))`, sqlrows.JSONList(open))
 	for _, key := range products {
 		_, _ = tx.Exec(`INSERT OR REPLACE INTO heard_products VALUES (?, ?)`, string(key), jsonText(j.heard[key]))
 	}

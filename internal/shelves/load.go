@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/sqlrows"
 	"shelfd/store"
 )
 
@@ -48,7 +49,7 @@ func (s *Service) loadChanges(ctx context.Context, news []events.Event) error {
 		readers = readers || event.Reader != "" || mayBeBack
 		alerts = alerts || event.Kind == events.Alert
 	}
-	items, err := store.All(ctx, s.archive, selectItems+`WHERE tag IN (SELECT value FROM json_each(?)) AND state != 'sold'`, scanItem, jsonList(tags))
+	items, err := store.All(ctx, s.archive, selectItems+`WHERE tag IN (SELECT value FROM json_each(?)) AND state != 'sold'`, scanItem, sqlrows.JSONList(tags))
 	for _, item := range items {
 		m.place(item)
 	}
@@ -105,10 +106,4 @@ func scanJSON[T any](rows *sql.Rows, value *T) error {
 		return err
 	}
 	return json.Unmarshal(body, value)
-}
-
-// jsonList passes a list to SQL as one parameter, for json_each.
-func jsonList[T ~string | ~int64](values []T) string {
-	text, _ := json.Marshal(append([]T{}, values...)) // strings and numbers always encode
-	return string(text)
 }
