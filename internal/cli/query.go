@@ -37,7 +37,8 @@ func queryCommand() *cobra.Command {
 	})
 	flags := command.Flags()
 	flags.BoolVar(&options.csv, "csv", false, "print CSV that is safe to open in a spreadsheet")
-	flags.BoolVar(&options.explain, "explain", false, "run the statement, and print what each source was sent instead of the rows")
+	flags.BoolVar(&options.explain, "explain", false,
+		"run the statement, and print what each source was sent instead of the rows")
 	flags.IntVar(&options.request.Limit, "limit", federated.MaxRows, "fail after this many `ROWS`")
 	flags.DurationVar(&options.request.Timeout.Duration, "timeout", federated.DefaultTimeout, "fail after this long")
 	command.MarkFlagsMutuallyExclusive(jsonFlag, "csv")

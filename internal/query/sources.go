@@ -89,7 +89,8 @@ func (t SourceTest) key() (events.ProductKey, error) {
 	case t.Barcode != "":
 		gtin, err := epc.GTIN(t.Barcode)
 		if err != nil {
-			return "", fault.New(fault.Unusable, "", "%w", err).WithField("barcode").WithFix("copy the digits under the barcode")
+			return "", fault.New(fault.Unusable, "", "%w", err).WithField("barcode").
+				WithFix("copy the digits under the barcode")
 		}
 		return events.ProductKey(gtin), nil
 	case t.SKU != "":

@@ -134,7 +134,8 @@ type batch struct {
 // matches gives the places of rows among which are all that match the probe.
 func (b *batch) matches(p probe) []int32 {
 	if b.all == nil {
-		b.all, b.indexes = make([]int32, len(b.rows)), map[int]map[string][]int32{}
+		b.all = make([]int32, len(b.rows))
+		b.indexes = map[int]map[string][]int32{}
 		for i := range b.all {
 			b.all[i] = int32(i)
 		}
@@ -155,7 +156,8 @@ func (b *batch) matches(p probe) []int32 {
 
 func (b *batch) index(column int) map[string][]int32 {
 	if b.indexes[column] == nil {
-		index, at := map[string][]int32{}, slices.Index(b.access.used, column)
+		index := map[string][]int32{}
+		at := slices.Index(b.access.used, column)
 		for i, values := range b.rows {
 			if key, ok := b.access.table.indexKey(column, values[at]); ok {
 				index[key] = append(index[key], int32(i))

@@ -56,7 +56,8 @@ func literal(c column, value driver.Value) (written string, ok bool) {
 		return fmt.Sprint(typed), true
 	case float64:
 		written = strconv.FormatFloat(typed, 'f', -1, 64)
-		short := strconv.FormatFloat(typed, 'g', 15, 64) == strconv.FormatFloat(typed, 'g', -1, 64) || typed == math.Trunc(typed)
+		short := strconv.FormatFloat(typed, 'g', 15, 64) == strconv.FormatFloat(typed, 'g', -1, 64) ||
+			typed == math.Trunc(typed)
 		return written, short && math.Abs(typed) < maxExactFloat && plainDecimal.MatchString(written)
 	case string:
 		if c.class == decimal {

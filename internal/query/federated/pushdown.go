@@ -13,7 +13,8 @@ import (
 	"shelfd/internal/remotedb"
 )
 
-// remoteQuery is a SELECT in a source's dialect. Text travels in arguments; only numbers and dates that we wrote are in the SQL.
+// remoteQuery is a SELECT in a source's dialect.
+// Text travels in arguments; only numbers and dates that we wrote are in the SQL.
 type remoteQuery struct {
 	dialect   remotedb.Dialect
 	text      string
@@ -76,9 +77,11 @@ func (a *access) ordering() string {
 	dialect := a.table.source.dialect
 	keys := make([]string, len(a.order))
 	for i, by := range a.order {
-		direction, nulls := "", " NULLS FIRST"
+		direction := ""
+		nulls := " NULLS FIRST"
 		if by.Desc {
-			direction, nulls = " DESC", " NULLS LAST"
+			direction = " DESC"
+			nulls = " NULLS LAST"
 		}
 		if dialect == remotedb.MySQL {
 			nulls = ""
@@ -188,7 +191,8 @@ func withinDays(name string, op vtab.ConstraintOp, values []driver.Value) string
 		return ""
 	}
 	last, _ := time.Parse(time.DateOnly, days[len(days)-1]) // dayOf has checked it
-	from, before := name+" >= '"+days[0]+"'", name+" < '"+last.AddDate(0, 0, 1).Format(time.DateOnly)+"'"
+	from := name + " >= '" + days[0] + "'"
+	before := name + " < '" + last.AddDate(0, 0, 1).Format(time.DateOnly) + "'"
 	switch op {
 	case vtab.OpGT, vtab.OpGE:
 		return from

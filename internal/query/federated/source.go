@@ -87,9 +87,11 @@ func (r *run) fetch(ctx context.Context, s *source, query remoteQuery, columns [
 		if err != nil {
 			return nil, s.failure(err)
 		}
-		if r.room -= values.size(); r.room < 0 {
+		r.room -= values.size()
+		if r.room < 0 {
 			cancel()
-			return nil, sandbox.TooLarge("source %s: the statement needs more than %d MiB of remote rows", s.name, maxFetchedBytes>>20)
+			return nil, sandbox.TooLarge("source %s: the statement needs more than %d MiB of remote rows",
+				s.name, maxFetchedBytes>>20)
 		}
 		fetched = append(fetched, values)
 	}
@@ -101,7 +103,8 @@ func scanRow(rows *sql.Rows, columns []column) (row, error) {
 	if len(columns) == 0 {
 		return nil, nil
 	}
-	values, places := make(row, len(columns)), make([]any, len(columns))
+	values := make(row, len(columns))
+	places := make([]any, len(columns))
 	for i := range values {
 		places[i] = &values[i]
 	}

@@ -15,8 +15,10 @@ const moduleName = "remote"
 // These costs make the planner drive a join from its local side and ask a source by key.
 // A keyed access claims enough rows for SQLite to index the other side when it does come first.
 const (
-	scanRows, scanCost   = 1_000_000, 1e15
-	keyedRows, keyedCost = 500, 500.0
+	scanRows  = 1_000_000
+	scanCost  = 1e15
+	keyedRows = 500
+	keyedCost = 500.0
 )
 
 // module hands SQLite the tables that requests have offered. A driver can have only one of a name.
@@ -61,8 +63,8 @@ type table struct {
 // SQLite checks every row again, and a source may give more rows than match.
 func (t *table) BestIndex(info *vtab.IndexInfo) error {
 	a := &access{table: t, used: t.usedColumns(info.ColUsed), answers: map[string]*batch{}}
-	limited := slices.ContainsFunc(info.Constraints, func(c vtab.Constraint) bool { return c.Op == vtab.OpLIMIT && c.Usable })
-	limited = limited && t.canOrder(info.OrderBy)
+	isLimit := func(c vtab.Constraint) bool { return c.Op == vtab.OpLIMIT && c.Usable }
+	limited := slices.ContainsFunc(info.Constraints, isLimit) && t.canOrder(info.OrderBy)
 	keys, narrowings := 0, 0
 	for i, c := range info.Constraints {
 		claimed := term{c.Column, c.Op}
@@ -72,16 +74,20 @@ func (t *table) BestIndex(info *vtab.IndexInfo) error {
 		}
 		info.Constraints[i].ArgIndex = len(a.terms)
 		a.terms = append(a.terms, claimed)
-		if narrowings++; c.Op == vtab.OpEQ {
+		narrowings++
+		if c.Op == vtab.OpEQ {
 			keys++
 		}
 	}
 	if limited {
-		a.order, info.OrderByConsumed = info.OrderBy, len(info.OrderBy) > 0
+		a.order = info.OrderBy
+		info.OrderByConsumed = len(info.OrderBy) > 0
 	}
-	info.EstimatedRows, info.EstimatedCost = scanRows, scanCost/float64(1+narrowings)
+	info.EstimatedRows = scanRows
+	info.EstimatedCost = scanCost / float64(1+narrowings)
 	if keys > 0 {
-		info.EstimatedRows, info.EstimatedCost = keyedRows, keyedCost/float64(keys)
+		info.EstimatedRows = keyedRows
+		info.EstimatedCost = keyedCost / float64(keys)
 	}
 	info.IdxNum = int64(len(t.accesses))
 	t.accesses = append(t.accesses, a)
@@ -144,8 +150,10 @@ type cursor struct {
 
 func (c *cursor) Filter(plan int, _ string, values []vtab.Value) error {
 	c.access = c.table.accesses[plan]
-	c.probe, c.left = slices.Clone(values), nil
-	if c.batch = c.access.answer(c.probe); c.batch != nil {
+	c.probe = slices.Clone(values)
+	c.left = nil
+	c.batch = c.access.answer(c.probe)
+	if c.batch != nil {
 		c.left = c.batch.matches(c.probe)
 	}
 	return nil

@@ -26,7 +26,7 @@ const (
 	maxValueBytes = 8 << 20
 )
 
-// Archive opens confined connections to one archive file.
+// Archive opens sandboxed connections to one archive file.
 type Archive struct {
 	path   string
 	driver *sqlite.Driver
@@ -53,7 +53,7 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 
 func (c connector) Driver() driver.Driver { return c.driver }
 
-// Conn is one confined connection. It is not safe for concurrent use.
+// Conn is one sandboxed connection. It is not safe for concurrent use.
 type Conn struct {
 	db    *sql.DB
 	conn  *sql.Conn
@@ -80,8 +80,10 @@ func (c *Conn) setUp(ctx context.Context, path string, views []string) error {
 		return err
 	}
 	// Many connections may be open at once on a small box.
-	err := c.Exec(ctx, "PRAGMA "+Schema+".cache_size = -500; PRAGMA temp.cache_size = -1000; PRAGMA temp.journal_mode = MEMORY")
-	if err != nil {
+	const smallCaches = `PRAGMA ` + Schema + `.cache_size = -500;
+		PRAGMA temp.cache_size = -1000;
+		PRAGMA temp.journal_mode = MEMORY`
+	if err := c.Exec(ctx, smallCaches); err != nil {
 		return err
 	}
 	if _, err := sqlite.Limit(c.conn, sqlite3.SQLITE_LIMIT_LENGTH, maxValueBytes); err != nil {
@@ -90,7 +92,7 @@ func (c *Conn) setUp(ctx context.Context, path string, views []string) error {
 	if err := c.viewPricesAsDecimals(ctx); err != nil {
 		return err
 	}
-	return c.confine(ctx, views)
+	return c.installGuard(ctx, views)
 }
 
 // viewPricesAsDecimals makes "price > 9" and "ORDER BY price" mean what they say, though prices are text.
@@ -112,13 +114,13 @@ func (c *Conn) viewPricesAsDecimals(ctx context.Context) error {
 	return c.Exec(ctx, "CREATE TEMP VIEW products AS SELECT "+strings.Join(columns, ", ")+" FROM "+Schema+".products")
 }
 
-// Exec runs the owner's own SQL, which is not confined.
+// Exec runs the owner's own SQL, which is not guarded.
 func (c *Conn) Exec(ctx context.Context, query string, args ...any) error {
 	_, err := c.conn.ExecContext(ctx, query, args...)
 	return err
 }
 
-// Each runs the owner's own query, which is not confined, and visits its rows.
+// Each runs the owner's own query, which is not guarded, and visits its rows.
 func (c *Conn) Each(ctx context.Context, query string, visit func(*sql.Rows) error, args ...any) error {
 	return sqlrows.Each(ctx, c.conn, query, visit, args...)
 }

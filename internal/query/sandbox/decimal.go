@@ -4,33 +4,27 @@ import (
 	"cmp"
 	"database/sql/driver"
 	"fmt"
-	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/shopspring/decimal"
 	"modernc.org/sqlite"
 )
 
 // decimalForm is bounded, because exact arithmetic on 1e999999999 would never end.
-var decimalForm = regexp.MustCompile(`^[-+]?\d{1,200}(?:\.(\d{0,200}))?(?:[eE]([-+]?\d{1,3}))?$`)
-
-// decimal is an exact number, and the places with which it is written.
-type decimal struct {
-	value  *big.Rat
-	places int
-}
+var decimalForm = regexp.MustCompile(`^[-+]?\d{1,200}(\.\d{0,200})?([eE][-+]?\d{1,3})?$`)
 
 // registerDecimals lets decimals stay text, which is exact, and yet compare, add and multiply as numbers.
 func registerDecimals(d *sqlite.Driver) {
 	d.MustRegisterCollationUtf8("decimal", CompareDecimals)
-	d.MustRegisterDeterministicScalarFunction("decimal_add", 2, operator(decimal.plus))
-	d.MustRegisterDeterministicScalarFunction("decimal_sub", 2, operator(decimal.minus))
-	d.MustRegisterDeterministicScalarFunction("decimal_mul", 2, operator(decimal.times))
+	d.MustRegisterDeterministicScalarFunction("decimal_add", 2, operator(decimal.Decimal.Add))
+	d.MustRegisterDeterministicScalarFunction("decimal_sub", 2, operator(decimal.Decimal.Sub))
+	d.MustRegisterDeterministicScalarFunction("decimal_mul", 2, operator(decimal.Decimal.Mul))
 	d.MustRegisterFunction("decimal_sum", &sqlite.FunctionImpl{
 		NArgs: 1, Deterministic: true,
 		MakeAggregate: func(sqlite.FunctionContext) (sqlite.AggregateFunction, error) {
-			return &decimalSum{total: decimal{value: new(big.Rat)}}, nil
+			return &decimalSum{}, nil
 		},
 	})
 }
@@ -56,35 +50,27 @@ func CompareDecimals(left, right string) int {
 	}
 	exactLeft, _ := parseDecimal(left)
 	exactRight, _ := parseDecimal(right)
-	return exactLeft.value.Cmp(exactRight.value)
+	return exactLeft.Cmp(exactRight)
 }
 
-func parseDecimal(value driver.Value) (decimal, error) {
+func parseDecimal(value driver.Value) (decimal.Decimal, error) {
 	text := fmt.Sprint(value)
-	parts := decimalForm.FindStringSubmatch(text)
-	if parts == nil {
-		return decimal{}, fmt.Errorf("%.40q is not a decimal number", text)
+	if !IsDecimal(text) {
+		return decimal.Zero, fmt.Errorf("%.40q is not a decimal number", text)
 	}
-	exponent, _ := strconv.Atoi(parts[2]) // none is zero
-	number, _ := new(big.Rat).SetString(text)
-	return decimal{number, max(0, len(parts[1])-exponent)}, nil
+	number, err := decimal.NewFromString(text)
+	// Rounding to its own places writes 1e2 out as 100, so that a product has the places of both factors.
+	return number.Round(places(number)), err
 }
 
-func (d decimal) plus(other decimal) decimal {
-	return decimal{new(big.Rat).Add(d.value, other.value), max(d.places, other.places)}
-}
+func places(number decimal.Decimal) int32 { return max(0, -number.Exponent()) }
 
-func (d decimal) minus(other decimal) decimal {
-	return decimal{new(big.Rat).Sub(d.value, other.value), max(d.places, other.places)}
-}
+// formatDecimal keeps trailing zeros, as in 3.50.
+func formatDecimal(number decimal.Decimal) string { return number.StringFixed(places(number)) }
 
-func (d decimal) times(other decimal) decimal {
-	return decimal{new(big.Rat).Mul(d.value, other.value), d.places + other.places}
-}
+type operation func(left, right decimal.Decimal) decimal.Decimal
 
-func (d decimal) String() string { return d.value.FloatString(d.places) }
-
-func operator(apply func(left, right decimal) decimal) func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
+func operator(apply operation) func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
 	return func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
 		if args[0] == nil || args[1] == nil {
 			return nil, nil
@@ -94,39 +80,41 @@ func operator(apply func(left, right decimal) decimal) func(*sqlite.FunctionCont
 		if err := cmp.Or(leftErr, rightErr); err != nil {
 			return nil, err
 		}
-		return apply(left, right).String(), nil
+		return formatDecimal(apply(left, right)), nil
 	}
 }
 
 type decimalSum struct {
-	total decimal
+	total decimal.Decimal
 	terms int
 }
 
 func (s *decimalSum) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
-	return s.take(args[0], decimal.plus, 1)
+	return s.take(args[0], decimal.Decimal.Add, 1)
 }
 
 func (s *decimalSum) WindowInverse(_ *sqlite.FunctionContext, args []driver.Value) error {
-	return s.take(args[0], decimal.minus, -1)
+	return s.take(args[0], decimal.Decimal.Sub, -1)
 }
 
-func (s *decimalSum) take(value driver.Value, apply func(left, right decimal) decimal, terms int) error {
+func (s *decimalSum) take(value driver.Value, apply operation, terms int) error {
 	if value == nil {
 		return nil
 	}
 	term, err := parseDecimal(value)
-	if err == nil {
-		s.total, s.terms = apply(s.total, term), s.terms+terms
+	if err != nil {
+		return err
 	}
-	return err
+	s.total = apply(s.total, term)
+	s.terms += terms
+	return nil
 }
 
 func (s *decimalSum) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
 	if s.terms == 0 {
 		return nil, nil
 	}
-	return s.total.String(), nil
+	return formatDecimal(s.total), nil
 }
 
 func (s *decimalSum) Final(*sqlite.FunctionContext) {}

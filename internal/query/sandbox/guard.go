@@ -25,10 +25,11 @@ type guard struct {
 	denied string
 }
 
-// confine learns what lies under the views, so that any table added later is private by default.
-func (c *Conn) confine(ctx context.Context, views []string) error {
+// installGuard learns what lies under the views, so that any table added later is private by default.
+func (c *Conn) installGuard(ctx context.Context, views []string) error {
 	g := &c.guard
-	g.public, g.private = map[string]bool{}, map[int64]string{1: "sqlite_schema"}
+	g.public = map[string]bool{}
+	g.private = map[int64]string{1: "sqlite_schema"}
 	err := c.conn.Raw(func(conn any) error {
 		registerer, ok := conn.(sqlite.AuthorizerRegisterer)
 		if !ok {
@@ -41,10 +42,12 @@ func (c *Conn) confine(ctx context.Context, views []string) error {
 	}
 	g.learning = true
 	err = c.Exec(ctx, "SELECT * FROM "+strings.Join(views, ", ")+" LIMIT 0")
-	if g.learning = false; err != nil {
+	g.learning = false
+	if err != nil {
 		return err
 	}
-	return c.Each(ctx, "SELECT rootpage, tbl_name FROM "+Schema+".sqlite_schema WHERE rootpage > 0", func(rows *sql.Rows) error {
+	const roots = "SELECT rootpage, tbl_name FROM " + Schema + ".sqlite_schema WHERE rootpage > 0"
+	return c.Each(ctx, roots, func(rows *sql.Rows) error {
 		var page int64
 		var table string
 		err := rows.Scan(&page, &table)
@@ -55,7 +58,9 @@ func (c *Conn) confine(ctx context.Context, views []string) error {
 	})
 }
 
-func (g *guard) authorize(action sqlite.AuthorizerActionCode, table, column, database, _ string) sqlite.AuthorizerReturnCode {
+func (g *guard) authorize(
+	action sqlite.AuthorizerActionCode, table, column, database, _ string,
+) sqlite.AuthorizerReturnCode {
 	if g.learning && action == sqlite.AuthRead {
 		g.public[table] = true
 	}

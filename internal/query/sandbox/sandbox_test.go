@@ -130,3 +130,21 @@ func FuzzSplit(f *testing.F) {
 		}
 	})
 }
+
+func TestDecimalsKeepTheirPlacesAndBoundTheirExponents(t *testing.T) {
+	conn := open(t)
+	for expression, want := range map[string]string{
+		"decimal_add('+1.50', '2.')":             `"3.50"`,
+		"decimal_sub('0.10', '0.1')":             `"0.00"`,
+		"decimal_mul('1e2', '-0.5')":             `"-50.0"`,
+		"decimal_add('1E-3', 1)":                 `"1.001"`,
+		"decimal_add(NULL, 1)":                   `null`,
+		"length(decimal_add('1e999', '1e-999'))": `2000`,
+	} {
+		got, err := run(t.Context(), conn, "SELECT "+expression+" d")
+		require.NoError(t, err, expression)
+		require.Equal(t, `{"d":`+want+`}`, got, expression)
+	}
+	_, err := run(t.Context(), conn, "SELECT decimal_add('1e999999999', 1)")
+	require.ErrorContains(t, err, "is not a decimal number")
+}

@@ -39,7 +39,8 @@ func (c *Conn) Prepare(ctx context.Context, query string, maxRows int, args ...a
 		return nil, c.explain(ctx, err)
 	}
 	// The driver can interrupt only the step to the first row, so all the work is put before it.
-	whole := fmt.Sprintf("WITH \"the result\" AS MATERIALIZED (SELECT * FROM (%s\n) LIMIT %d) SELECT * FROM \"the result\"", query, maxRows+1)
+	limited := fmt.Sprintf("SELECT * FROM (%s\n) LIMIT %d", query, maxRows+1)
+	whole := `WITH "the result" AS MATERIALIZED (` + limited + `) SELECT * FROM "the result"`
 	compiled, err := c.conn.PrepareContext(ctx, whole)
 	if err != nil {
 		return nil, c.explain(ctx, err)
@@ -48,7 +49,8 @@ func (c *Conn) Prepare(ctx context.Context, query string, maxRows int, args ...a
 }
 
 func (c *Conn) asUser() (end func()) {
-	c.guard.active, c.guard.denied = true, ""
+	c.guard.active = true
+	c.guard.denied = ""
 	return func() { c.guard.active = false }
 }
 
@@ -69,9 +71,11 @@ func (s *Statement) read(rows *sql.Rows) (result Result, err error) {
 		return Result{}, err
 	}
 	result.Rows = []Row{}
-	places, size := make([]any, len(result.Columns)), 0
+	places := make([]any, len(result.Columns))
+	size := 0
 	for rows.Next() {
-		if result.Truncated = len(result.Rows) == s.maxRows; result.Truncated {
+		result.Truncated = len(result.Rows) == s.maxRows
+		if result.Truncated {
 			break
 		}
 		row := make(Row, len(places))

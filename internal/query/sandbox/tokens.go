@@ -85,7 +85,8 @@ func Split(text string) (Tokens, error) {
 			return nil, Wrong("the %c on line %d is never closed", text[at], 1+strings.Count(text[:at], "\n")).
 				WithFix("close it")
 		}
-		all, at = append(all, token), skipBlanks(text, token.End)
+		all = append(all, token)
+		at = skipBlanks(text, token.End)
 	}
 	for all.At(len(all) - 1).Is(";") {
 		all = all[:len(all)-1]
@@ -108,7 +109,8 @@ func (ts Tokens) checkWhole() error {
 		case t.Is("("):
 			depth++
 		case t.Is(")"):
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return Wrong("a ) closes nothing").WithFix("remove it")
 			}
 		}

@@ -8,30 +8,30 @@ import (
 	"shelfd/internal/fault"
 )
 
-const maxSoundQueries = 1000
+const maxValidQueries = 1000
 
-// soundQueries remembers the SQL that compiled, because every change of any setting checks every query.
-type soundQueries struct {
+// validQueries remembers the SQL that compiled, because every change of any setting checks every query.
+type validQueries struct {
 	mutex sync.Mutex
 	known map[string]bool
 }
 
 // Check compiles each declared query, and places the first mistake at its entry.
 func (e *Engine) Check(c config.Config) error {
-	e.sound.mutex.Lock()
-	defer e.sound.mutex.Unlock()
-	if e.sound.known == nil || len(e.sound.known) > maxSoundQueries {
-		e.sound.known = map[string]bool{}
+	e.valid.mutex.Lock()
+	defer e.valid.mutex.Unlock()
+	if e.valid.known == nil || len(e.valid.known) > maxValidQueries {
+		e.valid.known = map[string]bool{}
 	}
 	return config.QueryList.Each(c, func(q config.Query) error {
-		if e.sound.known[q.SQL] {
+		if e.valid.known[q.SQL] {
 			return nil
 		}
 		if err := e.compile(q.SQL); err != nil {
 			message, fix := fault.Parts(err)
 			return config.Wrong("sql", "in the query %s, %s", q.Name, message).WithFix("%s", fix)
 		}
-		e.sound.known[q.SQL] = true
+		e.valid.known[q.SQL] = true
 		return nil
 	})
 }

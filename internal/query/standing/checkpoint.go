@@ -75,5 +75,6 @@ func forget(ctx context.Context, archive *store.Store, name string) error {
 }
 
 func savedNames(ctx context.Context, archive *store.Store) ([]string, error) {
-	return store.All(ctx, archive, `SELECT name FROM standing`, func(rows *sql.Rows, name *string) error { return rows.Scan(name) })
+	return store.All(ctx, archive, `SELECT name FROM standing`,
+		func(rows *sql.Rows, name *string) error { return rows.Scan(name) })
 }

@@ -21,13 +21,13 @@ const retryAfter = 2 * time.Second
 
 // Engine runs the declared queries. It is safe for concurrent use.
 type Engine struct {
-	store    *store.Store
-	archive  *sandbox.Archive
-	log      *slog.Logger
-	clock    func() events.Moment
-	patience time.Duration
-	turn     chan struct{}
-	sound    soundQueries
+	store   *store.Store
+	archive *sandbox.Archive
+	log     *slog.Logger
+	clock   func() events.Moment
+	timeout time.Duration
+	turn    chan struct{}
+	valid   validQueries
 
 	mutex   sync.Mutex
 	queries []*query
@@ -37,7 +37,14 @@ type Engine struct {
 
 // New makes an Engine with no queries. archive must be a sandbox on the same store.
 func New(s *store.Store, archive *sandbox.Archive, clock func() events.Moment, log *slog.Logger) *Engine {
-	return &Engine{store: s, archive: archive, clock: clock, log: log, patience: defaultPatience, turn: make(chan struct{}, 1)}
+	return &Engine{
+		store:   s,
+		archive: archive,
+		clock:   clock,
+		log:     log,
+		timeout: defaultTimeout,
+		turn:    make(chan struct{}, 1),
+	}
 }
 
 // Apply changes the queries. One that is new or changed starts now, with empty windows.
@@ -55,7 +62,8 @@ func (e *Engine) Apply(c config.Config) {
 	}
 	e.queries = make([]*query, len(c.Queries))
 	for i, settings := range c.Queries {
-		if e.queries[i] = kept[settings]; e.queries[i] == nil {
+		e.queries[i] = kept[settings]
+		if e.queries[i] == nil {
 			e.queries[i] = e.declare(settings)
 		}
 	}

@@ -33,7 +33,7 @@ func TestARunawayIsStoppedAndOthersGoOn(t *testing.T) {
 	} {
 		archive, engine := newEngine(t)
 		if code == sandbox.CodeTimedOut {
-			engine.patience = time.Second
+			engine.timeout = time.Second
 		}
 		engine.Apply(config.Config{Lists: config.Lists{Queries: []config.Query{
 			{Name: "runaway", SQL: sql},

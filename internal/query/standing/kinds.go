@@ -23,7 +23,8 @@ func kindsTaken(tokens sandbox.Tokens, afterWindow int, alias string) ([]string,
 
 // whereClause gives the WHERE of the SELECT whose FROM clause holds the given place.
 func whereClause(tokens sandbox.Tokens, from int) sandbox.Tokens {
-	start, end := -1, from
+	start := -1
+	end := from
 	for ; end < len(tokens) && !endsWhere(tokens[end]); end++ {
 		if tokens[end].Is("(") {
 			end = closing(tokens, end)
@@ -60,7 +61,8 @@ func conjuncts(condition sandbox.Tokens) (all []sandbox.Tokens) {
 		case token.Is("AND") && betweens > 0:
 			betweens--
 		case token.Is("AND"):
-			all, start = append(all, condition[start:i]), i+1
+			all = append(all, condition[start:i])
+			start = i + 1
 		}
 	}
 	return append(all, condition[start:])

@@ -71,8 +71,10 @@ func (m *machine) restore(ctx context.Context, from checkpoint) (err error) {
 			}
 		}
 	}
-	m.through, m.seen = from.Through, from.Through
-	if m.output.result = from.Result; from.Result == nil {
+	m.through = from.Through
+	m.seen = from.Through
+	m.output.result = from.Result
+	if from.Result == nil {
 		m.output.result, err = m.relation.rows(ctx, m.through, m.windows.lows(m.through))
 	}
 	return err
@@ -127,10 +129,12 @@ func (m *machine) arrive(ctx context.Context, a arrival, at time.Duration) error
 	moved := false
 	for _, w := range m.windows {
 		if w.displaces(m.number) {
-			w.held, moved = w.held[1:], true
+			w.held = w.held[1:]
+			moved = true
 		}
 		if w.takes(a.kind) {
-			w.held, moved = append(w.held, entry{a.seq, m.number, at}), true
+			w.held = append(w.held, entry{a.seq, m.number, at})
+			moved = true
 		}
 		if len(w.held) > maxWindowEvents {
 			return sandbox.TooLarge("a window holds too many events").WithFix("shorten it, or name the kinds that it needs")
@@ -151,14 +155,16 @@ func (m *machine) expire(ctx context.Context, now time.Duration) error {
 				return err
 			}
 		}
-		w.held, last = w.held[1:], at
+		w.held = w.held[1:]
+		last = at
 		m.changed(at)
 	}
 	return nil
 }
 
 func (m *machine) changed(at time.Duration) {
-	if m.changes++; m.changes == 1 {
+	m.changes++
+	if m.changes == 1 {
 		m.changedAt = at
 	}
 }
@@ -188,7 +194,8 @@ func (m *machine) evaluate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	m.changes, m.seen = 0, m.through
+	m.changes = 0
+	m.seen = m.through
 	return m.emit(ctx, rows)
 }
 

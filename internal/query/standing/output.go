@@ -38,7 +38,9 @@ func (o *output) step(result []string, changes int, at time.Duration) ([]string,
 		rows = without(o.result, result)
 	}
 	earned := creditPerChange*float64(changes) + creditPerSecond*(at-o.creditedAt).Seconds()
-	o.result, o.credit, o.creditedAt = result, min(o.credit+earned, maxCredit)-float64(len(rows)), at
+	o.result = result
+	o.credit = min(o.credit+earned, maxCredit) - float64(len(rows))
+	o.creditedAt = at
 	switch {
 	case len(rows) > maxRowsAtOnce:
 		return nil, flood("the query made more than %d alerts at once", maxRowsAtOnce)
@@ -61,7 +63,8 @@ func without(rows, others []string) (left []string) {
 		counts[row]++
 	}
 	for _, row := range rows {
-		if counts[row]--; counts[row] < 0 {
+		counts[row]--
+		if counts[row] < 0 {
 			left = append(left, row)
 		}
 	}

@@ -70,7 +70,9 @@ func parse(text string) (*plan, error) {
 	if err := sandbox.CheckSelect(tokens); err != nil {
 		return nil, err
 	}
-	p.readsBody, p.readsTag, p.readsClock = readsBody(tokens), tokens.Mention("tag"), readsClock(tokens)
+	p.readsBody = readsBody(tokens)
+	p.readsTag = tokens.Mention("tag")
+	p.readsClock = readsClock(tokens)
 	return p, p.rewrite(text, tokens)
 }
 
@@ -89,7 +91,8 @@ func (p *plan) rewrite(text string, tokens sandbox.Tokens) error {
 		p.windows = append(p.windows, use.extent)
 		fmt.Fprintf(&sql, "%s(SELECT * FROM temp.held WHERE seq > ?%d AND seq <= ?1) AS %s ",
 			text[copied:tokens[i].Start], len(p.windows)+1, sandbox.Quote(use.alias))
-		i, copied = use.last, tokens[use.last].End
+		i = use.last
+		copied = tokens[use.last].End
 	}
 	p.sql = sql.String() + text[copied:tokens[len(tokens)-1].End]
 	switch {
@@ -111,7 +114,8 @@ type windowUse struct {
 var windowStart = regexp.MustCompile(`(?i)^\s*(rows|range)\s`)
 
 func windowAt(tokens sandbox.Tokens, at int) (use windowUse, found bool, err error) {
-	token, before := tokens[at], tokens.At(at-1)
+	token := tokens[at]
+	before := tokens.At(at - 1)
 	if token.Kind == sandbox.Bracketed && windowStart.MatchString(token.Text) {
 		return use, false, sandbox.Wrong("the window [%s] does not follow events", token.Text).WithFix(windowFix)
 	}
@@ -128,7 +132,8 @@ func windowAt(tokens sandbox.Tokens, at int) (use windowUse, found bool, err err
 		return use, false, err
 	}
 	use.alias, use.last = aliasAfter(tokens, use.last+1, use.alias)
-	if use.extent, err = parseExtent(window.Text); err == nil {
+	use.extent, err = parseExtent(window.Text)
+	if err == nil {
 		use.kinds, err = kindsTaken(tokens, use.last+1, use.alias)
 	}
 	return use, err == nil, err

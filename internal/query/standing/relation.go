@@ -15,15 +15,15 @@ import (
 
 const (
 	maxResultRows = 100_000
-	// defaultPatience is how long one evaluation may take.
-	defaultPatience = 2 * time.Second
+	// defaultTimeout is how long one evaluation may take.
+	defaultTimeout = 2 * time.Second
 )
 
 // relation is a query's SQL side: a private copy of the events in its windows, and the statement over them.
 type relation struct {
 	conn      *sandbox.Conn
 	statement *sandbox.Statement
-	patience  time.Duration
+	timeout   time.Duration
 	// listing gives the events that move the windows, and copying adds those that the query takes.
 	listing, copying string
 }
@@ -41,9 +41,10 @@ func openRelation(ctx context.Context, archive *sandbox.Archive, p *plan) (*rela
 	if err != nil {
 		return nil, err
 	}
-	r := &relation{conn: conn, patience: defaultPatience}
+	r := &relation{conn: conn, timeout: defaultTimeout}
 	r.listing, r.copying = p.logQueries()
-	if err = conn.Exec(ctx, p.heldTable()); err == nil {
+	err = conn.Exec(ctx, p.heldTable())
+	if err == nil {
 		r.statement, err = conn.Prepare(ctx, p.sql, maxResultRows, boundsOf(0, make([]int64, len(p.windows)))...)
 	}
 	if err != nil {
@@ -63,8 +64,9 @@ func (p *plan) heldTable() string {
 }
 
 func (p *plan) logQueries() (listing, copying string) {
-	all := " FROM " + sandbox.Schema + ".log WHERE seq > ? AND seq <= ? AND kind <> 'alert'"
-	taken, body := all+p.kindFilter(), "NULL"
+	all := " FROM " + sandbox.Schema + ".events WHERE seq > ? AND seq <= ? AND kind <> 'alert'"
+	taken := all + p.kindFilter()
+	body := "NULL"
 	if p.readsBody {
 		body = "body"
 	}
@@ -93,7 +95,8 @@ func (r *relation) load(ctx context.Context, after, through int64) (page []arriv
 	err = r.conn.Each(ctx, r.listing, func(rows *sql.Rows) (err error) {
 		var a arrival
 		var stamp string
-		if err = rows.Scan(&a.seq, &a.kind, &stamp); err == nil {
+		err = rows.Scan(&a.seq, &a.kind, &stamp)
+		if err == nil {
 			a.stamp, err = time.Parse(events.TimeLayout, stamp)
 		}
 		page = append(page, a)
@@ -133,7 +136,7 @@ func (r *relation) rows(ctx context.Context, through int64, lows []int64) ([]str
 }
 
 func (r *relation) run(ctx context.Context, through int64, lows []int64) (sandbox.Result, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.patience)
+	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
 	return r.statement.Run(ctx, boundsOf(through, lows)...)
 }

@@ -30,7 +30,7 @@ type rig struct {
 func newEngine(t testing.TB) (*store.Store, *Engine) {
 	archive := testrig.OpenStore(t)
 	engine := New(archive, sandbox.New(archive.Path()), pipeline.MachineClock(), slog.New(slog.DiscardHandler))
-	engine.patience = testrig.Patience
+	engine.timeout = testrig.Patience
 	return archive, engine
 }
 

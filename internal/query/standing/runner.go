@@ -58,8 +58,10 @@ func (e *Engine) openRunner(ctx context.Context, q *query) (*runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.machine.emit, r.machine.relation.patience = r.emit, e.patience
-	r.savedThrough, r.savedAt = from.Through, e.clock().Elapsed
+	r.machine.emit = r.emit
+	r.machine.relation.timeout = e.timeout
+	r.savedThrough = from.Through
+	r.savedAt = e.clock().Elapsed
 	if err := r.inTurn(ctx, func() error { return r.machine.restore(ctx, from) }); err != nil {
 		r.close()
 		return nil, err
@@ -71,14 +73,13 @@ func (r *runner) close() { r.machine.relation.close() }
 
 func (r *runner) run(ctx context.Context) error {
 	for {
-		grown := r.engine.store.Changed()
 		r.worked = 0
 		if err := r.round(ctx); err != nil {
 			return r.salvage(ctx, err)
 		}
 		r.query.report(nil)
 		if r.machine.through == r.engine.store.Head() {
-			r.idle(ctx, grown)
+			r.idle(ctx)
 		}
 		if !wait.For(ctx, min(max(gatherFor, restFactor*r.worked), longestRest)) {
 			return ctx.Err()
@@ -97,7 +98,8 @@ func (r *runner) salvage(ctx context.Context, cause error) error {
 // round takes in all that the log holds, brings the windows up to the present and stores the alerts.
 func (r *runner) round(ctx context.Context) error {
 	m := r.machine
-	head, now := r.engine.store.Head(), r.engine.clock()
+	head := r.engine.store.Head()
+	now := r.engine.clock()
 	m.clock.latest = m.clock.of(now)
 	for m.through < head {
 		if err := r.inTurn(ctx, func() error { return m.readPage(ctx, head) }); err != nil {
@@ -121,17 +123,18 @@ func (r *runner) round(ctx context.Context) error {
 }
 
 // idle waits until the log grows or time alone changes the result.
-func (r *runner) idle(ctx context.Context, grown <-chan struct{}) {
-	m, wait := r.machine, maxRange
+func (r *runner) idle(ctx context.Context) {
+	m := r.machine
+	pause := maxRange
 	if w, at := m.windows.nextExpiry(); w != nil {
-		wait = at - m.clock.of(r.engine.clock())
+		pause = at - m.clock.of(r.engine.clock())
 	}
 	if m.watchesClock() {
-		wait = min(wait, clockTick)
+		pause = min(pause, clockTick)
 	}
 	select {
-	case <-grown:
-	case <-time.After(wait):
+	case <-r.engine.store.Beyond(m.through):
+	case <-time.After(pause):
 	case <-ctx.Done():
 	}
 	m.clock.earliest = m.clock.of(r.engine.clock())
@@ -156,7 +159,10 @@ func (r *runner) inTurn(ctx context.Context, work func() error) error {
 func (r *runner) emit(ctx context.Context, rows []string) error {
 	for _, row := range rows {
 		r.alerts = append(r.alerts, events.Event{
-			Time: events.Time{Time: r.engine.clock().Wall}, Kind: events.Alert, Query: r.query.Name, Row: json.RawMessage(row),
+			Time:  events.Time{Time: r.engine.clock().Wall},
+			Kind:  events.Alert,
+			Query: r.query.Name,
+			Row:   json.RawMessage(row),
 		})
 	}
 	if len(r.alerts) < alertsInCommit {
@@ -178,6 +184,8 @@ func (r *runner) commit(ctx context.Context, state checkpoint) error {
 		return fmt.Errorf("store alerts: %w", err)
 	}
 	r.query.count(r.alerts)
-	r.alerts, r.savedThrough, r.savedAt = nil, state.Through, r.engine.clock().Elapsed
+	r.alerts = nil
+	r.savedThrough = state.Through
+	r.savedAt = r.engine.clock().Elapsed
 	return nil
 }

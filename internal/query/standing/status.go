@@ -57,14 +57,16 @@ type query struct {
 func (q *query) report(failure error) (news bool) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	news, q.failure = q.failure == nil, failure
+	news = q.failure == nil
+	q.failure = failure
 	return news
 }
 
 func (q *query) count(stored []events.Event) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	if q.alerts += int64(len(stored)); len(stored) > 0 {
+	q.alerts += int64(len(stored))
+	if len(stored) > 0 {
 		q.lastAlert = stored[len(stored)-1].Time
 	}
 }
@@ -82,7 +84,8 @@ func (q *query) status(head int64) Status {
 		s.Backlog = 0
 	default:
 		s.State = Waiting
-		s.Fault = fault.New(fault.Internal, "archive_failed", "%w", q.failure).WithFix("free disk space, or run shelfd doctor")
+		s.Fault = fault.New(fault.Internal, "archive_failed", "%w", q.failure).
+			WithFix("free disk space, or run shelfd doctor")
 	}
 	return s
 }
@@ -103,9 +106,10 @@ func (e *Engine) Warnings(context.Context) (warnings []fault.Error) {
 	for _, q := range e.Queries() {
 		if q.State == Stopped {
 			warnings = append(warnings, fault.Error{
-				Code:    "query_stopped",
-				Message: fmt.Sprintf("The standing query %s was stopped, so it makes no alerts: %s.", q.Name, q.Fault.Message),
-				Fix:     "An administrator can change the query, or resume it.",
+				Code: "query_stopped",
+				Message: fmt.Sprintf("The standing query %s was stopped, so it makes no alerts: %s.",
+					q.Name, q.Fault.Message),
+				Fix: "An administrator can change the query, or resume it.",
 			})
 		}
 	}

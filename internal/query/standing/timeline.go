@@ -42,8 +42,10 @@ func (t *timeline) since(stamp time.Time) time.Duration {
 
 // goLive ties the clock to the present. If the date is now earlier than the last event's, no time has passed.
 func (t *timeline) goLive(now events.Moment) {
-	t.at, t.stamp = t.at+t.since(now.Wall), now.Wall
-	t.live, t.offset = true, t.at-now.Elapsed
+	t.at = t.at + t.since(now.Wall)
+	t.stamp = now.Wall
+	t.live = true
+	t.offset = t.at - now.Elapsed
 }
 
 func (t *timeline) of(now events.Moment) time.Duration { return now.Elapsed + t.offset }

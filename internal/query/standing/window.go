@@ -57,7 +57,8 @@ func (ws windows) size() (events int) {
 func (ws windows) nextExpiry() (first *window, at time.Duration) {
 	for _, w := range ws {
 		if expiry, due := w.expiry(); due && (first == nil || expiry < at) {
-			first, at = w, expiry
+			first = w
+			at = expiry
 		}
 	}
 	return first, at
