@@ -38,14 +38,9 @@ type Options struct {
 	Routes []httpapi.Route
 	// Clock, if not nil, replaces the machine's for the shelves, standing queries and retention.
 	Clock func() events.Moment
-	Trial Trial
-}
-
-// Trial alters an appliance that is only there to be measured.
-type Trial struct {
-	// FlushDelay is added to each commit.
-	FlushDelay time.Duration
-	// Write, if not nil, takes the place of the pipeline's commits.
+	// Store, if not nil, is the archive of the config's data directory, already open. The App closes it.
+	Store *store.Store
+	// Write, if not nil, takes the place of the pipeline's commits, to measure what the archive costs.
 	Write pipeline.Write
 }
 
@@ -134,10 +129,15 @@ func (a *App) addService(name string, run func(context.Context) error) {
 }
 
 func (a *App) openStore(context.Context) (err error) {
-	if a.Store, err = store.Open(a.file.DataDir, store.Options{Site: a.file.Site, BackupDir: a.file.Path(a.file.Backup.Dir), FlushDelay: a.options.Trial.FlushDelay}); err == nil {
-		a.closers = append(a.closers, a.Store.Close)
+	a.Store = a.options.Store
+	if a.Store == nil {
+		a.Store, err = store.Open(a.file.DataDir, store.Options{Site: a.file.Site, BackupDir: a.file.Path(a.file.Backup.Dir)})
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	a.closers = append(a.closers, a.Store.Close)
+	return nil
 }
 
 func (a *App) openSettings(ctx context.Context) (err error) {

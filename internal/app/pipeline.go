@@ -9,7 +9,7 @@ import (
 )
 
 func (a *App) openPipeline(ctx context.Context) (err error) {
-	options := pipeline.Options{Store: a.Store, Settings: a.detectorSettings(a.Settings.Current()), Joiner: a.Join, Log: a.Log, Clock: a.options.Clock, Write: a.options.Trial.Write}
+	options := pipeline.Options{Store: a.Store, Settings: a.detectorSettings(a.Settings.Current()), Joiner: a.Join, Log: a.Log, Clock: a.options.Clock, Write: a.options.Write}
 	if a.file.Archive.Mode == config.Async {
 		options.Preview = func(batch []events.Event) {
 			a.Web.Preview(batch)

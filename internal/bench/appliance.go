@@ -11,6 +11,7 @@ import (
 
 	"shelfd/internal/app"
 	"shelfd/internal/config"
+	"shelfd/store"
 )
 
 const anyLoopbackPort = "127.0.0.1:0"
@@ -26,14 +27,27 @@ type appliance struct {
 // scratchConfig shares no port and no folder with an appliance that may be running on the box.
 func scratchConfig(dir string) config.Config {
 	file := config.Default()
-	file.DataDir, file.Listen, file.Broker.Listen = dir, anyLoopbackPort, ""
-	file.AutoProbe, file.Backup.Keep, file.Archive.MaxSize.Bytes = false, 0, math.MaxInt64/2
+	file.DataDir = dir
+	file.Listen = anyLoopbackPort
+	file.Broker.Listen = ""
+	file.AutoProbe = false
+	file.Backup.Keep = 0
+	file.Archive.MaxSize.Bytes = math.MaxInt64 / 2
 	return file
 }
 
 func (b *Bench) openAppliance(ctx context.Context, file config.Config, options app.Options) (_ *appliance, err error) {
-	a := &appliance{token: rand.Text(), client: http.Client{Transport: &http.Transport{}}, stop: func() error { return nil }}
-	options.Log, options.Token, options.Trial.FlushDelay = b.Log, a.token, b.FlushDelay
+	a := &appliance{
+		token:  rand.Text(),
+		client: http.Client{Transport: &http.Transport{}},
+		stop:   func() error { return nil },
+	}
+	options.Log = b.Log
+	options.Token = a.token
+	options.Store, err = store.Open(file.DataDir, store.Options{Site: file.Site, FlushDelay: b.FlushDelay})
+	if err != nil {
+		return nil, err
+	}
 	a.App, err = app.Open(ctx, file, options)
 	return a, err
 }
@@ -41,7 +55,8 @@ func (b *Bench) openAppliance(ctx context.Context, file config.Config, options a
 // serve returns once the appliance listens.
 func (a *appliance) serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
-	ready, ended := make(chan struct{}), make(chan error, 1)
+	ready := make(chan struct{})
+	ended := make(chan error, 1)
 	go func() { ended <- a.Serve(ctx, func(string) { close(ready) }) }()
 	select {
 	case <-ready:

@@ -23,16 +23,23 @@ func newArchiveTables() archiveTables {
 	}
 	return archiveTables{
 		sweep: &Table{
-			Name: "archive", Title: "Archive modes with input at full speed. Loss is against NA; CPU is of one core.", Labels: labels, Columns: columns,
+			Name: "archive", Title: "Archive modes with input at full speed. Loss is against NA; CPU is of one core.",
+			Labels: labels, Columns: columns,
 			plots: []plot{
 				sweep("throughput", "reads_per_s", "Input throughput against the archived share", true),
 				sweep("latency", "p99_ms", "Latency at the 99th percentile against the archived share", true),
 			},
 		},
-		paced: &Table{Name: "archive-paced", Title: "Archive modes with input at a fixed rate.", Labels: labels, Columns: columns},
+		paced: &Table{
+			Name:    "archive-paced",
+			Title:   "Archive modes with input at a fixed rate.",
+			Labels:  labels,
+			Columns: columns,
+		},
 		limits: &Table{
 			Name: "archive-limits", Title: "The archive's limits, beside the model's prediction from a flush's and a row's cost.",
-			Labels: []string{"source"}, Columns: []string{"flush_ms", "row_us", "single_rows_per_s", "bulk_rows_per_s", "bulk_over_single"},
+			Labels:  []string{"source"},
+			Columns: []string{"flush_ms", "row_us", "single_rows_per_s", "bulk_rows_per_s", "bulk_over_single"},
 		},
 	}
 }
@@ -44,7 +51,8 @@ func (b *Bench) Archive(ctx context.Context) error {
 }
 
 func (b *Bench) archive(ctx context.Context) (archiveTables, error) {
-	t, ids := newArchiveTables(), preloadTuples()
+	t := newArchiveTables()
+	ids := preloadTuples()
 	return t, b.fill(ctx, func() error {
 		m, err := b.measureLimits(ctx, t.limits, ids)
 		if err != nil {
@@ -81,13 +89,15 @@ func (b *Bench) measureLimits(ctx context.Context, table *Table, ids []uint16) (
 	if err != nil {
 		return m, err
 	}
-	single, err := b.try(ctx, ids, load{mode: modeSSS, selected: tupleIDs, length: b.Plan.Paced})
+	single, err := b.runExperiment(ctx, ids, load{mode: modeSSS, selected: tupleIDs, length: b.Plan.Paced})
 	if err != nil {
 		return m, err
 	}
-	bulk, err := b.try(ctx, ids, load{mode: modeASBS, selected: tupleIDs, length: 2 * b.Plan.Paced})
-	table.add([]string{measured}, m.flush*1e3, m.row*1e6, single.rowsPerSecond, bulk.rowsPerSecond, bulk.rowsPerSecond/single.rowsPerSecond)
-	table.add([]string{predicted}, math.NaN(), math.NaN(), m.singleRowLimit(), m.bulkLimit(), m.bulkLimit()/m.singleRowLimit())
+	bulk, err := b.runExperiment(ctx, ids, load{mode: modeASBS, selected: tupleIDs, length: 2 * b.Plan.Paced})
+	table.add([]string{measured}, m.flush*1e3, m.row*1e6,
+		single.rowsPerSecond, bulk.rowsPerSecond, bulk.rowsPerSecond/single.rowsPerSecond)
+	table.add([]string{predicted}, math.NaN(), math.NaN(),
+		m.singleRowLimit(), m.bulkLimit(), m.bulkLimit()/m.singleRowLimit())
 	return m, err
 }
 
@@ -98,7 +108,7 @@ func (b *Bench) compareModes(ctx context.Context, table *Table, ids []uint16, l 
 	}
 	var without outcome
 	for _, l.mode = range modes() {
-		got, err := b.try(ctx, ids, l)
+		got, err := b.runExperiment(ctx, ids, l)
 		if err != nil {
 			return err
 		}
@@ -108,7 +118,8 @@ func (b *Bench) compareModes(ctx context.Context, table *Table, ids []uint16, l 
 			without = got
 		case modeASBS:
 			// The prediction starts from what NA is offered, and uses nothing of this run.
-			modelP50, modelP99 = m.latency(without.rowsPerSecond, 0.5)*1e3, m.latency(without.rowsPerSecond, 0.99)*1e3
+			modelP50 = m.latency(without.rowsPerSecond, 0.5) * 1e3
+			modelP99 = m.latency(without.rowsPerSecond, 0.99) * 1e3
 		}
 		table.add([]string{input, number(float64(l.selected) / 10), string(l.mode)},
 			got.tuplesPerSecond, lossPercent(got.tuplesPerSecond, without.tuplesPerSecond), got.cpuPercent,

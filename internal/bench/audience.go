@@ -44,9 +44,11 @@ func openBrowsers(ctx context.Context, a *appliance) (*browsers, error) {
 	var open sync.WaitGroup
 	b := &browsers{stop: func() { cancel(); open.Wait() }}
 	for n := range browserCount {
-		path, follow := "/api/v1/events/stream", b.timeVerdicts
+		path := "/api/v1/events/stream"
+		follow := b.timeVerdicts
 		if n%2 == 1 {
-			path, follow = "/api/v1/floor/stream", func(page io.Reader) { _, _ = io.Copy(io.Discard, page) }
+			path = "/api/v1/floor/stream"
+			follow = func(page io.Reader) { _, _ = io.Copy(io.Discard, page) }
 		}
 		stream, err := a.stream(ctx, path)
 		if err != nil {
@@ -89,6 +91,7 @@ func verdictTime(line []byte) (time.Time, bool) {
 func (b *browsers) takeDelays() (delays []float64) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	delays, b.delays = b.delays, nil
+	delays = b.delays
+	b.delays = nil
 	return delays
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"shelfd/internal/fault"
 	"shelfd/internal/wait"
 )
 
@@ -41,7 +42,8 @@ type Bench struct {
 func New(options Options) (*Bench, error) {
 	scratch, err := os.MkdirTemp(options.Dir, "shelfd-bench-")
 	if err != nil {
-		return nil, fmt.Errorf("make a scratch folder: %w; give --dir a folder that this user can write, on the disk to measure", err)
+		return nil, fault.New(fault.Unusable, "", "make a scratch folder: %w", err).
+			WithFix("give --dir a folder that this user can write, on the disk to measure")
 	}
 	return &Bench{options, scratch}, nil
 }

@@ -22,7 +22,7 @@ func tinyBench(t *testing.T) (*Bench, map[string]*Table) {
 		Plan: Plan{
 			Shares: []int{40}, Rates: []int{10_000}, RateShares: []int{10}, Burst: brief, Paced: brief,
 			Tags: 1000, Watch: 5 * brief, Flood: 5 * brief, Tuples: 20, Intervals: milliseconds(0, 1),
-			LinkTags: [2]int{100, 200}, LinkReads: 1000, Events: [2]int{100, 1000}, Rest: 5 * brief,
+			BrokerTags: [2]int{100, 200}, BrokerReads: 1000, Events: [2]int{100, 1000}, Rest: 5 * brief,
 		},
 	})
 	require.NoError(t, err)
@@ -38,8 +38,8 @@ func tinyBench(t *testing.T) (*Bench, map[string]*Table) {
 func TestEachModeGivesOutEverySelectedTuple(t *testing.T) {
 	b, _ := tinyBench(t)
 	for _, m := range modes() {
-		// try fails unless outputs and rows equal the selected tuples.
-		got, err := b.try(t.Context(), preloadTuples(), load{mode: m, selected: tupleIDs, length: b.Plan.Burst})
+		// runExperiment fails unless outputs and rows equal the selected tuples.
+		got, err := b.runExperiment(t.Context(), preloadTuples(), load{mode: m, selected: tupleIDs, length: b.Plan.Burst})
 		require.NoError(t, err, m)
 		require.NotEmpty(t, got.latencies, m)
 		require.GreaterOrEqual(t, quantile(got.latencies, 0), 0.0, "%s gave a tuple out before it arrived", m)
@@ -63,9 +63,9 @@ func TestSizeCoversEveryModeAndEndsInAVerdict(t *testing.T) {
 func TestFloodInventsNoPickUpsAndTheCountWouldShowOne(t *testing.T) {
 	b, _ := tinyBench(t)
 	table := newFloodTable()
-	require.NoError(t, b.withShop(t.Context(), newFloor(b.Plan.Tags), durable, func(s *shop) error {
+	require.NoError(t, b.withShop(t.Context(), newSimulation(b.Plan.Tags), durable, func(s *shop) error {
 		require.NoError(t, s.flood(t.Context(), b.Plan.Flood, table))
-		clear(s.floor.backAt)
+		clear(s.sim.backAt)
 		lifted, err := s.inventedPickUps(t.Context())
 		require.Positive(t, lifted)
 		return err
@@ -101,7 +101,7 @@ func TestAStoppedMeasurementShowsNothing(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer stop()
 	require.Error(t, b.Archive(ctx))
-	_, err := b.try(ctx, preloadTuples(), load{mode: modeSSS, selected: 5, length: time.Hour})
+	_, err := b.runExperiment(ctx, preloadTuples(), load{mode: modeSSS, selected: 5, length: time.Hour})
 	require.Error(t, err)
 	require.Empty(t, tables)
 }

@@ -23,18 +23,23 @@ const (
 func newFloodTable() *Table {
 	return &Table{
 		Name: "flood", Title: "The same shelves while one more reader reports pick-ups and put-backs as fast as it is let.",
-		Labels:  []string{"archive"},
-		Columns: []string{"events_per_s", "dashboard_warns", "before_mib", "first_half_mib", "second_half_mib", "invented_pick_ups", "queries_stopped"},
+		Labels: []string{"archive"},
+		Columns: []string{
+			"events_per_s", "dashboard_warns", "before_mib", "first_half_mib", "second_half_mib",
+			"invented_pick_ups", "queries_stopped",
+		},
 	}
 }
 
 // flood drives the shop past its limit, while the other readers go on as before.
 func (s *shop) flood(ctx context.Context, length time.Duration, table *Table) error {
-	before, head, m := s.residentMiB(), s.Store.Head(), startMeter()
+	before := s.residentMiB()
+	head := s.Store.Head()
+	m := startMeter()
 	flooding, stop := context.WithCancel(ctx)
 	var readers sync.WaitGroup
 	readers.Go(func() { s.toggle(flooding) })
-	readers.Go(func() { s.floor.play(flooding, s.Pipeline, math.MaxInt64/4) })
+	readers.Go(func() { s.sim.play(flooding, s.Pipeline, math.MaxInt64/4) })
 	var peaks [2]float64
 	for look := 0; look < 2*floodLooks && wait.For(ctx, length/(2*floodLooks)); look++ {
 		peaks[look/floodLooks] = max(peaks[look/floodLooks], s.residentMiB())
@@ -45,10 +50,12 @@ func (s *shop) flood(ctx context.Context, length time.Duration, table *Table) er
 	readers.Wait()
 
 	// A silence that the flood had caused would be judged only after it.
-	last := s.floor.round() + holdRounds
-	s.floor.race(ctx, s.Pipeline, func() bool { return s.floor.round() < last })
+	last := s.sim.round() + holdRounds
+	s.sim.race(ctx, s.Pipeline, func() bool { return s.sim.round() < last })
 	invented, countErr := s.inventedPickUps(ctx)
-	table.add([]string{durable}, rate, oneIf(bytes.Contains(status, []byte(`"input_slowed"`))), before, peaks[0], peaks[1], float64(invented), float64(len(s.stoppedQueries())))
+	warned := bytes.Contains(status, []byte(`"input_slowed"`))
+	table.add([]string{durable}, rate, oneIf(warned), before, peaks[0], peaks[1],
+		float64(invented), float64(len(s.stoppedQueries())))
 	return errors.Join(err, countErr)
 }
 
@@ -65,7 +72,7 @@ func (s *shop) residentMiB() float64 { return s.metric("process_resident_memory_
 func (s *shop) toggle(ctx context.Context) {
 	reads := make([]events.Read, floodTags)
 	for n := range reads {
-		reads[n] = events.Read{Tag: tagOf(len(s.floor.tags) + n), Antenna: 1 + n/tagsOfReport}
+		reads[n] = events.Read{Tag: tagOf(len(s.sim.tags) + n), Antenna: 1 + n/tagsOfReport}
 	}
 	kinds := [2]events.ReadKind{events.ReadPresent, events.ReadAbsent}
 	for n := 0; ctx.Err() == nil; n += tagsOfReport {
@@ -83,7 +90,7 @@ func (s *shop) inventedPickUps(ctx context.Context) (count int, err error) {
 	}
 	tags, err := store.All(ctx, s.Store, `SELECT DISTINCT tag FROM events WHERE kind = ?`,
 		func(rows *sql.Rows, tag *string) error { return rows.Scan(tag) }, string(events.PickedUp))
-	resting := s.floor.neverLifted()
+	resting := s.sim.neverLifted()
 	for _, tag := range tags {
 		if resting[tag] {
 			count++

@@ -30,7 +30,8 @@ func tagsUpTo(count int) []string {
 
 // productOf is the product of the nth item.
 func productOf(n int) events.Product {
-	gtin, number := epc.GTINOf(tagOf(n)), n/itemsOfProduct
+	gtin := epc.GTINOf(tagOf(n))
+	number := n / itemsOfProduct
 	return events.Product{
 		Key: events.ProductKey(gtin), GTIN: gtin, Name: fmt.Sprintf("Article %05d", number),
 		Price: fmt.Sprintf("%d.90", 5+number%200), Category: fmt.Sprint("Range ", number%20),

@@ -36,7 +36,8 @@ func (b *Bench) history(ctx context.Context, parent string, count int) (dir stri
 	}
 	need := int64(count) * historyEventBytes
 	if space, err := disk.Measure(parent); err == nil && space.FreeBytes < need+need/2 {
-		return "", fmt.Errorf("%d events need %s free in %s; free some space, or leave out --full", count, humanize.Bytes(uint64(need+need/2)), parent)
+		return "", fmt.Errorf("%d events need %s free in %s; free some space, or leave out --full",
+			count, humanize.Bytes(uint64(need+need/2)), parent)
 	}
 	b.Progress(fmt.Sprintf("building a history of %s events", humanize.Comma(int64(count))))
 	unfinished, err := os.MkdirTemp(parent, "unfinished-")
@@ -64,13 +65,15 @@ func writeHistory(ctx context.Context, a *appliance, count int) error {
 		for len(batch) < min(historyBatch, count-written) {
 			batch = append(batch, past.visit()...)
 		}
-		if err := errors.Join(ctx.Err(), a.Store.Write(ctx, func(tx *store.Tx) error { return tx.Append(batch) })); err != nil {
+		err := a.Store.Write(ctx, func(tx *store.Tx) error { return tx.Append(batch) })
+		if err := errors.Join(ctx.Err(), err); err != nil {
 			return err
 		}
 		written += len(batch)
 	}
 	for n, tag := range past.tags {
-		a.Pipeline.Submit(events.Report{Reader: "r", Reads: []events.Read{{Kind: events.ReadPresent, Tag: tag, Antenna: 1 + n/itemsOfShelf}}})
+		read := events.Read{Kind: events.ReadPresent, Tag: tag, Antenna: 1 + n/itemsOfShelf}
+		a.Pipeline.Submit(events.Report{Reader: "r", Reads: []events.Read{read}})
 	}
 	return errors.Join(a.Pipeline.Flush(ctx), a.Reports.CatchUp(ctx), a.Shelves.CatchUp(ctx))
 }
@@ -97,22 +100,30 @@ func newPast(count int) *past {
 
 // visit lifts two items of one shelf. One lift in five ends in a sale.
 func (p *past) visit() (visit []events.Event) {
-	shelf, interest := p.dice.IntN(historyShelves), events.Event{Kind: events.Interest}
+	shelf := p.dice.IntN(historyShelves)
+	interest := events.Event{Kind: events.Interest}
 	for range 2 {
 		n := shelf*itemsOfShelf + p.dice.IntN(itemsOfShelf)
 		lift := events.Event{Kind: events.PickedUp, Tag: p.tags[n], Product: &p.products[n], Quantity: 1}
 		end := lift
-		end.Kind, end.HeldMS = events.PutBack, 1+p.dice.Int64N(60_000)
+		end.Kind = events.PutBack
+		end.HeldMS = 1 + p.dice.Int64N(60_000)
 		if p.dice.IntN(5) == 0 {
 			end.Kind = events.Sold
 		}
 		visit = append(visit, lift, end)
-		interest.Items = append(interest.Items, events.Handled{Tag: end.Tag, Product: end.Product, HeldMS: end.HeldMS, Outcome: end.Kind})
+		interest.Items = append(interest.Items, events.Handled{
+			Tag:     end.Tag,
+			Product: end.Product,
+			HeldMS:  end.HeldMS,
+			Outcome: end.Kind,
+		})
 	}
 	visit = append(visit, interest)
 	for i := range visit {
 		p.now = p.now.Add(p.step)
-		visit[i].Time.Time, visit[i].Shelf = p.now, fmt.Sprint("r/", 1+shelf)
+		visit[i].Time.Time = p.now
+		visit[i].Shelf = fmt.Sprint("r/", 1+shelf)
 	}
 	return visit
 }

@@ -14,7 +14,6 @@ import (
 
 	"shelfd/events"
 	"shelfd/events/epc"
-	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/pipeline"
 )
 
@@ -57,9 +56,14 @@ func TestModel(t *testing.T) {
 
 func TestJoinFormulas(t *testing.T) {
 	const ms = time.Millisecond
-	require.Equal(t, 1000*ms, joinTime(lookup.Synchronous, 100, 5*ms, 10*ms))
-	require.Equal(t, 1990*ms, joinTime(lookup.Synchronous, 100, 20*ms, 10*ms))
-	require.Equal(t, 505*ms, joinTime(lookup.OrderedAsynchronous, 100, 5*ms, 10*ms))
+	require.Equal(t, 1000*ms, joinTime(synchronous, 100, 5*ms, 10*ms))
+	require.Equal(t, 1990*ms, joinTime(synchronous, 100, 20*ms, 10*ms))
+	require.Equal(t, 505*ms, joinTime(ordered, 100, 5*ms, 10*ms))
+}
+
+func TestOvertakenCountsTheTuplesThatCameLate(t *testing.T) {
+	require.Zero(t, overtaken([]string{tagOf(10), tagOf(20), tagOf(300)}))
+	require.Equal(t, 2, overtaken([]string{tagOf(300), tagOf(10), tagOf(20)}))
 }
 
 func TestTagsAreRealSGTINs(t *testing.T) {
@@ -86,7 +90,7 @@ func TestSizingVerdict(t *testing.T) {
 		says string
 	}{
 		"ample":       {Sizing{ShelvesCores: 0.1, KeptUp: true, ToBrowserP99MS: 9}, 100_000, "feels immediate"},
-		"slow cores":  {Sizing{ShelvesCores: 2, LinkCores: 1, KeptUp: true, ToBrowserP99MS: 300}, 33_000, "a faster box"},
+		"slow cores":  {Sizing{ShelvesCores: 2, BrokerCores: 1, KeptUp: true, ToBrowserP99MS: 300}, 33_000, "a faster box"},
 		"slow flash":  {Sizing{ShelvesCores: 1, KeptUp: true, ToBrowserP99MS: 300, FlushMS: 90}, 100_000, "a faster disk"},
 		"fell behind": {Sizing{ShelvesCores: 1}, 25_000, "fell behind"},
 	} {

@@ -54,9 +54,16 @@ func commitTime(ctx context.Context, archive *store.Store, rows int, length time
 	const leastCommits = 3
 	batch := make([]events.Event, rows)
 	for i := range batch {
-		batch[i] = events.Event{Time: events.Time{Time: time.Now()}, Kind: events.Scanned, Tag: tagOf(i), Shelf: tupleReader + "/2", Quantity: 1}
+		batch[i] = events.Event{
+			Time:     events.Time{Time: time.Now()},
+			Kind:     events.Scanned,
+			Tag:      tagOf(i),
+			Shelf:    tupleReader + "/2",
+			Quantity: 1,
+		}
 	}
-	m, commits := startMeter(), 0
+	m := startMeter()
+	commits := 0
 	for ; err == nil && (commits < leastCommits || m.elapsed() < length); commits++ {
 		err = archive.Write(ctx, func(tx *store.Tx) error { return tx.Append(batch) })
 	}

@@ -52,7 +52,8 @@ func (w *rowWriter) add(batch []events.Event) {
 func (w *rowWriter) take() (rows []events.Event) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	rows, w.buffer = w.buffer, nil
+	rows = w.buffer
+	w.buffer = nil
 	return rows
 }
 

@@ -19,21 +19,26 @@ type Plan struct {
 	Tuples    int
 	Intervals []time.Duration
 
-	// LinkTags and LinkReads size the cost of a read, and Events the histories. Each pair is few, then many.
-	LinkTags  [2]int
-	LinkReads int
-	Events    [2]int
-	Rest      time.Duration
+	// BrokerTags and BrokerReads size the cost of a read, and Events the histories. Each pair is few, then many.
+	BrokerTags  [2]int
+	BrokerReads int
+	Events      [2]int
+	Rest        time.Duration
 }
 
 // Quick is a plan for an installer who waits.
 func Quick() Plan {
 	plan := Full()
-	plan.Shares, plan.RateShares = []int{5, 10}, []int{5}
-	plan.Burst, plan.Paced = 200*time.Millisecond, 250*time.Millisecond
-	plan.Watch, plan.Flood = 2*time.Second, 4*time.Second
+	plan.Shares = []int{5, 10}
+	plan.RateShares = []int{5}
+	plan.Burst = 200 * time.Millisecond
+	plan.Paced = 250 * time.Millisecond
+	plan.Watch = 2 * time.Second
+	plan.Flood = 4 * time.Second
 	plan.Intervals = milliseconds(0, 5, 20)
-	plan.LinkReads, plan.Events, plan.Rest = 300_000, [2]int{10_000, 100_000}, 3*time.Second
+	plan.BrokerReads = 300_000
+	plan.Events = [2]int{10_000, 100_000}
+	plan.Rest = 3 * time.Second
 	return plan
 }
 
@@ -44,7 +49,8 @@ func Full() Plan {
 		Burst: 500 * time.Millisecond, Paced: time.Second,
 		Tags: 50_000, Watch: 10 * time.Second, Flood: 10 * time.Second,
 		Tuples: 100, Intervals: milliseconds(0, 2, 5, 10, 20, 35, 50),
-		LinkTags: [2]int{10_000, 100_000}, LinkReads: 2_000_000, Events: [2]int{1_000_000, 10_000_000}, Rest: 10 * time.Second,
+		BrokerTags: [2]int{10_000, 100_000}, BrokerReads: 2_000_000,
+		Events: [2]int{1_000_000, 10_000_000}, Rest: 10 * time.Second,
 	}
 }
 

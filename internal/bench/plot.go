@@ -14,9 +14,10 @@ import (
 
 // The plot's frame, in the picture's units.
 const (
-	plotWidth, plotHeight = 640, 360
-	plotLeft, plotRight   = 90, 510
-	plotTop, plotBottom   = 40, 310
+	plotWidth           = 640
+	plotHeight          = 360
+	plotLeft, plotRight = 90, 510
+	plotTop, plotBottom = 40, 310
 )
 
 // plot draws one column of a table against a numeric label, with a line for each value of another.
@@ -44,7 +45,8 @@ func (t *Table) WritePlots(dir, suffix string) error {
 func (p plot) lines(t *Table) (names []string, lines map[string][]point) {
 	lines = map[string][]point{}
 	for _, r := range t.rows {
-		name, figure := r.labels[slices.Index(t.Labels, p.series)], t.figure(p.y, r.labels...)
+		name := r.labels[slices.Index(t.Labels, p.series)]
+		figure := t.figure(p.y, r.labels...)
 		x, err := strconv.ParseFloat(r.labels[slices.Index(t.Labels, p.x)], 64)
 		if err != nil || figure.Runs == 0 || p.logY && figure.Min <= 0 {
 			continue
@@ -66,7 +68,9 @@ type axis struct {
 
 func (a axis) at(value float64) float64 {
 	if a.log {
-		a.low, a.high, value = math.Log(a.low), math.Log(a.high), math.Log(value)
+		a.low = math.Log(a.low)
+		a.high = math.Log(a.high)
+		value = math.Log(value)
 	}
 	if a.high == a.low {
 		return a.start
@@ -77,9 +81,11 @@ func (a axis) at(value float64) float64 {
 // roundTicks covers the values from low to high: by powers of ten, or else in even steps from zero.
 func roundTicks(low, high float64, log bool) []float64 {
 	decade := func(value float64) float64 { return math.Pow(10, math.Floor(math.Log10(value))) }
-	ticks, next := []float64{0}, func(last float64) float64 { return last + decade(high/2) }
+	ticks := []float64{0}
+	next := func(last float64) float64 { return last + decade(high/2) }
 	if log {
-		ticks, next = []float64{decade(low)}, func(last float64) float64 { return last * 10 }
+		ticks = []float64{decade(low)}
+		next = func(last float64) float64 { return last * 10 }
 	}
 	for ticks[len(ticks)-1] < high {
 		ticks = append(ticks, next(ticks[len(ticks)-1]))
@@ -91,7 +97,8 @@ func (p plot) axes(lines map[string][]point) (x, y axis) {
 	var xs, ys []float64
 	for _, line := range lines {
 		for _, at := range line {
-			xs, ys = append(xs, at.x), append(ys, at.Min, at.Max)
+			xs = append(xs, at.x)
+			ys = append(ys, at.Min, at.Max)
 		}
 	}
 	if len(xs) == 0 {
@@ -108,7 +115,8 @@ func (p plot) draw(t *Table) []byte {
 	names, lines := p.lines(t)
 	x, y := p.axes(lines)
 	var svg picture
-	svg.add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" font-family="sans-serif" font-size="12" role="img">`, plotWidth, plotHeight)
+	svg.add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" font-family="sans-serif" font-size="12" role="img">`,
+		plotWidth, plotHeight)
 	svg.add(`<title>%s</title><rect width="100%%" height="100%%" fill="white"/>`, html.EscapeString(p.title))
 	svg.text(plotLeft, plotTop-20, "start", p.title)
 	svg.text((plotLeft+plotRight)/2, plotBottom+38, "middle", p.x)
@@ -134,20 +142,24 @@ type picture struct{ bytes.Buffer }
 func (p *picture) add(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
 func (p *picture) text(x, y float64, anchor, text string) {
-	p.add(`<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x, y, anchor, html.EscapeString(strings.ReplaceAll(text, "_", " ")))
+	p.add(`<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`,
+		x, y, anchor, html.EscapeString(strings.ReplaceAll(text, "_", " ")))
 }
 
 // line draws the nth series through its medians, with a bar for each spread, and its key.
 func (p *picture) line(n int, name string, points []point, x, y axis) {
 	// These stay apart for the colour-blind, and in print.
-	colours, dashes := []string{"#000000", "#d55e00", "#009e73", "#cc79a7", "#0072b2"}, []string{"none", "8 3", "2 3", "8 3 2 3", "none"}
+	colours := []string{"#000000", "#d55e00", "#009e73", "#cc79a7", "#0072b2"}
+	dashes := []string{"none", "8 3", "2 3", "8 3 2 3", "none"}
 	var medians, spreads strings.Builder
 	for _, at := range points {
 		fmt.Fprintf(&medians, "%.1f,%.1f ", x.at(at.x), y.at(at.Median))
 		fmt.Fprintf(&spreads, "M%.1f %.1fV%.1f", x.at(at.x), y.at(at.Min), y.at(at.Max))
 	}
 	keyAt := float64(plotTop + 20*n)
-	p.add(`<g fill="none" stroke="%s" stroke-width="2"><path d="%s" stroke-linecap="round" stroke-width="4" opacity=".5"/>`, colours[n%len(colours)], &spreads)
-	p.add(`<g stroke-dasharray="%s"><polyline points="%s"/><path d="M%d %.1fh26"/></g></g>`, dashes[n%len(dashes)], &medians, plotRight+12, keyAt)
+	p.add(`<g fill="none" stroke="%s" stroke-width="2"><path d="%s" stroke-linecap="round" stroke-width="4" opacity=".5"/>`,
+		colours[n%len(colours)], &spreads)
+	p.add(`<g stroke-dasharray="%s"><polyline points="%s"/><path d="M%d %.1fh26"/></g></g>`,
+		dashes[n%len(dashes)], &medians, plotRight+12, keyAt)
 	p.text(plotRight+44, keyAt+4, "start", name)
 }

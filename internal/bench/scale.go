@@ -13,11 +13,13 @@ import (
 
 // Scale measures how costs follow the number of tags and of events, and what a resting store writes.
 func (b *Bench) Scale(ctx context.Context) error {
-	plan, columns := b.Plan, []string{"few", "many", "ratio"}
+	plan := b.Plan
+	columns := []string{"few", "many", "ratio"}
 	count := func(n int) string { return number(float64(n)) }
 	tags := &Table{
 		Name: "scale-tags", Labels: []string{"cost"}, Columns: columns,
-		Title: fmt.Sprintf("Processor time with %s and %s tags, through the built-in broker, one read a message.", count(plan.LinkTags[0]), count(plan.LinkTags[1])),
+		Title: fmt.Sprintf("Processor time with %s and %s tags, through the built-in broker, one read a message.",
+			count(plan.BrokerTags[0]), count(plan.BrokerTags[1])),
 	}
 	log := &Table{
 		Name: "scale-events", Labels: []string{"time"}, Columns: columns,
@@ -38,7 +40,7 @@ func (b *Bench) Scale(ctx context.Context) error {
 		return err
 	}
 	return b.fill(ctx, func() error {
-		closed := newFloor(plan.Tags)
+		closed := newSimulation(plan.Tags)
 		closed.noShoppers = true
 		return b.withShop(ctx, closed, durable, func(s *shop) error { return s.rest(ctx, plan.Rest, rest) })
 	}, rest)
@@ -55,8 +57,8 @@ func (b *Bench) histories(ctx context.Context) (dirs [2]string, err error) {
 
 func (b *Bench) scaleTags(ctx context.Context, table *Table) (err error) {
 	var costs [2]float64
-	for i, tags := range b.Plan.LinkTags {
-		if costs[i], err = b.linkCost(ctx, tags); err != nil {
+	for i, tags := range b.Plan.BrokerTags {
+		if costs[i], err = b.readCost(ctx, tags); err != nil {
 			return err
 		}
 	}
@@ -80,7 +82,9 @@ func questions() []question {
 	return []question{
 		report(7), report(30), report(365),
 		{"find a product and its history, ms", []string{
-			"/api/v1/find?q=" + product.GTIN, "/api/v1/whereabouts?product=" + product.GTIN, "/api/v1/history?product=" + product.GTIN,
+			"/api/v1/find?q=" + product.GTIN,
+			"/api/v1/whereabouts?product=" + product.GTIN,
+			"/api/v1/history?product=" + product.GTIN,
 		}},
 		{"find a tag and its history, ms", []string{"/api/v1/find?q=" + tagOf(item), "/api/v1/history?tag=" + tagOf(item)}},
 	}
@@ -129,9 +133,12 @@ func (b *Bench) timeAnswers(ctx context.Context, dir string) (times []float64, e
 
 // rest first lets the writes that the tags' appearance caused come to an end.
 func (s *shop) rest(ctx context.Context, length time.Duration, table *Table) error {
-	s.floor.play(ctx, s.Pipeline, length)
-	read, head, written := s.floor.read, s.Store.Head(), bytesWritten()
-	s.floor.play(ctx, s.Pipeline, length)
-	table.add([]string{number(length.Seconds())}, float64(s.floor.read-read), float64(s.Store.Head()-head), bytesWritten()-written)
+	s.sim.play(ctx, s.Pipeline, length)
+	read := s.sim.read
+	head := s.Store.Head()
+	written := bytesWritten()
+	s.sim.play(ctx, s.Pipeline, length)
+	table.add([]string{number(length.Seconds())},
+		float64(s.sim.read-read), float64(s.Store.Head()-head), bytesWritten()-written)
 	return nil
 }

@@ -25,7 +25,7 @@ const (
 // shop is the first paper's shelf system: an appliance with ten queries, a destination and browsers.
 type shop struct {
 	*appliance
-	floor    *floor
+	sim      *simulation
 	browsers *browsers
 }
 
@@ -44,11 +44,14 @@ func (b *Bench) Shelves(ctx context.Context) error {
 // shelves leaves out the flood if there is no table for it.
 func (b *Bench) shelves(ctx context.Context, flood *Table) (*Table, error) {
 	table := &Table{
-		Name:   "shelves",
-		Title:  fmt.Sprintf("%s tags read once a second, with ten queries, a destination and %d browsers; then the same at top speed.", number(float64(b.Plan.Tags)), browserCount),
+		Name: "shelves",
+		Title: fmt.Sprintf("%s tags read once a second, with ten queries, a destination and %d browsers; then the same at top speed.",
+			number(float64(b.Plan.Tags)), browserCount),
 		Labels: []string{"archive"},
 		Columns: []string{
-			"reads_per_s", "loss_%", "events_per_s", "cpu_%", "to_browser_p50_ms", "to_browser_p99_ms", "followers_behind", "top_reads_per_s", "top_loss_%",
+			"reads_per_s", "loss_%", "events_per_s", "cpu_%",
+			"to_browser_p50_ms", "to_browser_p99_ms", "followers_behind",
+			"top_reads_per_s", "top_loss_%",
 		},
 	}
 	tables := []*Table{table}
@@ -61,42 +64,52 @@ func (b *Bench) shelves(ctx context.Context, flood *Table) (*Table, error) {
 		if archive == noArchive {
 			without = got
 		}
-		table.add([]string{archive}, got.readsPerSecond, lossPercent(got.readsPerSecond, without.readsPerSecond), got.eventsPerSecond, got.cpuPercent,
-			quantile(got.delays, 0.5), quantile(got.delays, 0.99), got.behind, got.topSpeed, lossPercent(got.topSpeed, without.topSpeed))
+		table.add([]string{archive},
+			got.readsPerSecond, lossPercent(got.readsPerSecond, without.readsPerSecond), got.eventsPerSecond, got.cpuPercent,
+			quantile(got.delays, 0.5), quantile(got.delays, 0.99), got.behind,
+			got.topSpeed, lossPercent(got.topSpeed, without.topSpeed))
 	}
 	return table, b.fill(ctx, func() error {
 		for _, archive := range []string{noArchive, durable} {
-			if err := b.withShop(ctx, newFloor(b.Plan.Tags), archive, func(s *shop) error { measure(archive, s); return nil }); err != nil {
+			err := b.withShop(ctx, newSimulation(b.Plan.Tags), archive, func(s *shop) error {
+				measure(archive, s)
+				return nil
+			})
+			if err != nil {
 				return err
 			}
 		}
 		if flood == nil {
 			return nil
 		}
-		return b.withShop(ctx, newFloor(b.Plan.Tags), durable, func(s *shop) error { return s.flood(ctx, b.Plan.Flood, flood) })
+		return b.withShop(ctx, newSimulation(b.Plan.Tags), durable, func(s *shop) error {
+			return s.flood(ctx, b.Plan.Flood, flood)
+		})
 	}, tables...)
 }
 
-func (b *Bench) withShop(ctx context.Context, f *floor, archive string, work func(*shop) error) error {
+func (b *Bench) withShop(ctx context.Context, sim *simulation, archive string, work func(*shop) error) error {
 	destination, stop, err := startDestination()
 	if err != nil {
 		return err
 	}
 	return errors.Join(b.inFolder(func(dir string) error {
 		debug.FreeOSMemory() // of the case before
-		s := &shop{floor: f}
-		file, err := shopConfig(dir, s.floor, destination)
+		s := &shop{sim: sim}
+		file, err := shopConfig(dir, s.sim, destination)
 		if err != nil {
 			return err
 		}
-		options := app.Options{Clock: s.floor.clock}
+		options := app.Options{Clock: s.sim.clock}
 		if archive == noArchive {
-			file.Archive.Mode, options.Trial.Write = config.Async, storeNothing
+			file.Archive.Mode = config.Async
+			options.Write = storeNothing
 		}
 		if s.appliance, err = b.openAppliance(ctx, file, options); err != nil {
 			return err
 		}
-		if err = s.open(ctx); err == nil {
+		err = s.open(ctx)
+		if err == nil {
 			err = errors.Join(work(s), ctx.Err())
 			s.browsers.stop()
 		}
@@ -104,9 +117,9 @@ func (b *Bench) withShop(ctx context.Context, f *floor, archive string, work fun
 	}), stop())
 }
 
-func shopConfig(dir string, f *floor, destination string) (config.Config, error) {
+func shopConfig(dir string, sim *simulation, destination string) (config.Config, error) {
 	file := scratchConfig(dir)
-	file.Shelves = f.shelves()
+	file.Shelves = sim.shelves()
 	file.Destinations = []config.Destination{{Name: "head-office", URL: config.URL(destination)}}
 	examples, err := standing.Examples()
 	for _, example := range examples {
@@ -117,19 +130,20 @@ func shopConfig(dir string, f *floor, destination string) (config.Config, error)
 
 // open brings the shop to the state of an ordinary busy hour.
 func (s *shop) open(ctx context.Context) (err error) {
-	if err := stockCatalogue(ctx, s.Store, len(s.floor.tags)); err != nil {
+	if err := stockCatalogue(ctx, s.Store, len(s.sim.tags)); err != nil {
 		return err
 	}
 	if err := s.serve(ctx); err != nil {
 		return err
 	}
-	s.floor.race(ctx, s.Pipeline, func() bool { return s.floor.round() < warmRounds })
+	s.sim.race(ctx, s.Pipeline, func() bool { return s.sim.round() < warmRounds })
 	if s.browsers, err = openBrowsers(ctx, s.appliance); err != nil {
 		return err
 	}
-	if err = s.Pipeline.Flush(ctx); err == nil {
+	err = s.Pipeline.Flush(ctx)
+	if err == nil {
 		err = await(ctx, "the queries and the destination catch up", func() bool {
-			s.floor.play(ctx, s.Pipeline, 200*time.Millisecond)
+			s.sim.play(ctx, s.Pipeline, 200*time.Millisecond)
 			return s.behind() < caughtUp || len(s.stoppedQueries()) > 0
 		})
 	}
@@ -149,23 +163,32 @@ func (s *shop) behind() float64 {
 }
 
 func (s *shop) stoppedQueries() []standing.Status {
-	return slices.DeleteFunc(s.Standing.Queries(), func(query standing.Status) bool { return query.State == standing.Running })
+	return slices.DeleteFunc(s.Standing.Queries(), func(query standing.Status) bool {
+		return query.State == standing.Running
+	})
 }
 
 func (s *shop) watch(ctx context.Context, plan Plan) (got watched) {
 	const made = "shelfd_events_total"
 	events := s.metric(made)
 	s.browsers.takeDelays()
-	m, read := startMeter(), s.floor.read
-	s.floor.play(ctx, s.Pipeline, plan.Watch)
-	got = watched{readsPerSecond: m.perSecond(s.floor.read - read), cpuPercent: m.cpuPercent(), delays: s.browsers.takeDelays()}
-	got.eventsPerSecond, got.behind = m.perSecond(int(s.metric(made)-events)), s.behind()
+	m := startMeter()
+	read := s.sim.read
+	s.sim.play(ctx, s.Pipeline, plan.Watch)
+	got = watched{
+		readsPerSecond: m.perSecond(s.sim.read - read),
+		cpuPercent:     m.cpuPercent(),
+		delays:         s.browsers.takeDelays(),
+	}
+	got.eventsPerSecond = m.perSecond(int(s.metric(made) - events))
+	got.behind = s.behind()
 	if len(s.stoppedQueries()) > 0 {
 		got.behind = float64(s.Store.Head()) // a query that gave up is as far behind as can be
 	}
 
-	m, read = startMeter(), s.floor.read
-	s.floor.race(ctx, s.Pipeline, func() bool { return m.elapsed() < 2*plan.Paced })
-	got.topSpeed = m.perSecond(s.floor.read - read)
+	m = startMeter()
+	read = s.sim.read
+	s.sim.race(ctx, s.Pipeline, func() bool { return m.elapsed() < 2*plan.Paced })
+	got.topSpeed = m.perSecond(s.sim.read - read)
 	return got
 }

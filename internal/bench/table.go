@@ -66,7 +66,8 @@ func figureOf(samples []float64) Figure {
 	if len(samples) == 0 {
 		return Figure{}
 	}
-	sorted, n := slices.Sorted(slices.Values(samples)), len(samples)
+	sorted := slices.Sorted(slices.Values(samples))
+	n := len(samples)
 	return Figure{Median: (sorted[(n-1)/2] + sorted[n/2]) / 2, Min: sorted[0], Max: sorted[n-1], Runs: n}
 }
 
@@ -111,7 +112,8 @@ func number(value float64) string {
 func (t *Table) WriteText(w io.Writer) error {
 	fmt.Fprintf(w, "%s\n\n", t.Title)
 	grid := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(grid, strings.ToUpper(strings.ReplaceAll(strings.Join(slices.Concat(t.Labels, t.Columns), "\t"), "_", " ")))
+	header := strings.Join(slices.Concat(t.Labels, t.Columns), "\t")
+	fmt.Fprintln(grid, strings.ToUpper(strings.ReplaceAll(header, "_", " ")))
 	for _, r := range t.rows {
 		cells := slices.Clone(r.labels)
 		for _, samples := range r.samples {

@@ -81,7 +81,8 @@ func (c *benchCall) run(command *cobra.Command, part string) error {
 		"archive": b.Archive, "shelves": b.Shelves, "join": b.Join, "scale": b.Scale,
 		"": func(ctx context.Context) error { return sizeBox(ctx, command, b) },
 	}
-	if err = measure[part](ctx); ctx.Err() != nil {
+	err = measure[part](ctx)
+	if ctx.Err() != nil {
 		err = errors.New("the measurement was stopped")
 	}
 	return errors.Join(err, b.Close())
@@ -89,8 +90,10 @@ func (c *benchCall) run(command *cobra.Command, part string) error {
 
 func (c *benchCall) prepare(command *cobra.Command, part string) (err error) {
 	runs := 1
-	if c.Plan = bench.Quick(); c.full {
-		c.Plan, runs = bench.Full(), fullBenchRuns
+	c.Plan = bench.Quick()
+	if c.full {
+		c.Plan = bench.Full()
+		runs = fullBenchRuns
 	}
 	if !command.Flags().Changed("runs") {
 		c.Runs = runs
@@ -140,7 +143,8 @@ func besideTheData(command *cobra.Command) (string, error) {
 }
 
 func (c *benchCall) show(command *cobra.Command, table *bench.Table) error {
-	write, suffix := table.WriteText, ""
+	write := table.WriteText
+	suffix := ""
 	if wantsJSON(command) {
 		write = table.WriteJSON
 	}

@@ -3,6 +3,8 @@ package lookup
 import (
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"shelfd/internal/fault"
 )
 
@@ -17,7 +19,7 @@ const (
 type breaker struct {
 	failures int
 	failure  *fault.Error
-	pause    time.Duration
+	pauses   backoff.ExponentialBackOff
 	retryAt  time.Time
 	trying   bool
 }
@@ -42,9 +44,12 @@ func (b *breaker) fail(now time.Time, failure *fault.Error) bool {
 	b.failures++
 	b.failure = failure
 	opened := b.failures == failuresToOpen
+	if opened {
+		b.pauses = backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 2}
+	}
 	if opened || b.trying {
-		b.pause = min(max(2*b.pause, firstPause), longestPause)
-		b.retryAt, b.trying = now.Add(b.pause), false
+		b.retryAt = now.Add(b.pauses.NextBackOff())
+		b.trying = false
 	}
 	return opened
 }

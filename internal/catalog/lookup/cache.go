@@ -68,7 +68,8 @@ func (c *cache) get(ctx context.Context, source string, keys []events.ProductKey
 		return found, err
 	}
 	rows, err := store.All(ctx, c.archive,
-		`SELECT key, ifnull(product, 'null'), fetched FROM lookups WHERE source = ? AND key IN (SELECT value FROM json_each(?))`,
+		`SELECT key, ifnull(product, 'null'), fetched FROM lookups
+		WHERE source = ? AND key IN (SELECT value FROM json_each(?))`,
 		scanAnswer, source, string(list))
 	if err != nil {
 		return found, fmt.Errorf("read cached products: %w", err)
@@ -116,7 +117,8 @@ func (c *cache) flush() {
 	c.storing.Lock()
 	defer c.storing.Unlock()
 	for slice := c.nextSlice(nil); len(slice) > 0; slice = c.nextSlice(slice) {
-		if err := c.archive.Write(context.Background(), func(tx *store.Tx) error { return c.write(tx, slice) }); err != nil {
+		err := c.archive.Write(context.Background(), func(tx *store.Tx) error { return c.write(tx, slice) })
+		if err != nil {
 			c.log.Warn("looked-up products were not cached", "error", err)
 		}
 	}
@@ -147,7 +149,8 @@ func (c *cache) write(tx *store.Tx, slice map[cacheKey]*answer) error {
 		if err != nil {
 			return err
 		}
-		_, err = tx.Exec(`INSERT OR REPLACE INTO lookups (source, key, product, fetched) VALUES (?, ?, nullif(?, 'null'), ?)`,
+		_, err = tx.Exec(`INSERT OR REPLACE INTO lookups (source, key, product, fetched)
+			VALUES (?, ?, nullif(?, 'null'), ?)`,
 			key.source, string(key.key), string(product), each.fetched.UnixMilli())
 		if err != nil {
 			return err

@@ -67,9 +67,11 @@ func (d *database) firstRow(ctx context.Context, key events.ProductKey) ([]field
 	if !rows.Next() {
 		return nil, rows.Err()
 	}
-	fields, places := make([]field, len(names)), make([]any, len(names))
+	fields := make([]field, len(names))
+	places := make([]any, len(names))
 	for i, name := range names {
-		fields[i].name, places[i] = name, &fields[i]
+		fields[i].name = name
+		places[i] = &fields[i]
 	}
 	return fields, rows.Scan(places...)
 }

@@ -43,7 +43,13 @@ type setup struct {
 
 // New returns a Joiner that knows only the catalogue until Apply gives it sources.
 func New(archive *store.Store, log *slog.Logger) *Joiner {
-	j := &Joiner{archive: archive, cache: newCache(archive, log), log: log, now: time.Now, archiveTimeout: defaultArchiveTimeout}
+	j := &Joiner{
+		archive:        archive,
+		cache:          newCache(archive, log),
+		log:            log,
+		now:            time.Now,
+		archiveTimeout: defaultArchiveTimeout,
+	}
 	j.setup.Store(&setup{})
 	return j
 }
@@ -58,7 +64,8 @@ func (j *Joiner) Apply(c config.Config) {
 		if !settings.LooksUp() {
 			continue
 		}
-		if at := slices.IndexFunc(unused, func(s *source) bool { return reflect.DeepEqual(s.settings, settings) }); at >= 0 {
+		at := slices.IndexFunc(unused, func(s *source) bool { return reflect.DeepEqual(s.settings, settings) })
+		if at >= 0 {
 			next.sources = append(next.sources, unused[at])
 			unused = slices.Delete(unused, at, at+1)
 		} else if s, err := j.newSource(settings); err == nil {
@@ -112,20 +119,20 @@ func (j *Joiner) find(sources []*source, arrived time.Time, keys []events.Produc
 
 // ask calls all sources at once, so that a slow one does not use up the next one's time.
 func (j *Joiner) ask(ctx context.Context, sources []*source, arrived time.Time, keys []events.ProductKey) products {
-	leads := map[events.ProductKey][]lead{}
+	candidates := map[events.ProductKey][]candidate{}
 	for _, s := range sources {
 		cached, err := j.cache.get(ctx, s.digest, keys)
 		if err != nil {
 			j.log.Error("the look-up cache cannot be read", "error", err)
 		}
 		keys = slices.DeleteFunc(keys, func(key events.ProductKey) bool {
-			found := s.pursue(key, cached[key], arrived)
-			leads[key] = append(leads[key], found)
+			found := s.start(key, cached[key], arrived)
+			candidates[key] = append(candidates[key], found)
 			return found.certain()
 		})
 	}
 	found := products{}
-	for key, ofKey := range leads {
+	for key, ofKey := range candidates {
 		for _, each := range ofKey {
 			if product := each.await(); product != nil {
 				found[key] = *product
@@ -142,7 +149,8 @@ func (j *Joiner) add(found, remote products) {
 		if product.Price != "" && product.Currency == "" {
 			product.Currency = j.archive.Currency()
 		}
-		product.Price, product.SalePrice = inCurrency(product.Price, product.Currency), inCurrency(product.SalePrice, product.Currency)
+		product.Price = inCurrency(product.Price, product.Currency)
+		product.SalePrice = inCurrency(product.SalePrice, product.Currency)
 		found[key] = product
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -133,26 +132,20 @@ func TestCallsFillTheWindowAndShareAKey(t *testing.T) {
 	}
 }
 
-func TestWaysOfCalling(t *testing.T) {
-	for calling, want := range map[Calling][]string{
-		Synchronous: {"Item 1", "Item 2"}, OrderedAsynchronous: {"Item 1", "Item 2"}, Asynchronous: {"Item 2", "Item 1"},
-	} {
-		// Where calls overlap, the first is answered only after the second.
-		second := make(chan struct{})
-		release := sync.OnceFunc(func() { close(second) })
-		remote := newShop(t, func(item string) {
-			if item == "1" && calling != Synchronous {
-				<-second
-			} else if calling == OrderedAsynchronous {
-				release()
-			}
-		})
-		var got []string
-		newJoiner(t, testrig.OpenStore(t), remote.source).Stream(calling, slices.Values(pickUps(1, 2)), func(event events.Event) {
-			got = append(got, event.Product.Name)
-			release()
-		})
-		require.Equal(t, want, got, calling)
+func TestTheBreakersPauseDoublesUpToItsLimitAndStartsOverAfterASuccess(t *testing.T) {
+	var b breaker
+	now := time.Now()
+	for range 2 {
+		for range failuresToOpen {
+			b.fail(now, nil)
+		}
+		for _, seconds := range []time.Duration{1, 2, 4, 8, 15, 15} {
+			now = now.Add(seconds * time.Second)
+			require.False(t, b.admit(now.Add(-time.Millisecond)))
+			require.True(t, b.admit(now))
+			b.fail(now, nil)
+		}
+		require.True(t, b.succeed())
 	}
 }
 

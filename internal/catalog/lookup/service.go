@@ -34,13 +34,18 @@ type service struct {
 }
 
 func openService(settings config.Source) *service {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: Window, IdleConnTimeout: time.Minute}
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		MaxIdleConnsPerHost: Window,
+		IdleConnTimeout:     time.Minute,
+	}
 	return &service{settings, settings.URLParameters(), &http.Client{Transport: transport, CheckRedirect: stayOnHost}}
 }
 
 // stayOnHost keeps the token from going anywhere but where it was meant to.
 func stayOnHost(next *http.Request, before []*http.Request) error {
-	if first := before[0].URL; len(before) > maxRedirects || next.URL.Host != first.Host || next.URL.Scheme != first.Scheme {
+	first := before[0].URL
+	if len(before) > maxRedirects || next.URL.Host != first.Host || next.URL.Scheme != first.Scheme {
 		return http.ErrUseLastResponse
 	}
 	return nil
@@ -61,7 +66,8 @@ func (s *service) find(ctx context.Context, key events.ProductKey) ([]field, *fa
 		return nil, fault.New(fault.Remote, "bad_login", "the service answered %d", status).
 			WithFix("Check the source's token and token_header.")
 	case status != http.StatusOK:
-		return nil, badAnswer("the service answered %d", status).WithFix("Check the source's url, and the service's own log.")
+		return nil, badAnswer("the service answered %d", status).
+			WithFix("Check the source's url, and the service's own log.")
 	case len(body) > maxAnswerBytes:
 		return nil, badAnswer("the answer is larger than %d MiB", maxAnswerBytes>>20).
 			WithFix("Use an address that gives one product.")
@@ -110,7 +116,8 @@ func unanswered(err error) *fault.Error {
 		return fault.New(fault.Remote, "untrusted_certificate", "%w", err).
 			WithFix("Name the service as its certificate does, and install its authority on this device.")
 	case isNetwork && network.Timeout():
-		return fault.New(fault.Remote, "timed_out", "%w", err).WithFix("Check the server's load and the network, or ask for less.")
+		return fault.New(fault.Remote, "timed_out", "%w", err).
+			WithFix("Check the server's load and the network, or ask for less.")
 	case isNetwork || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return fault.New(fault.Remote, "unreachable", "%w", err).
 			WithFix("Check the host and port in the URL, and that the server runs and accepts connections from this device.")

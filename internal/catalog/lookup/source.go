@@ -40,17 +40,17 @@ type source struct {
 	cancel  context.CancelFunc
 	callers sync.WaitGroup
 
-	mutex   sync.Mutex
-	flights map[events.ProductKey]*flight
-	// An event waits for each urgent flight. Overdue ones only fill the cache, and give way.
-	urgent, overdue []*flight
+	mutex sync.Mutex
+	calls map[events.ProductKey]*call
+	// An event waits for each urgent call. Overdue ones only fill the cache, and give way.
+	urgent, overdue []*call
 	calling         int
 	breaker         breaker
 	counts          Counts
 }
 
-// flight is the one call for a key that all who want it meanwhile share.
-type flight struct {
+// call is the one request for a key that all who want it meanwhile share.
+type call struct {
 	key               events.ProductKey
 	deadline          time.Time
 	isUrgent, started bool
@@ -60,10 +60,10 @@ type flight struct {
 	answer *answer
 }
 
-// lead is what one source may yet tell about a key.
-type lead struct {
+// candidate is what one source may yet tell about a key.
+type candidate struct {
 	cached   *answer
-	flight   *flight
+	call     *call
 	deadline time.Time
 }
 
@@ -77,7 +77,7 @@ func (j *Joiner) newSource(settings config.Source) (*source, error) {
 	digest := sha256.Sum256(fmt.Append(nil, redact.Password(string(settings.URL)), settings.Lookup, settings.Fields))
 	s := &source{
 		settings: settings, digest: fmt.Sprintf("%x", digest[:8]), finder: finder, cache: j.cache,
-		log: j.log.With("source", settings.Name), now: j.now, flights: map[events.ProductKey]*flight{},
+		log: j.log.With("source", settings.Name), now: j.now, calls: map[events.ProductKey]*call{},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s, nil
@@ -95,9 +95,9 @@ func (s *source) timeout() time.Duration {
 	return cmp.Or(s.settings.LookupTimeout.Duration, defaultTimeout)
 }
 
-// pursue starts a call for the key, unless the cache answers for it.
-func (s *source) pursue(key events.ProductKey, cached *answer, arrived time.Time) lead {
-	found := lead{cached: cached, deadline: arrived.Add(s.timeout())}
+// start starts a call for the key, unless the cache answers for it.
+func (s *source) start(key events.ProductKey, cached *answer, arrived time.Time) candidate {
+	found := candidate{cached: cached, deadline: arrived.Add(s.timeout())}
 	if !canAsk(s.finder.parameters(), key) {
 		return found
 	}
@@ -108,7 +108,7 @@ func (s *source) pursue(key events.ProductKey, cached *answer, arrived time.Time
 	if s.fresh(found.cached) {
 		s.counts.Cached++
 	} else {
-		found.flight = s.request(key, found.deadline)
+		found.call = s.request(key, found.deadline)
 	}
 	return found
 }
@@ -124,26 +124,26 @@ func (s *source) fresh(cached *answer) bool {
 	return s.now().Sub(cached.fetched).Abs() < life
 }
 
-// request gives the flight to wait for, or nil if waiting is of no use.
-func (s *source) request(key events.ProductKey, deadline time.Time) *flight {
-	f := s.flights[key]
-	if f == nil {
-		if s.ctx.Err() != nil || len(s.flights) >= maxWaitingKeys || s.breaker.refuses(s.now()) {
+// request gives the call to wait for, or nil if waiting is of no use.
+func (s *source) request(key events.ProductKey, deadline time.Time) *call {
+	c := s.calls[key]
+	if c == nil {
+		if s.ctx.Err() != nil || len(s.calls) >= maxWaitingKeys || s.breaker.refuses(s.now()) {
 			s.counts.Skipped++
 			return nil
 		}
-		f = &flight{key: key, done: make(chan struct{})}
-		s.flights[key] = f
+		c = &call{key: key, done: make(chan struct{})}
+		s.calls[key] = c
 	}
-	if deadline.After(f.deadline) {
-		f.deadline = deadline
+	if deadline.After(c.deadline) {
+		c.deadline = deadline
 	}
-	if !f.started && !f.isUrgent {
-		f.isUrgent = true
-		s.urgent = append(s.urgent, f)
+	if !c.started && !c.isUrgent {
+		c.isUrgent = true
+		s.urgent = append(s.urgent, c)
 		s.addCaller()
 	}
-	return f
+	return c
 }
 
 func (s *source) addCaller() {
@@ -152,55 +152,56 @@ func (s *source) addCaller() {
 	}
 	s.calling++
 	s.callers.Go(func() {
-		for f := s.next(); f != nil; f = s.next() {
-			s.call(f)
+		for c := s.next(); c != nil; c = s.next() {
+			s.perform(c)
 		}
 	})
 }
 
-// next takes the flight to call. When there is none, the caller must end.
-func (s *source) next() *flight {
+// next takes the call to make. When there is none, the caller must end.
+func (s *source) next() *call {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for f := s.dequeue(); f != nil; f = s.dequeue() {
-		f.started = true
+	for c := s.dequeue(); c != nil; c = s.dequeue() {
+		c.started = true
 		if s.ctx.Err() == nil && s.breaker.admit(s.now()) {
-			return f
+			return c
 		}
 		s.counts.Skipped++
-		s.land(f)
+		s.finish(c)
 	}
 	s.calling--
 	return nil
 }
 
-func (s *source) dequeue() *flight {
+func (s *source) dequeue() *call {
 	for len(s.urgent) > 0 {
-		f := s.urgent[0]
-		s.urgent, f.isUrgent = s.urgent[1:], false
-		if time.Now().Before(f.deadline) {
-			return f
+		c := s.urgent[0]
+		s.urgent = s.urgent[1:]
+		c.isUrgent = false
+		if time.Now().Before(c.deadline) {
+			return c
 		}
-		s.overdue = append(s.overdue, f)
+		s.overdue = append(s.overdue, c)
 	}
 	for len(s.overdue) > 0 {
-		f := s.overdue[0]
+		c := s.overdue[0]
 		s.overdue = s.overdue[1:]
-		if !f.started {
-			return f
+		if !c.started {
+			return c
 		}
 	}
 	return nil
 }
 
-func (s *source) call(f *flight) {
+func (s *source) perform(c *call) {
 	ctx, cancel := context.WithTimeout(s.ctx, max(leastCallTime, s.timeout()))
 	defer cancel()
-	product, failure := lookUp(ctx, s.finder, f.key)
+	product, failure := lookUp(ctx, s.finder, c.key)
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	defer s.land(f)
+	defer s.finish(c)
 	switch {
 	case s.ctx.Err() != nil:
 	case failure != nil:
@@ -209,43 +210,43 @@ func (s *source) call(f *flight) {
 			s.log.Warn("a source is down; events go on without its products", "error", failure)
 		}
 	default:
-		f.answer = &answer{product: product, fetched: s.now()}
-		s.cache.put(s.digest, f.key, f.answer)
-		s.counts.add(product != nil, time.Now().After(f.deadline))
+		c.answer = &answer{product: product, fetched: s.now()}
+		s.cache.put(s.digest, c.key, c.answer)
+		s.counts.add(product != nil, time.Now().After(c.deadline))
 		if s.breaker.succeed() {
 			s.log.Info("a source is back")
 		}
 	}
 }
 
-func (s *source) land(f *flight) {
-	delete(s.flights, f.key)
-	close(f.done)
+func (s *source) finish(c *call) {
+	delete(s.calls, c.key)
+	close(c.done)
 }
 
 // certain reports whether later sources need not be asked.
-func (l lead) certain() bool { return l.flight == nil && l.cached != nil && l.cached.product != nil }
+func (l candidate) certain() bool { return l.call == nil && l.cached != nil && l.cached.product != nil }
 
 // await gives the source's answer, or at the deadline its last one, however old.
-func (l lead) await() *events.Product {
-	if best := cmp.Or(l.flight.await(l.deadline), l.cached); best != nil {
+func (l candidate) await() *events.Product {
+	if best := cmp.Or(l.call.await(l.deadline), l.cached); best != nil {
 		return best.product
 	}
 	return nil
 }
 
-func (f *flight) await(deadline time.Time) *answer {
-	if f == nil {
+func (c *call) await(deadline time.Time) *answer {
+	if c == nil {
 		return nil
 	}
 	select {
-	case <-f.done:
+	case <-c.done:
 	case <-time.After(time.Until(deadline)):
 	}
 	// When both are ready, the answer wins.
 	select {
-	case <-f.done:
-		return f.answer
+	case <-c.done:
+		return c.answer
 	default:
 		return nil
 	}

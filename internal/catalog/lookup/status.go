@@ -107,14 +107,18 @@ func (j *Joiner) Routes() []httpapi.Route {
 
 // Metrics gives the look-ups' collector.
 func (j *Joiner) Metrics() []prometheus.Collector {
-	lookups := prometheus.NewDesc("shelfd_lookups_total", "Product look-ups in remote sources.", []string{"source", "outcome"}, nil)
-	late := prometheus.NewDesc("shelfd_lookups_late_total", "Answers that came after their deadline.", []string{"source"}, nil)
+	lookups := prometheus.NewDesc("shelfd_lookups_total", "Product look-ups in remote sources.",
+		[]string{"source", "outcome"}, nil)
+	late := prometheus.NewDesc("shelfd_lookups_late_total", "Answers that came after their deadline.",
+		[]string{"source"}, nil)
 	down := prometheus.NewDesc("shelfd_source_down", "Whether the source failed its last look-up.", []string{"source"}, nil)
 	collector := prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) {
 		for _, s := range j.Sources() {
-			counts, isDown := s.Lookups, 0.0
+			counts := s.Lookups
+			isDown := 0.0
 			for outcome, n := range map[string]int64{
-				"found": counts.Found, "missed": counts.Missed, "failed": counts.Failed, "cached": counts.Cached, "skipped": counts.Skipped,
+				"found": counts.Found, "missed": counts.Missed, "failed": counts.Failed,
+				"cached": counts.Cached, "skipped": counts.Skipped,
 			} {
 				metrics <- prometheus.MustNewConstMetric(lookups, prometheus.CounterValue, float64(n), s.Name, outcome)
 			}

@@ -15,39 +15,43 @@ import (
 )
 
 const (
-	linkReader = "r"
-	// linkWarmRounds of reads let every tag appear before the measurement.
-	linkWarmRounds = 8
-	readMessage    = `{"timestamp":%q,"hostname":"impinj-14-00-00","eventType":"tagInventory","tagInventoryEvent":{"epcHex":%q,"antennaPort":%d,"peakRssiCdbm":-5250,"frequency":915250}}`
+	brokerReader = "r"
+	// brokerWarmRounds of reads let every tag appear before the measurement.
+	brokerWarmRounds = 8
+	readMessage      = `{"timestamp":%q,"hostname":"impinj-14-00-00","eventType":"tagInventory",` +
+		`"tagInventoryEvent":{"epcHex":%q,"antennaPort":%d,"peakRssiCdbm":-5250,"frequency":915250}}`
 )
 
-// linkCost is the processor time of one read, from its own MQTT message at the built-in broker to the detector.
-func (b *Bench) linkCost(ctx context.Context, tags int) (microseconds float64, err error) {
+// readCost is the processor time of one read, from its own MQTT message at the built-in broker to the detector.
+func (b *Bench) readCost(ctx context.Context, tags int) (microseconds float64, err error) {
 	err = b.inFolder(func(dir string) error {
 		file := scratchConfig(dir)
-		file.Broker.Listen, file.Readers = anyLoopbackPort, []config.Reader{{Name: linkReader, Profile: "impinj-r700"}}
+		file.Broker.Listen = anyLoopbackPort
+		file.Readers = []config.Reader{{Name: brokerReader, Profile: "impinj-r700"}}
 		a, err := b.openAppliance(ctx, file, app.Options{})
 		if err != nil {
 			return err
 		}
-		if err = a.serve(ctx); err == nil {
-			microseconds, err = timeLink(ctx, a, tags, max(1, b.Plan.LinkReads/tags))
+		err = a.serve(ctx)
+		if err == nil {
+			microseconds, err = timeReads(ctx, a, tags, max(1, b.Plan.BrokerReads/tags))
 		}
 		return errors.Join(err, a.close())
 	})
 	return microseconds, err
 }
 
-func timeLink(ctx context.Context, a *appliance, tags, rounds int) (microseconds float64, err error) {
-	link, err := connectToBroker(ctx, a)
+func timeReads(ctx context.Context, a *appliance, tags, rounds int) (microseconds float64, err error) {
+	conn, err := connectToBroker(ctx, a)
 	if err != nil {
 		return 0, err
 	}
-	defer link.Close()
-	sent, round := 0, encodeRound(tags)
+	defer conn.Close()
+	sent := 0
+	round := encodeRound(tags)
 	send := func(rounds int) error {
 		for range rounds {
-			if _, err := link.Write(round); err != nil {
+			if _, err := conn.Write(round); err != nil {
 				return err
 			}
 			sent += tags
@@ -55,8 +59,9 @@ func timeLink(ctx context.Context, a *appliance, tags, rounds int) (microseconds
 		return await(ctx, "every read is taken in", func() bool { return a.Pipeline.Reads() >= int64(sent) })
 	}
 	// A tag appears only once it has been read for a while, however often.
-	for began := time.Now(); err == nil && (sent < linkWarmRounds*tags || a.Store.Head() < int64(tags)); {
-		if err = send(1); time.Since(began) > patience {
+	for began := time.Now(); err == nil && (sent < brokerWarmRounds*tags || a.Store.Head() < int64(tags)); {
+		err = send(1)
+		if time.Since(began) > patience {
 			err = errors.New("the tags did not appear; the box is too busy to measure")
 		}
 	}
@@ -72,21 +77,22 @@ func connectToBroker(ctx context.Context, a *appliance) (net.Conn, error) {
 	if err := await(ctx, "the broker listens", func() bool { return a.Devices.BrokerAddress() != nil }); err != nil {
 		return nil, err
 	}
-	link, err := new(net.Dialer).DialContext(ctx, "tcp", a.Devices.BrokerAddress().String())
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", a.Devices.BrokerAddress().String())
 	if err != nil {
 		return nil, err
 	}
 	hello := &packets.ConnectPacket{
 		FixedHeader:  packets.FixedHeader{MessageType: packets.Connect},
-		ProtocolName: "MQTT", ProtocolVersion: 4, CleanSession: true, ClientIdentifier: linkReader,
+		ProtocolName: "MQTT", ProtocolVersion: 4, CleanSession: true, ClientIdentifier: brokerReader,
 	}
-	if err = hello.Write(link); err == nil {
-		_, err = packets.ReadPacket(link)
+	err = hello.Write(conn)
+	if err == nil {
+		_, err = packets.ReadPacket(conn)
 	}
 	if err != nil {
-		return nil, errors.Join(err, link.Close())
+		return nil, errors.Join(err, conn.Close())
 	}
-	return link, nil
+	return conn, nil
 }
 
 // encodeRound gives one message a tag, ready for the wire, so that the sender costs next to nothing.
@@ -98,7 +104,8 @@ func encodeRound(tags int) []byte {
 		item := int(int64(n) * 7919 % int64(tags))
 		message := packets.PublishPacket{
 			FixedHeader: packets.FixedHeader{MessageType: packets.Publish},
-			TopicName:   "readers/" + linkReader, Payload: fmt.Appendf(nil, readMessage, now, tagOf(item), 1+item%antennasOfReader),
+			TopicName:   "readers/" + brokerReader,
+			Payload:     fmt.Appendf(nil, readMessage, now, tagOf(item), 1+item%antennasOfReader),
 		}
 		_ = message.Write(&wire) // a buffer takes all
 	}
