@@ -12,10 +12,12 @@ type Line struct {
 	Phase   *float64 `json:"phase_rad,omitempty"`
 	FreqMHz float64  `json:"freq_mhz,omitempty"`
 	// Channel counts from 1.
-	Channel int      `json:"channel,omitempty"`
-	Grams   *float64 `json:"grams,omitempty"`
-	Stable  *bool    `json:"stable,omitempty"`
-	Detail  string   `json:"detail,omitempty"`
+	Channel int `json:"channel,omitempty"`
+	// DeviceMS is when the device made the read, on its own clock.
+	DeviceMS float64  `json:"device_ms,omitempty"`
+	Grams    *float64 `json:"grams,omitempty"`
+	Stable   *bool    `json:"stable,omitempty"`
+	Detail   string   `json:"detail,omitempty"`
 }
 
 // LineOf words a read.
@@ -23,6 +25,7 @@ func LineOf(read events.Read) Line {
 	line := Line{Kind: "other", Tag: read.Tag, Antenna: read.Antenna, Detail: read.Detail}
 	line.FreqMHz = read.FreqMHz
 	line.Channel = read.Channel
+	line.DeviceMS = float64(read.DeviceTime.Microseconds()) / 1000
 	detail := ""
 	switch read.Kind {
 	case events.ReadSeen, events.ReadPresent, events.ReadTap:

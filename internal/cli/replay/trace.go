@@ -29,8 +29,10 @@ const (
 
 // Sighting is one row of a trace.
 type Sighting struct {
-	At  time.Duration
-	Tag string
+	At time.Duration
+	// DeviceTime is on the reader's own clock, or zero.
+	DeviceTime time.Duration
+	Tag        string
 	// RSSI is in dBm, if HasRSSI, and Phase in radians, if HasPhase.
 	RSSI, Phase float32
 	// FreqMHz and Channel are zero where the trace names no carrier.
@@ -49,13 +51,13 @@ func (s Sighting) read() events.Read {
 		Kind: events.ReadSeen, Tag: s.Tag, Antenna: int(s.Antenna),
 		RSSI: float64(s.RSSI), HasRSSI: s.HasRSSI,
 		Phase: float64(s.Phase), HasPhase: s.HasPhase,
-		FreqMHz: float64(s.FreqMHz), Channel: int(s.Channel),
+		FreqMHz: float64(s.FreqMHz), Channel: int(s.Channel), DeviceTime: s.DeviceTime,
 	}
 }
 
 // layout gives each field's column, or -1.
 type layout struct {
-	time, tag, antenna, rssi, phase, frequency, channel, grams int
+	time, tag, antenna, rssi, phase, frequency, channel, deviceTime, grams int
 
 	separator string
 	// tags holds each spelling's clean form, so that a tag is cleaned and stored once.
@@ -71,6 +73,7 @@ func fields() []tabular.Field {
 		{Name: "phase_rad", Headers: "phase_rad,phase"},
 		{Name: "freq_mhz", Headers: "freq_mhz,frequency_mhz,freq,frequency"},
 		{Name: "channel", Headers: "channel,channel_index"},
+		{Name: "device_ms", Headers: "device_ms"},
 		{Name: "grams", Headers: "grams,weight_g,weight_grams"},
 	}
 }
@@ -132,7 +135,7 @@ func findLayout(t *tabular.Table) (layout, error) {
 	return layout{
 		time: column("t_ms"), tag: column("tag"), antenna: column("antenna"), rssi: column("rssi_dbm"),
 		phase: column("phase_rad"), frequency: column("freq_mhz"), channel: column("channel"), grams: column("grams"),
-		separator: t.Separator, tags: map[string]string{},
+		deviceTime: column("device_ms"), separator: t.Separator, tags: map[string]string{},
 	}, nil
 }
 
@@ -160,6 +163,13 @@ func (l layout) sighting(row tabular.Row) (s Sighting, err error) {
 	}
 	if err := l.parseSignal(row, &s); err != nil {
 		return s, err
+	}
+	if cell := row.Cell(l.deviceTime); !blank(cell) {
+		millis, ok := number(cell)
+		if !ok || math.Abs(millis) > maxMillis {
+			return s, fmt.Errorf("device_ms %.40q is not a time; give milliseconds, or leave it empty", cell)
+		}
+		s.DeviceTime = time.Duration(math.Round(millis*1000)) * time.Microsecond
 	}
 	err = l.parseCarrier(row, &s)
 	return s, err

@@ -15,6 +15,8 @@ import (
 // maxTopics bounds the files of one recording.
 const maxTopics = 32
 
+var traceHeader = []string{"t_ms", "tag", "antenna", "rssi_dbm", "phase_rad", "freq_mhz", "channel", "device_ms"}
+
 // Files is a recording on disk: NAME.csv, and the bytes in NAME.bin. Messages go
 // one a line into NAME.txt, NAME.2.txt and so on, a file for each topic, because
 // a message's meaning can depend on its topic.
@@ -47,7 +49,7 @@ func Create(name string, messages bool) (*Files, error) {
 		return nil, err
 	}
 	f.rows = csv.NewWriter(f.trace)
-	return f, f.rows.Write([]string{"t_ms", "tag", "antenna", "rssi_dbm", "phase_rad"})
+	return f, f.rows.Write(traceHeader)
 }
 
 func create(path string) (*os.File, error) {
@@ -77,17 +79,28 @@ func (f *Files) Write(entries ...Entry) error {
 }
 
 func (r Read) row(millis int64) []string {
-	number := func(value *float64) string {
-		if value == nil {
-			return ""
-		}
-		return strconv.FormatFloat(*value, 'f', -1, 64)
-	}
 	tag := r.Tag
 	if strings.IndexAny(tag, "=+-@\t\r") == 0 {
 		tag = "'" + tag // or a spreadsheet would run it
 	}
-	return []string{strconv.FormatInt(millis, 10), tag, strconv.Itoa(max(r.Antenna, 1)), number(r.RSSI), number(r.Phase)}
+	return []string{
+		strconv.FormatInt(millis, 10), tag, strconv.Itoa(max(r.Antenna, 1)), cell(r.RSSI), cell(r.Phase),
+		cellUnlessZero(r.FreqMHz), cellUnlessZero(float64(r.Channel)), cellUnlessZero(r.DeviceMS),
+	}
+}
+
+func cell(value *float64) string {
+	if value == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*value, 'f', -1, 64)
+}
+
+func cellUnlessZero(value float64) string {
+	if value == 0 {
+		return ""
+	}
+	return cell(&value)
 }
 
 func (f *Files) writeRaw(entry Entry) error {

@@ -35,6 +35,10 @@ type Read struct {
 	Antenna int      `json:"antenna,omitempty"`
 	RSSI    *float64 `json:"rssi_dbm,omitempty"`
 	Phase   *float64 `json:"phase_rad,omitempty"`
+	FreqMHz float64  `json:"freq_mhz,omitempty"`
+	Channel int      `json:"channel,omitempty"`
+	// DeviceMS is on the reader's own clock, which keeps apart the reads that came in one batch.
+	DeviceMS float64 `json:"device_ms,omitempty"`
 }
 
 // Recorder gathers a reader's traffic. Give See to the reader's tap.
@@ -72,14 +76,11 @@ func (r *Recorder) See(traffic readers.Traffic) {
 }
 
 func traced(read events.Read) Read {
-	row := Read{Tag: read.Tag, Antenna: read.Antenna}
-	if read.HasRSSI {
-		row.RSSI = &read.RSSI
+	line := readers.LineOf(read)
+	return Read{
+		Tag: line.Tag, Antenna: line.Antenna, RSSI: line.RSSI, Phase: line.Phase,
+		FreqMHz: line.FreqMHz, Channel: line.Channel, DeviceMS: line.DeviceMS,
 	}
-	if read.HasPhase {
-		row.Phase = &read.Phase
-	}
-	return row
 }
 
 // Follow hands on what has gathered, ten times a second and once more when ctx ends.
@@ -105,6 +106,8 @@ func (r *Recorder) take() []Entry {
 	if r.lost > 0 {
 		entries = append(entries, Entry{Millis: time.Since(r.began).Milliseconds(), Lost: r.lost})
 	}
-	r.waiting, r.size, r.lost = nil, 0, 0
+	r.waiting = nil
+	r.size = 0
+	r.lost = 0
 	return entries
 }

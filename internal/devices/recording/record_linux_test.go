@@ -50,7 +50,7 @@ func TestRecordingWithNoServe(t *testing.T) {
 		shop.Run(append([]string{"record", "--for", "3s", "--out", out}, source...)...)
 		trace, err := os.ReadFile(out + ".csv")
 		require.NoError(t, err)
-		require.Regexp(t, `^t_ms,tag,antenna,rssi_dbm,phase_rad\n\d+,`+tag+`,1,-61,\n`, string(trace))
+		require.Regexp(t, `^t_ms,tag,antenna,rssi_dbm,phase_rad,.*\n\d+,`+tag+`,1,-61,,,,\n`, string(trace))
 		require.False(t, device.Radio().Streaming)
 	}
 }
