@@ -2,14 +2,13 @@ package readers
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	profiles "shelfd/firmware-profiles"
+	"shelfd/internal/fault"
 	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/dial"
 	"shelfd/readers/internal/impinj"
-	"shelfd/readers/internal/intake"
 	"shelfd/readers/internal/llrp"
 	"shelfd/readers/internal/message"
 	"shelfd/readers/internal/mqtt"
@@ -28,30 +27,37 @@ func networkDecoder(profile *profiles.Profile) (Decoder, error) {
 func (m *Manager) networkTransport(spec Spec) (device.Transport, error) {
 	if spec.Profile.Link == profiles.LinkLLRP {
 		if spec.Scheme() != "llrp" {
-			return nil, fmt.Errorf(`the profile %s needs the reader's address; write url = "llrp://HOST"`, spec.Profile.Name)
+			return nil, fault.InvalidField("url",
+				`the profile %s needs the reader's address; write url = "llrp://HOST"`, spec.Profile.Name)
 		}
-		return llrp.Transport(spec)
-	}
-	if err := errors.Join(intake.CheckFilter(spec.Topic), intake.CheckFilter(spec.StatusTopic)); err != nil {
-		return nil, err
+		transport, err := llrp.Transport(spec)
+		return transport, inField("url", err)
 	}
 	if spec.Fingerprint != "" {
 		if _, err := dial.ParseFingerprint(spec.Fingerprint); err != nil {
-			return nil, err
+			return nil, inField("fingerprint", err)
 		}
 	}
 	transport, err := m.messageTransport(spec)
 	if err != nil || spec.ControlURL == "" {
-		return transport, err
+		return transport, inField("url", err)
 	}
 	control, err := controlAt(spec, spec.ControlURL)
 	if err != nil {
-		return nil, err
+		return nil, inField("control_url", err)
 	}
 	return func(ctx context.Context, session *device.Session) error {
 		session.Beside(ctx, control.Supervise)
 		return transport(ctx, session)
 	}, nil
+}
+
+// inField names the setting that an error is about. Nil stays nil.
+func inField(field string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.InvalidField(field, "%w", err)
 }
 
 func (m *Manager) messageTransport(spec Spec) (device.Transport, error) {

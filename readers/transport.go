@@ -20,6 +20,12 @@ func (m *Manager) transport(spec Spec) (device.Transport, error) {
 	if spec.Profile == nil {
 		return nil, fmt.Errorf("reader %s has no profile", spec.Name)
 	}
+	if err := CheckTopic(spec.Topic); err != nil {
+		return nil, inField("topic", err)
+	}
+	if err := CheckTopic(spec.StatusTopic); err != nil {
+		return nil, inField("status_topic", err)
+	}
 	if spec.Profile.Link == profiles.LinkSerial {
 		return m.serialTransport(spec)
 	}

@@ -10,6 +10,7 @@ import (
 	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/readers"
 )
 
@@ -64,27 +65,11 @@ func (p *Profiles) Check(settings config.Config) error {
 		if err != nil {
 			return config.Wrong("profile", "%v", err)
 		}
-		for key, filter := range map[string]string{"topic": reader.Topic, "status_topic": reader.StatusTopic} {
-			if err := readers.CheckTopic(filter); err != nil {
-				return config.Wrong(key, "%v", err)
-			}
-		}
 		if err := checker.Check([]readers.Spec{spec}); err != nil {
-			return config.Wrong(keyAtFault(err), "%v", err)
+			return config.Wrong(fault.From(err).Field, "%v", err)
 		}
 		return nil
 	})
-}
-
-// keyAtFault picks the setting that a transport's complaint is about.
-func keyAtFault(err error) string {
-	_, complaint, _ := strings.Cut(err.Error(), ": ")
-	for _, key := range []string{"fingerprint", "region", "power_dbm", "baud", "antennas"} {
-		if strings.Contains(complaint, key) {
-			return key
-		}
-	}
-	return "url"
 }
 
 // Specs returns the readers of checked settings, less any whose profile has since gone.

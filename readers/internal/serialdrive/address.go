@@ -1,12 +1,12 @@
 package serialdrive
 
 import (
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
 	profiles "shelfd/firmware-profiles"
+	"shelfd/internal/fault"
 	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/serialport"
 )
@@ -36,20 +36,26 @@ func parseAddress(spec device.Spec) (address, error) {
 		antennas: slices.Compact(slices.Sorted(slices.Values(spec.Antennas))),
 	}
 	if a.path == "" || strings.Contains(spec.URL, "?") {
-		return a, fmt.Errorf(`the profile %s is for a serial port: set url to the port alone, like "serial:///dev/ttyUSB0"`, spec.Profile.Name)
+		return a, fault.InvalidField("url",
+			`the profile %s is for a serial port: set url to the port alone, like "serial:///dev/ttyUSB0"`,
+			spec.Profile.Name)
 	}
 	if len(a.antennas) == 0 {
 		a.antennas = []int{1}
 	}
 	if most := max(settings.Antennas, 1); a.antennas[0] < 1 || slices.Max(a.antennas) > most {
-		return a, fmt.Errorf("antennas is %v: %s readers have ports 1 to %d", spec.Antennas, spec.Profile.Name, most)
+		return a, fault.InvalidField("antennas", "antennas is %v: %s readers have ports 1 to %d",
+			spec.Antennas, spec.Profile.Name, most)
 	}
 	if spec.Baud != 0 {
 		chosen := serialport.Line{Baud: spec.Baud, Format: settings.Format}
 		others := slices.DeleteFunc(a.lines, func(line serialport.Line) bool { return line == chosen })
 		a.lines = slices.Insert(others, 0, chosen)
 	}
-	return a, profiles.CheckLine(a.lines[0].Baud, settings.Format)
+	if err := profiles.CheckLine(a.lines[0].Baud, settings.Format); err != nil {
+		return a, fault.InvalidField("baud", "%w", err)
+	}
+	return a, nil
 }
 
 // linesOf returns the lines that a profile's devices use, the factory's first.

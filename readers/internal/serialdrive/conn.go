@@ -25,9 +25,9 @@ type conn struct {
 	port    serialport.Port
 	profile *profiles.Profile
 	decoder *serialproto.Decoder
-	// received sees all bytes, and heard all messages, asked for or not.
+	// received sees all bytes, and decoded all messages, asked for or not.
 	received func([]byte)
-	heard    func([]serialproto.Message)
+	decoded  func([]serialproto.Message)
 
 	buffer [4096]byte
 	// bytes counts what has arrived, and understood the messages that the profile explains.
@@ -60,7 +60,7 @@ func (c *conn) listen(ctx context.Context) ([]serialproto.Message, error) {
 			c.understood++
 		}
 	}
-	c.heard(messages)
+	c.decoded(messages)
 	return messages, nil
 }
 
@@ -142,7 +142,7 @@ func (c *conn) asker(ctx context.Context) serialproto.Ask {
 	}
 }
 
-// declined tells an error of the device's own making from a broken link.
+// declined tells an error of the device's own making from a broken connection.
 func declined(err error) bool {
 	return refused(err) || errors.Is(err, errNoReply) || errors.Is(err, serialproto.ErrShortReply)
 }

@@ -48,7 +48,7 @@ func newDriver(session *device.Session, path string, line serialport.Line, anten
 		return nil, err
 	}
 	d := &driver{reporter: newReporter(session, decoder), settings: &profile.Serial, path: path, antennas: antennas}
-	d.conn = conn{port: port, profile: profile, decoder: decoder, heard: d.hear}
+	d.conn = conn{port: port, profile: profile, decoder: decoder, decoded: d.handle}
 	d.received = func(data []byte) { session.Received("", data) }
 	// A report that comes only once is too precious to drop, and a reply starts at its start.
 	repeats := profile.Reports == profiles.Continuous || profile.Reports == profiles.ByWeight
@@ -57,7 +57,7 @@ func newDriver(session *device.Session, path string, line serialport.Line, anten
 	return d, nil
 }
 
-func (d *driver) hear(messages []serialproto.Message) {
+func (d *driver) handle(messages []serialproto.Message) {
 	if d.understood > 0 && d.found != nil {
 		d.found()
 		d.found = nil
@@ -79,7 +79,7 @@ func (d *driver) describe() {
 	d.session.Identify(text + d.radio)
 }
 
-// drive serves the device until the link breaks or ctx ends, then stops it and closes the port.
+// drive serves the device until the connection breaks or ctx ends, then stops it and closes the port.
 func (d *driver) drive(ctx context.Context) error {
 	defer d.port.Close()
 	err := d.keepReading(ctx)
@@ -174,7 +174,7 @@ func (d *driver) identify(ctx context.Context) ([]byte, error) {
 	return nil, errNoReply
 }
 
-// read runs until the device needs setting up again, or the link breaks.
+// read runs until the device needs setting up again, or the connection breaks.
 func (d *driver) read(ctx context.Context) error {
 	if d.settings.Commands.Start != "" {
 		if err := d.send(d.request(d.settings.Commands.Start, 1)); err != nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	profiles "shelfd/firmware-profiles"
+	"shelfd/internal/fault"
 	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/serialproto"
 )
@@ -30,11 +31,13 @@ func checkRadio(spec device.Spec, protocol serialproto.Protocol) error {
 		return nil // one region may be set for all of a store's readers
 	}
 	if spec.Region != "" && len(settings.Regions[strings.ToLower(spec.Region)]) == 0 {
-		return fmt.Errorf("%s readers have no region %q, and no other is used in its place: choose one of %s if it is lawful here, or use another reader",
+		return fault.InvalidField("region", "%s readers have no region %q, and no other is used in its place: "+
+			"choose one of %s if it is lawful here, or use another reader",
 			spec.Profile.Name, spec.Region, regionNames(settings))
 	}
 	if power := spec.PowerDBm; power != 0 && !(power >= settings.MinPowerDBm && power <= settings.MaxPowerDBm) {
-		return fmt.Errorf("power_dbm is %g: %s readers take %g to %g", power, spec.Profile.Name, settings.MinPowerDBm, settings.MaxPowerDBm)
+		return fault.InvalidField("power_dbm", "power_dbm is %g: %s readers take %g to %g",
+			power, spec.Profile.Name, settings.MinPowerDBm, settings.MaxPowerDBm)
 	}
 	return nil
 }

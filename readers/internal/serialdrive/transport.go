@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"shelfd/internal/fault"
 	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/serialport"
 	"shelfd/readers/internal/serialproto"
@@ -38,7 +39,7 @@ type transport struct {
 func New(spec device.Spec, pins serialport.Pins) (device.Transport, error) {
 	protocol, err := serialproto.New(spec.Profile.Decoder, &spec.Profile.Serial)
 	if err != nil {
-		return nil, err
+		return nil, fault.InvalidField("profile", "%w", err)
 	}
 	if err := checkRadio(spec, protocol); err != nil {
 		return nil, err
