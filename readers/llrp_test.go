@@ -38,7 +38,10 @@ func TestLLRPReadsSurvivesARebootAndStopsTheRadio(t *testing.T) {
 	reader, spec := newLLRP(t, sim.LLRPOptions{})
 	reader.Put(llrpTag, 2)
 	rig := startNetwork(t, spec)
-	require.Equal(t, events.Read{Kind: events.ReadSeen, Tag: llrpTag, Antenna: 2, RSSI: -53, HasRSSI: true}, rig.await(events.ReadSeen, 2)[1])
+	read := rig.await(events.ReadSeen, 2)[1]
+	require.Equal(t, llrpTag, read.Tag)
+	require.Equal(t, 2, read.Antenna)
+	require.Equal(t, -53.0, read.RSSI)
 	require.Contains(t, rig.Statuses()[0].Device, "firmware 7.6.1")
 
 	reader.SetCable(3, false)
@@ -67,6 +70,51 @@ func TestLLRPUsesImpinjExtensionsOnlyWhereTheyWork(t *testing.T) {
 	require.False(t, startNetwork(t, spec).await(events.ReadSeen, 1)[0].HasPhase)
 }
 
+func TestLLRPGivesPhaseCarrierAndTime(t *testing.T) {
+	t.Parallel()
+	for _, impinj := range []bool{true, false} {
+		reader, spec := newLLRP(t, sim.LLRPOptions{Impinj: impinj, European: true})
+		spec.Region = "eu"
+		reader.Put(llrpTag, 2)
+		reads := startNetwork(t, spec).await(events.ReadSeen, 2)
+		require.InDelta(t, math.Pi/2, reads[0].Phase, 1e-9)
+		require.Equal(t, 2, reads[0].Channel)
+		require.Equal(t, 866.3, reads[0].FreqMHz)
+		require.Greater(t, reads[1].DeviceTime, reads[0].DeviceTime)
+	}
+}
+
+func TestLLRPDeletesAnEarlierClientsWriteBeforeItReads(t *testing.T) {
+	t.Parallel()
+	reader, spec := newLLRP(t, sim.LLRPOptions{LeftoverWrite: "DEAD"})
+	reader.Put(llrpTag, 1)
+	require.Equal(t, llrpTag, startNetwork(t, spec).await(events.ReadSeen, 2)[1].Tag)
+}
+
+func TestLLRPNamesEachPortToAReaderThatRefusesPortZero(t *testing.T) {
+	t.Parallel()
+	for _, antennas := range [][]int{nil, {3}} {
+		reader, spec := newLLRP(t, sim.LLRPOptions{RefusesPortZero: true})
+		spec.Antennas = antennas
+		reader.Put(llrpTag, 3)
+		read := startNetwork(t, spec).await(events.ReadSeen, 1)[0]
+		require.Equal(t, 3, read.Antenna)
+		require.True(t, read.HasPhase)
+	}
+}
+
+func TestLLRPRepeatsARestingTagInAnyChosenSession(t *testing.T) {
+	t.Parallel()
+	const singulation = "\x01\x50\x00\x0B"
+	for impinj, sessionBits := range map[bool]string{true: "\x80", false: "\x00"} {
+		reader, spec := newLLRP(t, sim.LLRPOptions{Impinj: impinj})
+		spec.Profile.Inventory.Session = new(2)
+		reader.Put(llrpTag, 1)
+		startNetwork(t, spec).await(events.ReadSeen, 3)
+		require.Contains(t, string(slices.Concat(reader.Received()...)), singulation+sessionBits)
+	}
+}
+
 func TestLLRPWaitsForAReaderThatHasAnotherClient(t *testing.T) {
 	t.Parallel()
 	_, spec := newLLRP(t, sim.LLRPOptions{})
@@ -88,7 +136,7 @@ func TestLLRPShowsWhyTheReaderRefusedItsSettings(t *testing.T) {
 	require.Empty(t, rig.readsOf("r", events.ReadAlive))
 }
 
-func TestLLRPTellsAnEmptyShelfFromADeadLink(t *testing.T) {
+func TestLLRPTellsAnEmptyShelfFromADeadConnection(t *testing.T) {
 	t.Parallel()
 	reader, spec := newLLRP(t, sim.LLRPOptions{})
 	rig := startNetwork(t, spec)
@@ -168,8 +216,10 @@ func TestWiresharkUnderstandsAllThatWeSend(t *testing.T) {
 	}
 	shown := wireshark(t, sent)
 	for _, want := range []string{
-		"get reader capabilities", "get reader config", "set reader config", "delete rospec", "enable events and reports", "add rospec",
-		"enable rospec", "start rospec", "keepalive ack", "close connection", "enable extensions", "dual target", "antenna id: 3",
+		"get reader capabilities", "get reader config", "set reader config", "delete rospec",
+		"delete accessspec", "enable events and reports", "add rospec",
+		"enable rospec", "start rospec", "keepalive ack",
+		"close connection", "enable extensions", "dual target", "antenna id: 3",
 	} {
 		require.Contains(t, shown, want)
 	}

@@ -89,8 +89,7 @@ func TestAnR700sRegionAndPowerAreReadBack(t *testing.T) {
 	spec.Region, spec.PowerDBm = "eu", 21.5
 	rig := startNetwork(t, spec)
 	require.Contains(t, rig.awaitCode("region_refused").Message, "set for us")
-	_, running := reader.state()
-	require.Empty(t, running)
+	require.Empty(t, reader.active())
 
 	spec.Region = "us"
 	require.NoError(t, rig.Apply([]readers.Spec{spec}))

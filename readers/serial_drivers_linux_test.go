@@ -111,7 +111,7 @@ func TestEachListedAntennaIsReadAndALooseOneIsNamed(t *testing.T) {
 		require.Contains(t, b.warning("antenna_disconnected").Message, "Antenna 3")
 		b.next(events.ReadAlive)
 
-		start := len(b.heard("r"))
+		start := len(b.readsOf("r"))
 		device.SetAntenna(3, true)
 		require.Equal(t, 3, b.from("r", start, events.ReadAntennaUp).Antenna)
 		require.Empty(t, b.status().Warnings)
@@ -146,7 +146,7 @@ func TestCardReaders(t *testing.T) {
 		device.SetTags(sim.SerialTag{ID: tagFor(profile)})
 		require.Equal(t, tagFor(profile), b.from("r", 0, kinds[profile]).Tag)
 
-		start := len(b.heard("r"))
+		start := len(b.readsOf("r"))
 		device.Reboot()
 		require.Equal(t, tagFor(profile), b.from("r", start, kinds[profile]).Tag)
 	})
@@ -170,7 +170,7 @@ func TestScales(t *testing.T) {
 		require.Nil(t, b.status().Fault)
 		require.Empty(t, b.status().Warnings)
 
-		start := len(b.heard("r"))
+		start := len(b.readsOf("r"))
 		if profile == "and-scale" { // it says nothing when it starts, so only its absence tells
 			device.SetFrozen(true)
 			b.fault("silent")

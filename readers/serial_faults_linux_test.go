@@ -14,7 +14,7 @@ import (
 	"shelfd/readers/sim"
 )
 
-func TestSerialSettingsAreRefusedWithTheirMend(t *testing.T) {
+func TestSerialSettingsAreRefusedWithTheirFix(t *testing.T) {
 	manager := readers.NewManager(readers.Options{})
 	for want, edit := range map[string]func(*readers.Spec){
 		`no region "jp", and no other is used in its place: choose one of cn, cn-840, eu, kr, us`: func(s *readers.Spec) { s.Region = "jp" },

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -56,7 +57,9 @@ func serialProfiles(t *testing.T, dir string) *profiles.Set {
 	return set
 }
 
-func serialSpec(t *testing.T, profile, url string) readers.Spec {
+// serialSpec takes a profile's name, or that of a simulated model.
+func serialSpec(t *testing.T, model, url string) readers.Spec {
+	profile, _, _ := strings.Cut(model, "/")
 	found, err := serialProfiles(t, "").Get(profile)
 	require.NoError(t, err)
 	return readers.Spec{Name: "r", Profile: found, URL: url}
@@ -120,22 +123,32 @@ func (b *serialBench) until(what string, holds func() bool) {
 
 func (b *serialBench) status() readers.Status { return b.Statuses()[0] }
 
-func (b *serialBench) heard(reader string) []events.Read {
+func (b *serialBench) readsOf(reader string) []events.Read {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Clone(b.reads[reader])
 }
 
+// first waits until there have been count reads of the kind.
+func (b *serialBench) first(count int, kind events.ReadKind) (found []events.Read) {
+	b.t.Helper()
+	b.until("the reads arrive", func() bool {
+		found = slices.DeleteFunc(b.readsOf("r"), func(read events.Read) bool { return read.Kind != kind })
+		return len(found) >= count
+	})
+	return found[:count]
+}
+
 // next waits for a read of the kind that comes after this call.
 func (b *serialBench) next(kind events.ReadKind) events.Read {
 	b.t.Helper()
-	return b.from("r", len(b.heard("r")), kind)
+	return b.from("r", len(b.readsOf("r")), kind)
 }
 
 func (b *serialBench) from(reader string, start int, kind events.ReadKind) (found events.Read) {
 	b.t.Helper()
 	b.until("a read arrives", func() bool {
-		for _, found = range b.heard(reader)[start:] {
+		for _, found = range b.readsOf(reader)[start:] {
 			if found.Kind == kind {
 				return true
 			}
@@ -147,7 +160,7 @@ func (b *serialBench) from(reader string, start int, kind events.ReadKind) (foun
 
 func (b *serialBench) never(kind events.ReadKind) {
 	b.t.Helper()
-	require.False(b.t, slices.ContainsFunc(b.heard("r"), func(read events.Read) bool { return read.Kind == kind }))
+	require.False(b.t, slices.ContainsFunc(b.readsOf("r"), func(read events.Read) bool { return read.Kind == kind }))
 }
 
 func (b *serialBench) fault(code string) readers.Fault {

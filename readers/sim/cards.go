@@ -9,7 +9,8 @@ import (
 )
 
 // pn532 sleeps until woken, and waits for a card for ever until its retries are limited.
-type pn532 struct{ awake, retriesLimited bool }
+// A card that it has listed stays selected, and misses the next poll unless the field goes off.
+type pn532 struct{ awake, retriesLimited, selected bool }
 
 func (p *pn532) boot(*Serial) { *p = pn532{} }
 func (*pn532) tick(*Serial)   {}
@@ -32,14 +33,23 @@ func (p *pn532) obey(d *Serial, input []byte) int {
 		answer = append(answer, 0x32, 1, 6, 7)
 	case 0x32:
 		p.retriesLimited = p.retriesLimited || input[7] == 0x05
+		if fieldOff := input[7] == 0x01 && input[8]&1 == 0; fieldOff {
+			p.selected = false
+		}
 	case 0x4A:
-		if tags := d.round(1); len(tags) > 0 {
+		tags := d.round(1)
+		p.selected = len(tags) > 0 && !p.selected
+		switch {
+		case p.selected:
 			answer = slices.Concat(answer, []byte{1, 1, 0, 0x04, 0x08, byte(len(tags[0].id()))}, tags[0].id())
-		} else if answer = append(answer, 0); !p.retriesLimited {
+		case p.retriesLimited:
+			answer = append(answer, 0)
+		default:
 			return size
 		}
 	}
-	d.send(slices.Concat([]byte{0, 0, 0xFF, byte(len(answer)), -byte(len(answer))}, answer, []byte{-checksum.Sum(answer), 0})...)
+	length := byte(len(answer))
+	d.send(slices.Concat([]byte{0, 0, 0xFF, length, -length}, answer, []byte{-checksum.Sum(answer), 0})...)
 	return size
 }
 

@@ -8,22 +8,34 @@ import (
 	"shelfd/readers/internal/checksum"
 )
 
-// chafonCF leaves the factory with a duplicate filter that hides resting tags.
+// chafonCF is as an earlier user left it: it beeps, reads the TID, and hides resting
+// tags twice over, by its duplicate filter and by session 2.
 type chafonCF struct {
 	block    []byte
 	until    time.Time
 	reported map[string]bool
 }
 
-const cfRegion, cfPower, cfFilter = 7, 15, 21
+// Places in the parameter block.
+const (
+	cfRegion  = 7
+	cfPower   = 15
+	cfBank    = 16
+	cfSession = 18
+	cfFilter  = 21
+	cfBuzzer  = 23
+)
 
 func newChafonCF() *chafonCF {
-	return &chafonCF{block: []byte{0, 0, 0, 0x80, 4, 0, 1, 8, 0x03, 0x98, 0, 0x7D, 0, 0xFA, 0x13, 26, 1, 4, 0, 0, 12, 5, 3, 1, 5}}
+	return &chafonCF{block: []byte{
+		0, 0, 0, 0x80, 4, 0, 1, 8, 0x03, 0x98, 0, 0x7D, 0, 0xFA, 0x13, 26, 2, 4, 2, 0, 12, 5, 3, 1, 5,
+	}}
 }
 
 func (c *chafonCF) boot(d *Serial) {
 	c.reported = map[string]bool{}
-	d.radio.Region, d.radio.PowerDBm = c.block[cfRegion], float64(c.block[cfPower])
+	d.radio.Region = c.block[cfRegion]
+	d.radio.PowerDBm = float64(c.block[cfPower])
 }
 
 func (*chafonCF) send(d *Serial, command, status byte, data ...byte) {
@@ -43,7 +55,8 @@ func (c *chafonCF) obey(d *Serial, input []byte) int {
 	}
 	switch command, data := input[3], input[5:size-2]; {
 	case command == 0x01:
-		c.until, d.radio.Streaming = time.Now().Add(time.Duration(field(data, 1, 4))*time.Second), true
+		c.until = time.Now().Add(time.Duration(field(data, 1, 4)) * time.Second)
+		d.radio.Streaming = true
 	case command == 0x02:
 		d.radio.Streaming = false
 		c.send(d, command, 0)
@@ -65,14 +78,19 @@ func (c *chafonCF) tick(d *Serial) {
 	if !d.radio.Streaming {
 		return
 	}
+	d.buzzer = c.block[cfBuzzer] != 0
 	for _, tag := range d.round(1) {
-		if c.block[cfFilter] != 0 {
+		if c.block[cfFilter] != 0 || c.block[cfSession] > 1 {
 			if c.reported[tag.ID] {
 				continue
 			}
 			c.reported[tag.ID] = true
 		}
-		c.send(d, 0x01, 0, slices.Concat(word(int(tag.dbm()*10)), []byte{1, 0, byte(len(tag.id()))}, tag.id())...)
+		id := tag.id()
+		if c.block[cfBank] != 1 {
+			id = []byte{0xE2, 0x80, 0x11, 0x05}
+		}
+		c.send(d, 0x01, 0, slices.Concat(word(int(tag.dbm()*10)), []byte{1, 0, byte(len(id))}, id)...)
 	}
 	if time.Now().After(c.until) {
 		d.radio.Streaming = false

@@ -2,8 +2,6 @@ package sim
 
 import (
 	"encoding/binary"
-	"encoding/hex"
-	"maps"
 	"net"
 	"slices"
 	"sync"
@@ -16,7 +14,7 @@ const llrpRound = 50 * time.Millisecond
 
 // LLRPOptions gives a simulated LLRP reader its character.
 type LLRPOptions struct {
-	// Impinj makes it name that maker, and send fine RSSI and phase once asked to.
+	// Impinj makes it name that maker. Otherwise it is a Zebra. Each sends phase when asked in its maker's way.
 	Impinj bool
 	// Refuse maps a request's message type to the reason for which it is turned down.
 	Refuse map[int]string
@@ -28,6 +26,10 @@ type LLRPOptions struct {
 	NamesNoRegion bool
 	// KeepsPower makes it accept a new power level and stay on the old.
 	KeepsPower bool
+	// RefusesPortZero makes it refuse an inventory that says 0 for all antennas, or leaves out their radio settings.
+	RefusesPortZero bool
+	// LeftoverWrite is an EPC, in hex, that an earlier client's AccessSpec writes to each tag that is read.
+	LeftoverWrite string
 }
 
 // LLRP is a reader on a loopback port. Like a real one, it serves one client at a time.
@@ -43,9 +45,11 @@ type LLRP struct {
 	received [][]byte
 	answers  [][]byte
 	// What the client has set up. An inventory outlives its client.
-	extended, added, enabled, reading bool
-	keepalive                         time.Duration
-	transmitters                      [llrpPorts]LLRPTransmitter
+	extended, enabled, reading bool
+	inventory                  *llrpInventory
+	leftoverWrite              string
+	keepalive                  time.Duration
+	transmitters               [llrpPorts]LLRPTransmitter
 }
 
 // NewLLRP starts a reader with no tags.
@@ -54,7 +58,7 @@ func NewLLRP(options LLRPOptions) (*LLRP, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &LLRP{options: options, listener: listener, tags: map[string]int{}}
+	r := &LLRP{options: options, listener: listener, tags: map[string]int{}, leftoverWrite: options.LeftoverWrite}
 	r.resetRadio()
 	r.running.Go(r.accept)
 	return r, nil
@@ -84,7 +88,7 @@ func (r *LLRP) SetCable(antenna int, connected bool) {
 // Reboot drops the client and forgets its settings.
 func (r *LLRP) Reboot() {
 	r.locked(func() {
-		r.added, r.enabled, r.reading = false, false, false
+		r.deleteInventory()
 		r.resetRadio()
 		if r.client != nil {
 			_ = r.client.Close()
@@ -139,7 +143,9 @@ func (r *LLRP) accept() {
 				_ = conn.Close()
 				return
 			}
-			r.client, r.extended, r.keepalive = conn, false, 0
+			r.client = conn
+			r.extended = false
+			r.keepalive = 0
 			r.notify(conn, attempt(success))
 			r.running.Go(func() { r.serve(conn) })
 		})
@@ -163,7 +169,8 @@ func (r *LLRP) serve(conn net.Conn) {
 }
 
 func (r *LLRP) report(conn net.Conn, gone <-chan struct{}) {
-	ticker, lastBeat := time.NewTicker(llrpRound), time.Now()
+	lastBeat := time.Now()
+	ticker := time.NewTicker(llrpRound)
 	defer ticker.Stop()
 	for {
 		select {
@@ -176,29 +183,11 @@ func (r *LLRP) report(conn net.Conn, gone <-chan struct{}) {
 				lastBeat = time.Now()
 				r.send(conn, llrp.Message{Type: llrp.Keepalive, ID: 7})
 			}
-			for _, tag := range slices.Sorted(maps.Keys(r.tags)) {
-				if r.reading {
-					r.send(conn, llrp.Message{Type: llrp.AccessReport, Body: r.tagReport(tag)})
-				}
+			if r.reading {
+				r.round(conn)
 			}
 		})
 	}
-}
-
-func (r *LLRP) tagReport(tag string) []byte {
-	const minus53, fineRSSI, phase = 0xCB, 57, 56
-	id, _ := hex.DecodeString(tag)
-	body := llrp.Parameter(llrp.EPCData, llrp.U16(8*len(id)), id)
-	if len(id) == 12 {
-		body = append([]byte{0x80 | llrp.EPC96}, id...)
-	}
-	body = slices.Concat(body, []byte{0x80 | llrp.AntennaID}, llrp.U16(r.tags[tag]), []byte{0x80 | llrp.PeakRSSI, minus53})
-	if r.extended {
-		body = slices.Concat(body,
-			llrp.Parameter(llrp.Custom, llrp.U32(llrp.Impinj), llrp.U32(phase), llrp.U16(1024)),
-			llrp.Parameter(llrp.Custom, llrp.U32(llrp.Impinj), llrp.U32(fineRSSI), llrp.U16(-5350)))
-	}
-	return llrp.Parameter(llrp.TagReport, body)
 }
 
 func (r *LLRP) notify(conn net.Conn, event []byte) {

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"slices"
@@ -14,7 +13,8 @@ func (r *LLRP) answer(request llrp.Message) {
 	if len(r.received) < 1000 {
 		r.received = append(r.received, request.Bytes())
 	}
-	if request.Type == llrp.KeepaliveAck || request.Type == llrp.EnableReports || slices.Contains(r.options.Ignore, request.Type) {
+	needsNoAnswer := request.Type == llrp.KeepaliveAck || request.Type == llrp.EnableReports
+	if needsNoAnswer || slices.Contains(r.options.Ignore, request.Type) {
 		return
 	}
 	refusal := r.options.Refuse[request.Type]
@@ -33,7 +33,8 @@ func (r *LLRP) answer(request llrp.Message) {
 	case llrp.GetReaderConfig:
 		response.Body = slices.Concat(status, r.antennaConfigs())
 	case llrp.CustomMessage:
-		response.Type, response.Body = llrp.CustomMessage, slices.Concat(llrp.U32(llrp.Impinj), []byte{22}, status)
+		response.Type = llrp.CustomMessage
+		response.Body = slices.Concat(llrp.U32(llrp.Impinj), []byte{22}, status)
 	case llrp.CloseConnection:
 		response.Type = llrp.CloseResponse
 		defer r.client.Close()
@@ -63,14 +64,15 @@ func (r *LLRP) obey(request llrp.Message) (refusal string) {
 			}
 		})
 	case llrp.DeleteROSpec:
-		r.added, r.enabled, r.reading = false, false, false
+		r.deleteInventory()
+	case llrp.DeleteAccessSpec:
+		unless(r.leftoverWrite != "", "no such AccessSpec")
+		r.leftoverWrite = ""
 	case llrp.AddROSpec:
-		unless(!r.added, "this ROSpec exists")
-		unless(r.extended || !bytes.Contains(request.Body, llrp.U32(llrp.Impinj)), "extensions are off")
-		r.added = r.added || refusal == ""
+		return r.addInventory(parseROSpec(request.Body))
 	case llrp.EnableROSpec:
-		unless(r.added, "no such ROSpec")
-		r.enabled = r.added
+		r.enabled = r.inventory != nil
+		unless(r.enabled, "no such ROSpec")
 	case llrp.StartROSpec:
 		unless(r.enabled, "the ROSpec is disabled")
 		r.reading = r.enabled
@@ -84,5 +86,6 @@ func (r *LLRP) capabilities() []byte {
 	if r.options.Impinj {
 		maker = llrp.Impinj
 	}
-	return llrp.Parameter(llrp.DeviceCapabilities, llrp.U16(llrpPorts), llrp.U16(0), llrp.U32(maker), llrp.U32(model), llrp.U16(len(version)), []byte(version))
+	return llrp.Parameter(llrp.DeviceCapabilities, llrp.U16(llrpPorts), llrp.U16(0), llrp.U32(maker), llrp.U32(model),
+		llrp.U16(len(version)), []byte(version))
 }

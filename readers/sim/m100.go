@@ -13,7 +13,9 @@ type m100 struct {
 }
 
 func (m *m100) boot(d *Serial) {
-	m.roundsLeft, d.radio.Region, d.radio.PowerDBm = 0, 0x01, 20
+	m.roundsLeft = 0
+	d.radio.Region = 0x01
+	d.radio.PowerDBm = 20
 }
 
 func (m *m100) send(d *Serial, kind, command byte, payload ...byte) {
@@ -49,16 +51,19 @@ func (m *m100) obey(d *Serial, input []byte) int {
 		m.roundsLeft = max(field(payload, 1, 2), 1)
 		return size
 	case 0x28:
-		m.roundsLeft, d.radio.Streaming = 0, false
+		m.roundsLeft = 0
+		d.radio.Streaming = false
 	default:
-		command, answer = 0xFF, []byte{0x17}
+		command = 0xFF
+		answer = []byte{0x17}
 	}
 	m.send(d, 1, command, answer...)
 	return size
 }
 
 func (m *m100) tick(d *Serial) {
-	if d.radio.Streaming = m.roundsLeft > 0; !d.radio.Streaming {
+	d.radio.Streaming = m.roundsLeft > 0
+	if !d.radio.Streaming {
 		return
 	}
 	m.roundsLeft--

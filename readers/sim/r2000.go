@@ -6,15 +6,18 @@ import (
 	"shelfd/readers/internal/checksum"
 )
 
-// r2000 has four ports, and keeps its region and power without power.
+// r2000 has four ports, and keeps its region, power and beeper without power.
 type r2000 struct {
-	antenna  int
-	channels []byte
+	knowsPhase bool
+	antenna    int
+	channels   []byte
 }
 
-func newR2000(d *Serial) *r2000 {
+func newR2000(d *Serial, model r2000) *r2000 {
 	d.radio = Radio{Region: 3, PowerDBm: 30}
-	return &r2000{channels: []byte{0x2B, 0x35}}
+	d.buzzer = true
+	model.channels = []byte{0x2B, 0x35}
+	return &model
 }
 
 func (r *r2000) boot(*Serial) { r.antenna = 1 }
@@ -53,18 +56,33 @@ func (r *r2000) obey(d *Serial, input []byte) int {
 		copy(r.channels, data[1:])
 	case command == 0x79:
 		answer = append([]byte{d.radio.Region}, r.channels...)
-	case command == 0x89 && d.loose[r.antenna]:
-		answer = []byte{0x22}
-	case command == 0x89:
-		tags := d.round(r.antenna)
-		for _, tag := range tags {
-			air := gen2(tag)
-			r.send(d, command, slices.Concat([]byte{9<<2 | byte(r.antenna-1)}, air[:len(air)-2], []byte{byte(tag.dbm() + 129)})...)
-		}
-		answer = append([]byte{byte(r.antenna - 1), 0, 20, 0, 0}, word(len(tags))...)
+	case command == 0x7A:
+		d.buzzer = field(data, 0, 1) != 0
+	case command == 0x8B && len(data) != 3 && !r.knowsPhase:
+		answer = []byte{0x41}
+	case command == 0x89, command == 0x8B:
+		answer = r.inventory(d, command, len(data) == 5 && data[3] == 1)
 	default:
 		answer = []byte{0x11}
 	}
 	r.send(d, command, answer...)
 	return size
+}
+
+// inventory sends each tag, and returns the round's summary.
+func (r *r2000) inventory(d *Serial, command byte, withPhase bool) []byte {
+	if d.loose[r.antenna] {
+		return []byte{0x22}
+	}
+	port := byte(r.antenna - 1)
+	tags := d.round(r.antenna)
+	for _, tag := range tags {
+		air := gen2(tag)
+		record := slices.Concat([]byte{r.channels[0]<<2 | port}, air[:len(air)-2], []byte{byte(tag.dbm() + 129)})
+		if withPhase {
+			record = append(record, word(tag.phaseIn(360))...)
+		}
+		r.send(d, command, record...)
+	}
+	return append([]byte{port, 0, 20, 0, 0}, word(len(tags))...)
 }

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -20,6 +21,8 @@ type SerialTag struct {
 	Antenna int
 	// RSSI is in dBm; zero means -55.
 	RSSI float64
+	// Phase is in radians, from 0 up to a full turn.
+	Phase float64
 }
 
 func (t SerialTag) id() []byte {
@@ -34,6 +37,11 @@ func (t SerialTag) dbm() float64 {
 	return t.RSSI
 }
 
+// phaseIn gives the phase in a device's own unit.
+func (t SerialTag) phaseIn(stepsPerTurn int) int {
+	return int(math.Round(t.Phase/(2*math.Pi)*float64(stepsPerTurn))) % stepsPerTurn
+}
+
 // Radio is a simulated reader's settings, in its family's own codes.
 type Radio struct {
 	Region   byte
@@ -41,6 +49,8 @@ type Radio struct {
 	// Rounds counts inventory rounds since the last boot. Streaming is set while they run unasked.
 	Rounds    int
 	Streaming bool
+	// Beeps counts the rounds since the last boot in which the buzzer sounded.
+	Beeps int
 }
 
 // firmware is one family's behaviour. Its methods run under the device's lock.
@@ -74,45 +84,63 @@ type Serial struct {
 	grams            float64
 	radio            Radio
 	loose            map[int]bool
+	buzzer           bool
 	frozen, stubborn bool
 	output, received []byte
 }
 
 // NewSerial plugs in a device of one of the built-in serial profiles, reachable at path.
+// Other models are "chafon-288/16-port", "chafon-288/no-phase", "r2000/no-phase" and "thingmagic/m7e".
 func NewSerial(profile, path string) (*Serial, error) {
 	d := &Serial{path: path, loose: map[int]bool{}, field: func() []SerialTag { return nil }}
-	switch profile {
-	case "m100":
-		d.firmware, d.baud = &m100{start: 0xBB, end: 0x7E}, 115200
-	case "r200":
-		d.firmware, d.baud = &m100{start: 0xAA, end: 0xDD}, 115200
-	case "chafon-18", "chafon-288":
-		d.firmware, d.baud = newChafon(d, profile == "chafon-288"), 57600
-	case "chafon-cf":
-		d.firmware, d.baud = newChafonCF(), 115200
-	case "r2000":
-		d.firmware, d.baud = newR2000(d), 115200
-	case "thingmagic":
-		d.firmware, d.baud = &thingMagic{}, 115200
-	case "pn532":
-		d.firmware, d.baud = &pn532{}, 115200
-	case "em4100":
-		d.firmware, d.baud = em4100{}, 9600
-	case "mfrc522":
-		d.firmware, d.baud = &mfrc522{}, 9600
-	case "mt-sics":
-		d.firmware, d.baud = mtSICS{}, 9600
-	case "and-scale":
-		d.firmware, d.baud = andScale{}, 2400
-	case "openscale":
-		d.firmware, d.baud = &openScale{}, 9600
-	default:
+	d.firmware, d.baud = d.newFirmware(profile)
+	if d.firmware == nil {
 		return nil, fmt.Errorf("no serial simulator is called %q", profile)
 	}
 	if err := d.Plug(); err != nil {
 		return nil, err
 	}
 	return d, nil
+}
+
+func (d *Serial) newFirmware(model string) (_ firmware, baud int) {
+	switch model {
+	case "m100":
+		return &m100{start: 0xBB, end: 0x7E}, 115200
+	case "r200":
+		return &m100{start: 0xAA, end: 0xDD}, 115200
+	case "chafon-18":
+		return newChafon(d, chafon{ports: 1}), 57600
+	case "chafon-288":
+		return newChafon(d, chafon{ports: 4, knowsPhase: true}), 57600
+	case "chafon-288/16-port":
+		return newChafon(d, chafon{ports: 16, knowsPhase: true}), 57600
+	case "chafon-288/no-phase":
+		return newChafon(d, chafon{ports: 4}), 57600
+	case "chafon-cf":
+		return newChafonCF(), 115200
+	case "r2000":
+		return newR2000(d, r2000{knowsPhase: true}), 115200
+	case "r2000/no-phase":
+		return newR2000(d, r2000{}), 115200
+	case "thingmagic":
+		return &thingMagic{version: nanoVersion}, 115200
+	case "thingmagic/m7e":
+		return &thingMagic{version: m7eVersion, knowsPhase: true}, 115200
+	case "pn532":
+		return &pn532{}, 115200
+	case "em4100":
+		return em4100{}, 9600
+	case "mfrc522":
+		return &mfrc522{}, 9600
+	case "mt-sics":
+		return mtSICS{}, 9600
+	case "and-scale":
+		return andScale{}, 2400
+	case "openscale":
+		return &openScale{}, 9600
+	}
+	return nil, 0
 }
 
 // URL is the address to give a reader's settings.
@@ -130,7 +158,8 @@ func (d *Serial) Plug() error {
 		return fmt.Errorf("simulate a serial port at %s: %w", d.path, err)
 	}
 	d.Reboot()
-	d.stop, d.stopped = make(chan struct{}), make(chan struct{})
+	d.stop = make(chan struct{})
+	d.stopped = make(chan struct{})
 	go d.run(port, d.stop, d.stopped)
 	return nil
 }
@@ -178,7 +207,8 @@ func (d *Serial) SetRegion(code byte) { d.locked(func() { d.radio.Region = code 
 // Reboot restarts the device while its port stays, as a brown-out does.
 func (d *Serial) Reboot() {
 	d.locked(func() {
-		d.radio.Rounds, d.radio.Streaming, d.output = 0, false, nil
+		d.radio = Radio{Region: d.radio.Region, PowerDBm: d.radio.PowerDBm}
+		d.output = nil
 		d.firmware.boot(d)
 	})
 }
@@ -215,5 +245,9 @@ func (d *Serial) setRegion(code byte) {
 // round returns the tags that one inventory of an antenna reads.
 func (d *Serial) round(antenna int) []SerialTag {
 	d.radio.Rounds++
-	return slices.DeleteFunc(slices.Clone(d.field()), func(t SerialTag) bool { return max(t.Antenna, 1) != antenna })
+	tags := slices.DeleteFunc(slices.Clone(d.field()), func(t SerialTag) bool { return max(t.Antenna, 1) != antenna })
+	if d.buzzer && len(tags) > 0 {
+		d.radio.Beeps++
+	}
+	return tags
 }

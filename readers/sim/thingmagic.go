@@ -8,19 +8,27 @@ import (
 	"shelfd/readers/internal/checksum"
 )
 
-// thingMagic is an M6e Nano with NA2 saved as its region. It announces each
-// boot, and reads only once its region and tag protocol are set.
+// thingMagic has NA2 saved as its region. It announces each boot, and reads
+// only once its region and tag protocol are set.
 type thingMagic struct {
-	gen2      bool
-	cycle     time.Duration
-	cycleEnds time.Time
+	version string
+	// knowsPhase is false for a Nano, which sends 0.
+	knowsPhase      bool
+	gen2            bool
+	timeOn, timeOff time.Duration
+	cycleBegan      time.Time
 }
 
-const nanoVersion = "\x14\x12\x08\x00\x30\x00\x00\x02\x20\x22\x08\x04\x01\x0B\x01\x25\x00\x00\x00\x10"
+const (
+	nanoVersion = "\x14\x12\x08\x00\x30\x00\x00\x02\x20\x22\x08\x04\x01\x0B\x01\x25\x00\x00\x00\x10"
+	m7eVersion  = "\x14\x12\x08\x00\x38\x00\x02\x02\x20\x23\x05\x04\x02\x01\x03\x02\x00\x00\x00\x10"
+)
 
 func (t *thingMagic) boot(d *Serial) {
-	t.gen2, d.radio.Region, d.radio.PowerDBm = false, 0x0D, 20
-	t.send(d, 0x04, 0, []byte(nanoVersion)...)
+	t.gen2 = false
+	d.radio.Region = 0x0D
+	d.radio.PowerDBm = 20
+	t.send(d, 0x04, 0, []byte(t.version)...)
 }
 
 func (*thingMagic) send(d *Serial, op byte, status int, data ...byte) {
@@ -49,7 +57,7 @@ func (t *thingMagic) obey(d *Serial, input []byte) int {
 func (t *thingMagic) execute(d *Serial, op byte, data []byte) (status int, answer []byte) {
 	switch op {
 	case 0x03:
-		return 0, []byte(nanoVersion)
+		return 0, []byte(t.version)
 	case 0x2F:
 		return t.stream(d, data)
 	case 0x62:
@@ -83,10 +91,17 @@ func (t *thingMagic) stream(d *Serial, data []byte) (status int, answer []byte) 
 		return 0, []byte{0x02}
 	case !t.gen2:
 		return 0x0401, nil
-	case d.radio.Region == 0:
+	case d.radio.Region == 0, field(data, 7, 1) != len(data)-9:
 		return 0x0105, nil
 	}
-	d.radio.Streaming, t.cycle = true, time.Duration(field(data, 12, 2))*time.Millisecond
+	const dutyCycle = 0x0400
+	d.radio.Streaming = true
+	t.cycleBegan = time.Now()
+	t.timeOn = time.Duration(field(data, 12, 2)) * time.Millisecond
+	t.timeOff = 0
+	if field(data, 10, 2)&dutyCycle != 0 {
+		t.timeOff = time.Duration(field(data, 14, 2)) * time.Millisecond
+	}
 	return 0, []byte{0x01, 0x22, 0, 0}
 }
 
@@ -94,17 +109,31 @@ func (t *thingMagic) tick(d *Serial) {
 	if !d.radio.Streaming {
 		return
 	}
-	if d.loose[1] {
-		d.radio.Streaming = false
-		t.send(d, 0x22, 0x0505)
-		return
+	const returnLoss, noTags = 0x0505, 0x0400
+	elapsed := time.Since(t.cycleBegan)
+	switch {
+	case elapsed >= t.timeOn+t.timeOff:
+		t.cycleBegan = time.Now()
+		if d.loose[1] {
+			t.send(d, 0x22, returnLoss) // only a warning: the stream goes on
+		}
+		t.send(d, 0x22, noTags)
+	case elapsed < t.timeOn && !d.loose[1]:
+		for _, tag := range d.round(1) {
+			t.send(d, 0x22, 0, t.record(tag, elapsed)...)
+		}
 	}
-	for _, tag := range d.round(1) {
-		metadata := []byte{0x10, 0x00, 0x1B, 0x01, 0xFF, 0x01, 1, byte(int8(tag.dbm())), 0x11, 0x0E, 0x08, 0x30, 0, 0, 0, 9, 0, 0, 0x05, 0, 0, 0x0F}
-		t.send(d, 0x22, 0, slices.Concat(metadata, word(len(gen2(tag))*8), gen2(tag))...)
+}
+
+// record has all metadata: count, RSSI, antenna, kHz, time within the cycle, phase, protocol, no data, GPIO.
+func (t *thingMagic) record(tag SerialTag, elapsed time.Duration) []byte {
+	degrees := 0
+	if t.knowsPhase {
+		degrees = tag.phaseIn(360) % 180
 	}
-	if time.Now().After(t.cycleEnds) {
-		t.cycleEnds = time.Now().Add(t.cycle)
-		t.send(d, 0x22, 0x0400)
-	}
+	return slices.Concat(
+		[]byte{0x10, 0x00, 0x1B, 0x01, 0xFF, 0x01, 1, byte(int8(tag.dbm())), 0x11, 0x0E, 0x08, 0x30},
+		word(0), word(int(elapsed.Milliseconds())), word(degrees), []byte{0x05, 0, 0, 0x0F},
+		word(len(gen2(tag))*8), gen2(tag),
+	)
 }

@@ -37,9 +37,9 @@ func AsFault(err error) *Fault {
 	if fault, ok := errors.AsType[*Fault](err); ok {
 		return fault
 	}
-	message := "The link to the reader closed."
+	message := "The connection to the reader closed."
 	if err != nil {
-		message = "The link to the reader broke: " + err.Error() + "."
+		message = "The connection to the reader broke: " + err.Error() + "."
 	}
 	return &Fault{Code: CodeLinkLost, Message: message, Mend: "Check its power and cable. shelfd keeps trying."}
 }

@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// missedBeats is how many keep-alives may fail to come before the link counts as dead.
+	// missedBeats is how many keep-alives may fail to come before the connection counts as dead.
 	missedBeats = 5
 	goodbyeTime = time.Second
 )
 
-// Transport checks the spec and returns its link to the reader.
+// Transport checks the spec and returns the way to reach the reader.
 func Transport(spec device.Spec) (device.Transport, error) {
 	target, err := dial.Parse(spec.URL, "5084")
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 func TestEachCauseHasItsOwnMend(t *testing.T) {
-	for cause, mend := range map[error]string{
+	for cause, fix := range map[error]string{
 		syscall.ENOENT: "brltty",
 		syscall.ENODEV: "Plug the reader",
 		syscall.EBUSY:  "Close the other program",
@@ -18,6 +18,6 @@ func TestEachCauseHasItsOwnMend(t *testing.T) {
 	} {
 		fault := explain("/dev/ttyUSB0", &fs.PathError{Op: "open", Path: "/dev/ttyUSB0", Err: cause})
 		require.Contains(t, fault.Message, "/dev/ttyUSB0")
-		require.Contains(t, fault.Mend, mend)
+		require.Contains(t, fault.Mend, fix)
 	}
 }

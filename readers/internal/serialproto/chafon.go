@@ -16,9 +16,8 @@ type chafon struct {
 	multiPort bool
 	// indexed is set once the reader has shown that it numbers its ports, as those with more than eight do.
 	indexed bool
-	// hops is set for a reader that says it uses several channels. Its records do not
-	// name the channel, and phases from two channels cannot be compared, so they are dropped.
-	hops bool
+	// channel counts from 1. It is set for a reader that says it stays on one.
+	channel int
 }
 
 const (
@@ -33,6 +32,9 @@ const (
 	chafonChannelBits = 0x3F
 	// chafonPhaseSteps make one turn.
 	chafonPhaseSteps = 4096
+	// A record with phase ends with that at the start of the tag's answer (2) and at its end (2).
+	// Later firmware adds the frequency in kHz (3).
+	chafonPhases, chafonPhasesAndKHz = 4, 7
 
 	broadcast = 0xFF
 )
@@ -85,10 +87,17 @@ func (p *chafon) decode(f []byte, s *scratch) Message {
 		m.RoundOver = inventory
 		return m
 	case op == chafonInfo && len(data) >= 8:
-		p.hops = data[4]&chafonChannelBits != data[5]&chafonChannelBits
+		p.channel = onlyChannel(data[4], data[5])
 		return reply(op, data).identifying(p.identity(data))
 	}
 	return reply(op, data)
+}
+
+func onlyChannel(highest, lowest byte) int {
+	if highest&chafonChannelBits != lowest&chafonChannelBits {
+		return 0
+	}
+	return int(lowest&chafonChannelBits) + 1
 }
 
 func (p *chafon) identity(info []byte) Identity {
@@ -142,49 +151,53 @@ func (p *chafon) port(antenna byte) int {
 	return 0
 }
 
-// tags decodes count records, which must fill data exactly.
+// tags decodes count records, which must fill data exactly. Nothing else tells the two phase layouts apart.
 func (p *chafon) tags(port, count int, data []byte, s *scratch) Message {
-	for range count {
-		if len(data) == 0 {
-			return p.wrongLayout()
+	for _, phaseSize := range []int{chafonPhasesAndKHz, chafonPhases} {
+		records := cursor{rest: data}
+		for range count {
+			p.record(&records, port, phaseSize, s)
 		}
-		epc, size, hasPhase := p.recordSizes(data[0])
-		if epc < 0 || size > len(data) {
-			return p.wrongLayout()
+		if !records.overrun && len(records.rest) == 0 {
+			return s.seen()
 		}
-		if epc > 0 {
-			read := s.addTag(data[1 : 1+epc])
-			read.Antenna = port
-			if hasPhase && !p.hops {
-				// The record ends with the phase at the start of the tag's answer, and at its end.
-				read.Phase, read.HasPhase = radians(u16(data[size-4:]), chafonPhaseSteps), true
-			}
-		}
-		data = data[size:]
+		s.discard()
 	}
-	if len(data) > 0 {
-		return p.wrongLayout()
-	}
-	return s.seen()
+	return p.wrongLayout()
 }
 
-// recordSizes reads a record's length byte. A 288 adds a signal byte, which is
-// dropped because no manual relates it to dBm.
-func (p *chafon) recordSizes(length byte) (epc, record int, hasPhase bool) {
-	if !p.multiPort {
-		return int(length), 1 + int(length), false
+// record takes a length and an EPC. A 288 may add a TID and phase, and adds a
+// signal byte, which is dropped because no manual relates it to dBm.
+func (p *chafon) record(c *cursor, port, phaseSize int, s *scratch) {
+	const withTID, withPhase, sizeBits, tidSize = 0x80, 0x40, 0x3F, 12
+	length := c.take(1)[0]
+	var epc, phase []byte
+	if p.multiPort {
+		epc = c.take(int(length & sizeBits))
+		if length&withTID != 0 {
+			c.overrun = c.overrun || len(epc) < tidSize
+			epc = epc[:max(len(epc)-tidSize, 0)]
+		}
+		c.take(1)
+		if length&withPhase != 0 {
+			phase = c.take(phaseSize)
+		}
+	} else {
+		epc = c.take(int(length))
 	}
-	const withTID, withPhase = 0x80, 0x40
-	epc = int(length & 0x3F)
-	record = 1 + epc + 1
-	if length&withTID != 0 {
-		epc -= 12
+	if len(epc) == 0 || c.overrun {
+		return
 	}
-	hasPhase = length&withPhase != 0
-	if hasPhase {
-		record += 4
+	read := s.addTag(epc)
+	read.Antenna = port
+	if len(phase) > 0 {
+		read.Phase, read.HasPhase = radians(u16(phase), chafonPhaseSteps), true
+		read.Channel = p.channel
 	}
-	return epc, record, hasPhase
+	if len(phase) == chafonPhasesAndKHz {
+		khz := u16(phase[chafonPhases:])<<8 | int(phase[chafonPhases+2])
+		read.FreqMHz = float64(khz) / 1000
+	}
 }
 
 func (p *chafon) wrongLayout() Message {

@@ -19,6 +19,9 @@ func (s *scratch) addTag(id []byte) *events.Read {
 	return &s.reads[len(s.reads)-1]
 }
 
+// discard drops the frame's reads so far.
+func (s *scratch) discard() { s.reads = s.reads[:s.first] }
+
 // seen is the message of the frame's tags. A report of none is a sign of life.
 func (s *scratch) seen() Message {
 	if len(s.reads) == s.first {
