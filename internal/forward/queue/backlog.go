@@ -17,29 +17,28 @@ type Totals struct {
 	Dropped int64
 }
 
-// Totals counts the queue up to the log's end.
+// Totals counts the queue up to the log's end. Any goroutine may ask.
 func (q *Queue) Totals(ctx context.Context) (Totals, error) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	err := q.countToHead(ctx)
+	s := q.published.Load()
+	uncounted, err := s.Filters.count(ctx, q.store, s.counted.Seq, q.store.Head())
+	last := s.counted.Delivery + uncounted
 	return Totals{
-		Delivered: q.Sent.Delivery, Dropped: q.Dropped,
-		Backlog: q.counted.Delivery - q.Sent.Delivery, Fresh: q.counted.Delivery - q.Accepted.Delivery,
+		Delivered: s.Sent.Delivery, Dropped: s.Dropped,
+		Backlog: last - s.Sent.Delivery, Fresh: last - s.Accepted.Delivery,
 	}, err
 }
 
 func (q *Queue) countToHead(ctx context.Context) error {
 	q.counted = later(q.counted, q.offered)
 	head := q.store.Head()
-	found, reached, err := q.countUpTo(ctx, q.counted.Seq, head, head)
+	found, reached, err := q.Filters.countUpTo(ctx, q.store, q.counted.Seq, head, head)
 	q.counted = Cursor{Seq: reached, Delivery: q.counted.Delivery + found}
 	return err
 }
 
 // Overflow gives the seq through which events must go for the backlog to fit its limit, or zero if it fits.
 func (q *Queue) Overflow(ctx context.Context) (through int64, err error) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
+	defer q.publish()
 	if err := q.countToHead(ctx); err != nil {
 		return 0, err
 	}
@@ -51,37 +50,36 @@ func (q *Queue) Overflow(ctx context.Context) (through int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if gap.body == nil {
+	if !gap.exists() {
 		excess++ // a new gap takes a place itself
 	}
-	_, through, err = q.countUpTo(ctx, gap.last, q.counted.Seq, excess)
+	_, through, err = q.Filters.countUpTo(ctx, q.store, gap.last, q.counted.Seq, excess)
 	return through, err
 }
 
-// openGap gives the gap that follows what was offered. If there is none yet, it is empty and has no body.
-func (q *Queue) openGap(ctx context.Context) (pin, error) {
-	newest, err := q.newestPin(ctx)
+// openGap gives the gap that follows what was offered. If there is none yet, it says where one would begin.
+func (q *Queue) openGap(ctx context.Context) (storedMessage, error) {
+	newest, err := q.newestStored(ctx)
 	if newest.delivery > q.offered.Delivery {
 		return newest, err
 	}
-	return pin{delivery: q.offered.Delivery + 1, first: q.offered.Seq + 1, last: q.offered.Seq}, err
+	return storedMessage{delivery: q.offered.Delivery + 1, first: q.offered.Seq + 1, last: q.offered.Seq}, err
 }
 
 // DropThrough replaces the events up to a seq by a gap, and frees that part of the log.
 // Messages already offered are copied and stay, because the destination may have
 // them: were their numbers given to others, it would drop those as repeats.
 func (q *Queue) DropThrough(ctx context.Context, through int64, now time.Time) error {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
+	defer q.publish()
 	gap, err := q.openGap(ctx)
 	if err != nil {
 		return err
 	}
-	dropped, err := q.count(ctx, gap.last, through)
+	dropped, err := q.Filters.count(ctx, q.store, gap.last, through)
 	if err != nil || dropped == 0 {
 		return err
 	}
-	if err := q.pinOffered(ctx); err != nil {
+	if err := q.storeOffered(ctx); err != nil {
 		return err
 	}
 	if gap, err = q.gap(gap.delivery, gap.first, through, reasonOverflow, now); err != nil {
@@ -91,25 +89,29 @@ func (q *Queue) DropThrough(ctx context.Context, through int64, now time.Time) e
 }
 
 // saveGap also ends a rewind, whose events are older still.
-func (q *Queue) saveGap(ctx context.Context, gap pin, dropped int64) error {
+func (q *Queue) saveGap(ctx context.Context, gap storedMessage, dropped int64) error {
 	next := q.progress
-	next.Sent, next.Lease, next.Floor, next.Dropped = q.Accepted, q.offered.Delivery, gap.last, q.Dropped+dropped
-	err := q.save(ctx, next, func(tx *store.Tx) error { return q.writePin(tx, gap) })
-	if err == nil {
-		q.counted = gap.cursor()
+	next.Sent = q.Accepted
+	next.Reserved = q.offered.Delivery
+	next.FreedThrough = gap.last
+	next.Dropped += dropped
+	if err := q.save(ctx, next, gap); err != nil {
+		return err
 	}
-	return err
+	q.counted = gap.cursor()
+	return nil
 }
 
-func (q *Queue) pinOffered(ctx context.Context) error {
-	for at := q.Accepted; at.Delivery < q.offered.Delivery && q.Floor < q.offered.Seq; {
+func (q *Queue) storeOffered(ctx context.Context) error {
+	for at := q.Accepted; at.Delivery < q.offered.Delivery && q.FreedThrough < q.offered.Seq; {
 		batch, err := q.read(ctx, at, int(min(q.offered.Delivery-at.Delivery, MaxBatch)))
 		if err != nil || batch.End == at {
 			return err
 		}
 		err = q.store.Write(ctx, func(tx *store.Tx) (err error) {
 			for _, m := range batch.Messages {
-				_, err = tx.Exec(`INSERT OR IGNORE INTO pinned_messages VALUES (?, ?, ?, ?, ?)`, q.options.Name, m.Delivery, m.Seq, m.Seq, string(m.Body))
+				_, err = tx.Exec(`INSERT OR IGNORE INTO pinned_messages VALUES (?, ?, ?, ?, ?)`,
+					q.options.Name, m.Delivery, m.Seq, m.Seq, string(m.Body))
 			}
 			return err
 		})
@@ -129,13 +131,15 @@ func (q *Queue) passPruned(ctx context.Context, now time.Time) error {
 	}
 	if q.Sent != q.Accepted {
 		at, err := q.locate(ctx, oldest-1)
+		if err != nil {
+			return err
+		}
 		if at.Seq <= q.Sent.Seq {
 			at = q.Accepted
 		}
-		if err == nil {
-			q.Sent, q.unsaved = at, true
-		}
-		return err
+		q.Sent = at
+		q.unsaved = true
+		return nil
 	}
 	gap, err := q.openGap(ctx)
 	if err != nil {

@@ -29,23 +29,21 @@ type Condition struct {
 	Settings string `json:"settings,omitempty"`
 }
 
-// Condition gives the queue's present condition.
+// Condition gives the queue's present condition. Any goroutine may ask.
 func (q *Queue) Condition() Condition {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	return q.progress.Condition
+	return q.published.Load().Condition
 }
 
 // SetCondition changes the condition. It writes only when the state changes or is
 // blocked, so that a week of retries does not wear the flash.
 func (q *Queue) SetCondition(ctx context.Context, condition Condition) error {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
+	defer q.publish()
 	if was := q.progress.Condition; condition.State == was.State && was.State != Blocked {
 		q.progress.Condition.Failure = condition.Failure
 		return nil
 	}
 	next := q.progress
-	next.Condition, next.Lease = condition, q.offered.Delivery
-	return q.save(ctx, next, nil)
+	next.Condition = condition
+	next.Reserved = q.offered.Delivery
+	return q.save(ctx, next)
 }

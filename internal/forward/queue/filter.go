@@ -2,15 +2,14 @@ package queue
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"shelfd/events"
+	"shelfd/store"
 )
 
-// scanSpan bounds the part of the log that one query reads, because an open reader pins the WAL.
-const scanSpan = 20_000
+// maxSpan bounds the part of the log that one query reads, because the WAL grows while a reader is open.
+const maxSpan = 20_000
 
 // filter holds the kinds wanted among the events that follow After, until the next filter.
 type filter struct {
@@ -22,62 +21,54 @@ type filter struct {
 type filters []filter
 
 func (f filters) with(next filter) filters {
-	return append(slices.DeleteFunc(slices.Clone(f), func(old filter) bool { return old.After >= next.After }), next)
+	earlier := slices.DeleteFunc(slices.Clone(f), func(old filter) bool { return old.After >= next.After })
+	return append(earlier, next)
 }
 
-// span is a stretch of the log, after one seq and through another, under one filter.
-type span struct {
-	after, through int64
-	kinds          []events.Kind
-}
-
-// firstSpan gives the start of a stretch: as much as one query may read.
-func (f filters) firstSpan(after, through int64) span {
-	s := span{after: after, through: min(through, after+scanSpan)}
+// firstSpan gives the start of a stretch of the log: as much as one query may read under one filter.
+func (f filters) firstSpan(after, through int64) store.Span {
+	span := store.Span{After: after, Through: min(through, after+maxSpan)}
 	for _, each := range f {
 		if each.After > after {
-			s.through = min(s.through, each.After)
+			span.Through = min(span.Through, each.After)
 			break
 		}
-		s.kinds = each.Kinds
+		span.Kinds = each.Kinds
 	}
-	return s
+	return span
 }
 
-// where selects the span's wanted events.
-func (s span) where() (clause string, args []any) {
-	clause, args = `WHERE seq > ? AND seq <= ?`, []any{s.after, s.through}
-	if len(s.kinds) == 0 {
-		return clause, args
-	}
-	for _, kind := range s.kinds {
-		args = append(args, string(kind))
-	}
-	return clause + ` AND kind IN (?` + strings.Repeat(`, ?`, len(s.kinds)-1) + `)`, args
+// count counts the wanted events after one seq and through another.
+func (f filters) count(ctx context.Context, archive *store.Store, after, through int64) (int64, error) {
+	count, _, err := f.countUpTo(ctx, archive, after, through, through-after)
+	return count, err
 }
 
-// countUpTo counts wanted events after one seq and through another, and stops at
-// the limit. It also gives the seq at which it stopped.
-func (q *Queue) countUpTo(ctx context.Context, after, through, limit int64) (count, reached int64, err error) {
-	for reached = after; reached < through && count < limit; {
-		s := q.Filters.firstSpan(reached, through)
-		found := min(s.through-s.after, limit-count)
-		last := s.after + found
-		if len(s.kinds) > 0 {
-			clause, args := s.where()
-			query := `SELECT count(*), ifnull(max(seq), 0) FROM (SELECT seq FROM log ` + clause + ` ORDER BY seq LIMIT ?)`
-			if err := q.store.DB().QueryRowContext(ctx, query, append(args, limit-count)...).Scan(&found, &last); err != nil {
-				return count, reached, fmt.Errorf("count events: %w", err)
-			}
+// countUpTo is count with a limit. It also gives the seq at which it stopped.
+func (f filters) countUpTo(
+	ctx context.Context, archive *store.Store, after, through, limit int64,
+) (count, reached int64, err error) {
+	reached = after
+	for reached < through && count < limit {
+		span := f.firstSpan(reached, through)
+		found, last, err := countSpan(ctx, archive, span, limit-count)
+		if err != nil {
+			return count, reached, err
 		}
-		if count, reached = count+found, s.through; count == limit {
-			reached = last
+		count += found
+		if count == limit {
+			return count, last, nil
 		}
+		reached = span.Through
 	}
 	return count, reached, nil
 }
 
-func (q *Queue) count(ctx context.Context, after, through int64) (int64, error) {
-	count, _, err := q.countUpTo(ctx, after, through, through-after)
-	return count, err
+// countSpan needs no query when every kind is wanted, since seqs have no holes.
+func countSpan(ctx context.Context, archive *store.Store, span store.Span, limit int64) (count, last int64, err error) {
+	if len(span.Kinds) > 0 {
+		return archive.Count(ctx, span, limit)
+	}
+	count = min(span.Through-span.After, limit)
+	return count, span.After + count, nil
 }

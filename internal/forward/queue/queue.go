@@ -1,6 +1,3 @@
-// Package queue makes a destination's queue out of the event log. It copies no
-// events: delivery numbers follow from a cursor, the kind filters and a few
-// pinned messages. A number that may have reached the destination never changes.
 package queue
 
 import (
@@ -10,7 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
+	"sync/atomic"
+	"time"
 
 	"shelfd/events"
 	"shelfd/store"
@@ -29,18 +27,16 @@ func later(a, b Cursor) Cursor {
 	return a
 }
 
-// progress is what survives a restart.
+// progress is what survives a restart. Archives hold its JSON, so the keys cannot change.
 type progress struct {
 	// Start is the seq after which numbering began.
-	Start int64 `json:"start"`
-	// Accepted is the furthest that the destination has taken. Sent trails it after a rewind.
+	Start    int64  `json:"start"`
 	Sent     Cursor `json:"sent"`
 	Accepted Cursor `json:"accepted"`
-	// Lease is the highest number that may have left. It runs ahead while all is well, to spare a commit a batch.
-	Lease int64 `json:"lease"`
-	// Floor is the seq up to which an overflow has freed the log.
-	Floor   int64   `json:"floor,omitempty"`
-	Filters filters `json:"filters"`
+	Reserved int64  `json:"lease"`
+	// FreedThrough is the seq up to which a gap lets retention prune, though Sent is not yet there.
+	FreedThrough int64   `json:"floor,omitempty"`
+	Filters      filters `json:"filters"`
 	// LastID and LastSeq name the last message taken since any rewind.
 	LastID    string    `json:"last_id,omitempty"`
 	LastSeq   int64     `json:"last_seq,omitempty"`
@@ -56,91 +52,128 @@ type Options struct {
 	MaxBacklog int64
 	// FromNow makes a new queue start at the log's end.
 	FromNow bool
+	// Settings is a digest of the destination's settings. A change ends a block that a failure caused.
+	Settings string
 }
 
-// Queue is one destination's queue. One goroutine moves it, and any may look at it.
+// Queue is one destination's queue.
 type Queue struct {
 	store   *store.Store
 	options Options
 
-	mutex sync.Mutex
 	progress
 	// unsaved is set while progress is ahead of the disk.
 	unsaved bool
-	// offered is the furthest message that may have reached the destination.
 	offered Cursor
 	// offeredBefore is where offered stood before the last Offer.
 	offeredBefore Cursor
 	// counted is how far the backlog has been counted.
 	counted Cursor
+
+	published atomic.Pointer[snapshot]
 }
 
-// Open loads a queue, creating it if it is new.
+// snapshot is a queue as other goroutines see it.
+type snapshot struct {
+	progress
+	counted Cursor
+}
+
+func (q *Queue) publish() {
+	q.published.Store(&snapshot{progress: q.progress, counted: later(q.counted, q.offered)})
+}
+
+// Open loads a queue in order to move it. It stores one that is new, or whose options have changed.
 func Open(ctx context.Context, archive *store.Store, options Options) (*Queue, error) {
+	q, err := Load(ctx, archive, options)
+	if err != nil {
+		return nil, err
+	}
+	return q, q.Checkpoint(ctx)
+}
+
+// Load gives the queue that Open would, but writes nothing. It is only for looking at.
+func Load(ctx context.Context, archive *store.Store, options Options) (*Queue, error) {
 	q := &Queue{store: archive, options: options}
 	var saved []byte
 	err := archive.DB().QueryRowContext(ctx, `SELECT progress FROM destinations WHERE name = ?`, options.Name).Scan(&saved)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
-		err = q.create(ctx)
+		err = q.begin(ctx)
 	case err == nil:
 		err = q.resume(ctx, saved)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the queue of %s: %w", options.Name, err)
 	}
+	q.publish()
 	return q, nil
 }
 
-func (q *Queue) create(ctx context.Context) error {
-	start := q.store.Head()
+func (q *Queue) begin(ctx context.Context) error {
+	start := Cursor{Seq: q.store.Head()}
 	if !q.options.FromNow {
 		oldest, err := q.store.Oldest(ctx)
 		if err != nil {
 			return err
 		}
-		start = oldest - 1
+		start.Seq = oldest - 1
 	}
-	at := Cursor{Seq: start}
-	q.offered, q.counted = at, at
-	return q.save(ctx, progress{
-		Start: start, Sent: at, Accepted: at,
+	q.progress = progress{
+		Start: start.Seq, Sent: start, Accepted: start,
 		Filters: filters{{Kinds: q.options.Kinds}}, Condition: Condition{State: Online},
-	}, nil)
+	}
+	q.offered = start
+	q.counted = start
+	q.unsaved = true
+	return nil
 }
 
 func (q *Queue) resume(ctx context.Context, saved []byte) error {
 	if err := json.Unmarshal(saved, &q.progress); err != nil {
 		return err
 	}
-	// Whatever the lease covers may have left before a crash.
-	for q.offered = q.Accepted; q.offered.Delivery < q.Lease; {
-		batch, err := q.read(ctx, q.offered, int(min(q.Lease-q.offered.Delivery, MaxBatch)))
-		if errors.Is(err, errPruned) || err == nil && batch.End == q.offered {
-			break
-		} else if err != nil {
-			return err
-		}
-		q.offered = batch.End
+	if err := q.offerReserved(ctx); err != nil {
+		return err
 	}
-	newest, err := q.newestPin(ctx)
+	newest, err := q.newestStored(ctx)
 	if err != nil {
 		return err
 	}
 	q.counted = later(q.offered, newest.cursor())
-	if slices.Equal(q.Filters[len(q.Filters)-1].Kinds, q.options.Kinds) {
-		return nil
+	if !slices.Equal(q.Filters[len(q.Filters)-1].Kinds, q.options.Kinds) {
+		q.Filters = q.Filters.with(filter{After: q.counted.Seq, Kinds: q.options.Kinds})
+		q.unsaved = true
 	}
-	next := q.progress
-	next.Filters = q.Filters.with(filter{After: q.counted.Seq, Kinds: q.options.Kinds})
-	return q.save(ctx, next, nil)
+	// New settings are someone's try at a fix, so they get their chance. A person's own block stays.
+	if blockedUnder := q.progress.Condition.Settings; blockedUnder != "" && blockedUnder != q.options.Settings {
+		q.progress.Condition = Condition{State: Online, Since: time.Now()}
+		q.unsaved = true
+	}
+	return nil
 }
 
-// save stores next, together with whatever also writes, and adopts it once it is on disk.
-func (q *Queue) save(ctx context.Context, next progress, also func(*store.Tx) error) error {
+// offerReserved counts all that was reserved as offered, since it may have left before a crash.
+func (q *Queue) offerReserved(ctx context.Context) error {
+	q.offered = q.Accepted
+	for q.offered.Delivery < q.Reserved {
+		batch, err := q.read(ctx, q.offered, int(min(q.Reserved-q.offered.Delivery, MaxBatch)))
+		if errors.Is(err, errPruned) {
+			return nil
+		}
+		if err != nil || batch.End == q.offered {
+			return err
+		}
+		q.offered = batch.End
+	}
+	return nil
+}
+
+// save stores next in one commit with any messages, and adopts it once it is on disk.
+func (q *Queue) save(ctx context.Context, next progress, messages ...storedMessage) error {
 	err := q.store.Write(ctx, func(tx *store.Tx) error {
-		if also != nil {
-			if err := also(tx); err != nil {
+		for _, message := range messages {
+			if err := q.writeStored(tx, message); err != nil {
 				return err
 			}
 		}
@@ -149,7 +182,8 @@ func (q *Queue) save(ctx context.Context, next progress, also func(*store.Tx) er
 	if err != nil {
 		return fmt.Errorf("record the progress of %s: %w", q.options.Name, err)
 	}
-	q.progress, q.unsaved = next, false
+	q.progress = next
+	q.unsaved = false
 	return nil
 }
 
@@ -158,21 +192,30 @@ func (q *Queue) write(tx *store.Tx, p progress) error {
 	if err != nil {
 		return err
 	}
+	oldest, err := tx.Oldest()
+	if err != nil {
+		return err
+	}
 	// A Tx keeps its first error, so one check at the end serves.
 	_, _ = tx.Exec(`INSERT OR REPLACE INTO destinations VALUES (?, ?)`, q.options.Name, string(text))
-	_, _ = tx.Exec(`DELETE FROM pinned_messages WHERE destination = ? AND delivery <= ? AND last < (SELECT min(seq) FROM log)`,
-		q.options.Name, p.Sent.Delivery)
-	return tx.SetPosition(follower(q.options.Name), max(p.Sent.Seq, p.Floor))
+	// A stored message stays for as long as a rewind can reach it.
+	_, _ = tx.Exec(`DELETE FROM pinned_messages WHERE destination = ? AND delivery <= ? AND last < ?`,
+		q.options.Name, p.Sent.Delivery, oldest)
+	return tx.SetPosition(follower(q.options.Name), max(p.Sent.Seq, p.FreedThrough))
 }
 
 func follower(name string) string { return "destination/" + name }
 
 // RemoveOthers forgets every queue but those named, which frees the events kept for them.
 func RemoveOthers(ctx context.Context, archive *store.Store, keep []string) error {
-	names, err := store.All(ctx, archive, `SELECT name FROM destinations`, func(rows *sql.Rows, name *string) error { return rows.Scan(name) })
-	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(keep, name) })
-	if err != nil || len(names) == 0 {
+	names, err := store.All(ctx, archive, `SELECT name FROM destinations`,
+		func(rows *sql.Rows, name *string) error { return rows.Scan(name) })
+	if err != nil {
 		return err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(keep, name) })
+	if len(names) == 0 {
+		return nil
 	}
 	return archive.Write(ctx, func(tx *store.Tx) error {
 		for _, name := range names {

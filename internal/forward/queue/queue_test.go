@@ -1,12 +1,16 @@
 package queue
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
@@ -139,6 +143,47 @@ func TestANewQueueCanStartAtTheEnd(t *testing.T) {
 	require.Equal(t, []string{"1:6"}, describe(t, r.drain()))
 	require.NoError(t, r.Rewind(t.Context(), 0))
 	require.Equal(t, []string{"1:6"}, describe(t, r.drain()))
+}
+
+// watchedContext tells when someone starts to wait on it.
+type watchedContext struct {
+	context.Context
+	waiting chan struct{}
+}
+
+func (c watchedContext) Done() <-chan struct{} {
+	c.waiting <- struct{}{}
+	return c.Context.Done()
+}
+
+func TestLookingDoesNotWaitForAFlush(t *testing.T) {
+	r := newRig(t, Options{MaxBacklog: 100})
+	r.add(3, events.Sold)
+	batch, err := r.Next(t.Context(), MaxBatch, noon)
+	require.NoError(t, err)
+
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	stalled, resume := make(chan struct{}), make(chan struct{})
+	defer close(resume)
+	writing.Go(func() {
+		assert.NoError(t, r.store.Write(t.Context(), func(*store.Tx) error {
+			close(stalled)
+			<-resume
+			return nil
+		}))
+	})
+	<-stalled
+	offer := watchedContext{t.Context(), make(chan struct{}, 1)}
+	writing.Go(func() { assert.NoError(t, r.Offer(offer, batch)) })
+	<-offer.waiting
+
+	var seen atomic.Bool
+	writing.Go(func() {
+		totals, err := r.Totals(t.Context())
+		seen.Store(err == nil && totals.Backlog == 3 && r.Condition().State == Online)
+	})
+	testrig.WaitFor(t, "the totals, while the disk stalls", seen.Load)
 }
 
 // witness is a receiver that sees every offer, whether or not the sender learns of it.

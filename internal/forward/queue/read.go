@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shelfd/internal/forward/send"
+	"shelfd/store"
 )
 
 // A batch ends at MaxBatch messages, or with the message that passes maxBatchBytes.
@@ -26,7 +27,8 @@ type Batch struct {
 }
 
 func (b *Batch) add(message send.Message) {
-	b.Messages, b.size = append(b.Messages, message), b.size+len(message.Body)
+	b.Messages = append(b.Messages, message)
+	b.size += len(message.Body)
 	b.End = Cursor{Seq: message.Seq, Delivery: message.Delivery}
 }
 
@@ -38,7 +40,8 @@ func (b Batch) Through(seq int64) Batch {
 		return b
 	}
 	if cut := slices.IndexFunc(b.Messages, func(m send.Message) bool { return m.Seq > seq }); cut >= 0 {
-		b.Messages, b.End.Delivery = b.Messages[:cut], b.Messages[cut].Delivery-1
+		b.End.Delivery = b.Messages[cut].Delivery - 1
+		b.Messages = b.Messages[:cut]
 	}
 	b.End.Seq = max(seq, b.Start.Seq)
 	return b
@@ -47,8 +50,7 @@ func (b Batch) Through(seq int64) Batch {
 // Next gives up to limit messages that follow those sent. After a failure it
 // gives no new ones, since each message offered must outlast an overflow.
 func (q *Queue) Next(ctx context.Context, limit int, now time.Time) (Batch, error) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
+	defer q.publish()
 	most := max(1, q.options.MaxBacklog/10)
 	if unanswered := q.offered.Delivery - q.Sent.Delivery; unanswered > 0 {
 		most = min(most, unanswered)
@@ -67,11 +69,11 @@ func (q *Queue) Next(ctx context.Context, limit int, now time.Time) (Batch, erro
 func (q *Queue) read(ctx context.Context, from Cursor, limit int) (Batch, error) {
 	batch := Batch{Start: from, End: from}
 	for !batch.full(limit) {
-		next, err := q.pinAfter(ctx, batch.End.Delivery)
+		next, err := q.storedAfter(ctx, batch.End.Delivery)
 		if err != nil {
 			return batch, err
 		}
-		if next.body == nil {
+		if !next.exists() {
 			return batch, q.readLog(ctx, &batch, q.store.Head(), limit)
 		}
 		if next.delivery > batch.End.Delivery+1 && batch.End.Seq < next.first-1 {
@@ -88,40 +90,35 @@ func (q *Queue) read(ctx context.Context, from Cursor, limit int) (Batch, error)
 
 // readLog extends the batch by one query's worth of the log.
 func (q *Queue) readLog(ctx context.Context, batch *Batch, through int64, limit int) error {
-	s := q.Filters.firstSpan(batch.End.Seq, through)
-	if s.after >= s.through {
+	span := q.Filters.firstSpan(batch.End.Seq, through)
+	if span.After >= span.Through {
 		return nil
 	}
-	if err := q.readSpan(ctx, batch, s, limit); err != nil {
+	if err := q.readSpan(ctx, batch, span, limit); err != nil {
 		return fmt.Errorf("read the log: %w", err)
 	}
-	if !batch.full(limit) {
-		batch.End.Seq = s.through
-	}
 	oldest, err := q.store.Oldest(ctx)
-	if err == nil && oldest > s.after+1 {
-		// The pins already read are whole, so they go first.
-		if *batch = batch.Through(s.after); len(batch.Messages) == 0 {
-			return errPruned
-		}
-	}
-	return err
-}
-
-func (q *Queue) readSpan(ctx context.Context, batch *Batch, s span, limit int) error {
-	clause, args := s.where()
-	rows, err := q.store.DB().QueryContext(ctx, `SELECT seq, id, site, time, kind, ifnull(shelf, ''), ifnull(tag, ''),
-		ifnull(gtin, ''), ifnull(quantity, 0), body FROM log `+clause+` ORDER BY seq`, args...)
-	if err != nil {
+	if err != nil || oldest <= span.After+1 {
 		return err
 	}
-	defer rows.Close()
-	for !batch.full(limit) && rows.Next() {
-		m := send.Message{Delivery: batch.End.Delivery + 1}
-		if err := rows.Scan(&m.Seq, &m.ID, &m.Site, &m.Time, (*string)(&m.Kind), &m.Shelf, &m.Tag, &m.GTIN, &m.Quantity, (*[]byte)(&m.Body)); err != nil {
+	// The span had lost its start. The stored messages read before it are whole, so they go first.
+	*batch = batch.Through(span.After)
+	if len(batch.Messages) == 0 {
+		return errPruned
+	}
+	return nil
+}
+
+func (q *Queue) readSpan(ctx context.Context, batch *Batch, span store.Span, limit int) error {
+	for record, err := range q.store.Records(ctx, span) {
+		if err != nil {
 			return err
 		}
-		batch.add(m)
+		batch.add(send.Message{Record: record, Delivery: batch.End.Delivery + 1})
+		if batch.full(limit) {
+			return nil
+		}
 	}
-	return rows.Err()
+	batch.End.Seq = span.Through
+	return nil
 }
