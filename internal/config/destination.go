@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,17 +21,6 @@ const (
 const (
 	StartOldest = "oldest"
 	StartNow    = "now"
-)
-
-// Link is the protocol by which a destination is reached.
-type Link string
-
-// The links.
-const (
-	LinkHTTP     Link = "http"
-	LinkMQTT     Link = "mqtt"
-	LinkPostgres Link = "postgres"
-	LinkMySQL    Link = "mysql"
 )
 
 // DestinationList is the list of destinations.
@@ -69,26 +59,11 @@ type Destination struct {
 // Key is the destination's name.
 func (d Destination) Key() string { return d.Name }
 
-// Link is the protocol that the URL names.
-func (d Destination) Link() Link {
-	switch d.address().Scheme {
-	case "mqtt", "mqtts":
-		return LinkMQTT
-	case "postgres", "postgresql":
-		return LinkPostgres
-	case "mysql", "mariadb":
-		return LinkMySQL
-	}
-	return LinkHTTP
-}
-
-// IsSQL reports whether the destination is a database.
-func (d Destination) IsSQL() bool { return d.Link() == LinkPostgres || d.Link() == LinkMySQL }
-
 // BacklogLimit is max_backlog, or its default.
 func (d Destination) BacklogLimit() int64 { return cmp.Or(d.MaxBacklog, DefaultMaxBacklog) }
 
-func (d Destination) address() *url.URL {
+// Address is the parsed URL. It is empty if the URL cannot be read, which Config.Check refuses.
+func (d Destination) Address() *url.URL {
 	if parsed, err := url.Parse(string(d.URL)); err == nil {
 		return parsed
 	}
@@ -98,15 +73,19 @@ func (d Destination) address() *url.URL {
 func (d Destination) credentials() credentials {
 	servers := []URL{d.URL}
 	for _, node := range d.Failover {
-		servers = append(servers, URL(d.address().Scheme+"://"+node))
+		servers = append(servers, URL(d.Address().Scheme+"://"+node))
 	}
 	return credentials{servers: servers, keyFile: d.KeyFile}
 }
 
 func (d Destination) check(earlier Config) error {
 	return cmp.Or(
-		d.URL.Check("url", "https", "http", "mqtt", "mqtts", "postgres", "mysql", "postgresql", "mariadb"),
-		d.checkQueue(), d.checkKeysApply(), checkKeyPair(d.CertFile, d.KeyFile), d.checkValues(), d.checkApart(earlier.Destinations),
+		d.URL.Check("url", schemesWhere(func(Scheme) bool { return true })...),
+		d.checkQueue(),
+		d.checkKeysApply(),
+		checkKeyPair(d.CertFile, d.KeyFile),
+		d.checkValues(),
+		d.checkApart(earlier.Destinations),
 	)
 }
 
@@ -126,26 +105,18 @@ func (d Destination) checkQueue() error {
 	return nil
 }
 
-// checkKeysApply refuses a key that the link would ignore.
+// checkKeysApply refuses a key that the scheme would ignore.
 func (d Destination) checkKeysApply() error {
-	const web, secure, sql = "http:// and https://", "https:// and mqtts://", "postgres:// and mysql://"
-	scheme := d.address().Scheme
-	isSecure := scheme == "https" || scheme == "mqtts"
-	for _, key := range []struct {
-		name, links  string
-		set, applies bool
-	}{
-		{"token", web, d.Token != "", d.Link() == LinkHTTP},
-		{"hmac_secret", web, d.HMACSecret != "", d.Link() == LinkHTTP},
-		{"failover", "mqtt:// and mqtts://", len(d.Failover) > 0, d.Link() == LinkMQTT},
-		{"ca_file", secure, d.CAFile != "", isSecure},
-		{"cert_file", secure, d.CertFile != "", isSecure},
-		{"key_file", secure, d.KeyFile != "", isSecure},
-		{"commit_group", sql, d.CommitGroup != "", d.IsSQL()},
-		{"statement", sql, d.Statement != "", d.IsSQL()},
-	} {
-		if key.set && !key.applies {
-			return Wrong(key.name, "it works only with %s", key.links).WithFix("remove it, or change the url")
+	for _, field := range tomlFields(reflect.TypeFor[Destination]()) {
+		value := reflect.ValueOf(d).FieldByIndex(field.Index)
+		if value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0 {
+			continue
+		}
+		key := tomlName(field)
+		schemes := schemesWhere(func(scheme Scheme) bool { return slices.Contains(scheme.Keys, key) })
+		if len(schemes) > 0 && !slices.Contains(schemes, d.Address().Scheme) {
+			return Wrong(key, "it works only with %s://", strings.Join(schemes, ":// or ")).
+				WithFix("remove it, or change the url")
 		}
 	}
 	return nil
@@ -158,7 +129,7 @@ func (d Destination) checkValues() error {
 		}
 	}
 	switch {
-	case !d.IsSQL() && d.address().Hostname() == "":
+	case !d.Type().SQL && d.Address().Hostname() == "":
 		return Wrong("url", "%q names no host", d.URL).WithFix("write it like https://hq.example/events")
 	case strings.ContainsFunc(string(d.Token), unicode.IsControl):
 		return Wrong("token", "it holds a line break or another control character").WithFix("remove that")
@@ -168,14 +139,15 @@ func (d Destination) checkValues() error {
 	return nil
 }
 
-// checkApart refuses two destinations that would write the same table, where each would take the other's rows for repeats.
+// checkApart refuses two destinations that would write the same table,
+// where each would take the other's rows for repeats.
 func (d Destination) checkApart(earlier []Destination) error {
 	place := func(d Destination) [4]string {
-		u := d.address()
-		return [4]string{string(d.Link()), u.Host, u.Path, u.RawQuery}
+		u := d.Address()
+		return [4]string{string(d.Type().Link), u.Host, u.Path, u.RawQuery}
 	}
 	for _, other := range earlier {
-		if d.IsSQL() && place(d) == place(other) {
+		if d.Type().SQL && place(d) == place(other) {
 			return Wrong("url", "the destination %s already writes to this database", other.Name).
 				WithFix("remove one, or give each its own database")
 		}

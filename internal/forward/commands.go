@@ -10,6 +10,7 @@ import (
 	"shelfd/internal/fault"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/send"
+	"shelfd/internal/forward/sqldest"
 	"shelfd/internal/forward/twophase"
 )
 
@@ -20,38 +21,38 @@ var ErrNothingRefused = fault.New(fault.Conflict, "nothing_refused",
 
 // Block stops deliveries, the one under way included, until Release.
 func (s *Service) Block(ctx context.Context, name string) error {
-	return s.command(ctx, name, func(m *member, _ []*member) error {
+	return s.command(ctx, name, func(d *destination, _ []*destination) error {
 		// A failure that had blocked it stays on show, and its event can still be skipped.
-		condition := m.queue.Condition()
+		condition := d.queue.Condition()
 		if condition.State != queue.Blocked {
 			condition = queue.Condition{State: queue.Blocked, Since: time.Now()}
 		}
 		condition.Settings = ""
-		return m.queue.SetCondition(ctx, condition)
+		return d.queue.SetCondition(ctx, condition)
 	})
 }
 
 // Release ends a block. A destination that is offline is retried at once.
 func (s *Service) Release(ctx context.Context, name string) error {
-	return s.command(ctx, name, func(m *member, _ []*member) error { return m.release(ctx) })
+	return s.command(ctx, name, func(d *destination, _ []*destination) error { return d.release(ctx) })
 }
 
-func (m *member) release(ctx context.Context) error {
-	if m.queue.Condition().State != queue.Blocked {
+func (d *destination) release(ctx context.Context) error {
+	if d.queue.Condition().State != queue.Blocked {
 		return nil
 	}
-	return m.queue.SetCondition(ctx, queue.Condition{State: queue.Online, Since: time.Now()})
+	return d.queue.SetCondition(ctx, queue.Condition{State: queue.Online, Since: time.Now()})
 }
 
-// Skip puts a gap in place of the refused event, at every member of its group, and releases the destination.
+// Skip puts a gap in place of the refused event, throughout its group, and releases the destination.
 func (s *Service) Skip(ctx context.Context, name string) error {
-	return s.command(ctx, name, func(blocked *member, group []*member) error {
+	return s.command(ctx, name, func(blocked *destination, together []*destination) error {
 		refused := blocked.queue.Condition().Refused
 		if refused == "" {
 			return fmt.Errorf("%s: %w", name, ErrNothingRefused)
 		}
-		for _, m := range group {
-			if err := m.queue.Skip(ctx, refused, time.Now()); err != nil {
+		for _, d := range together {
+			if err := d.queue.Skip(ctx, refused, time.Now()); err != nil {
 				return err
 			}
 		}
@@ -61,43 +62,48 @@ func (s *Service) Skip(ctx context.Context, name string) error {
 
 // Rewind sends again, with their old numbers, the events from a seq on that are still kept.
 func (s *Service) Rewind(ctx context.Context, name string, from int64) error {
-	return s.command(ctx, name, func(m *member, _ []*member) error { return m.queue.Rewind(ctx, from-1) })
+	return s.command(ctx, name, func(d *destination, _ []*destination) error { return d.queue.Rewind(ctx, from-1) })
 }
 
-func (s *Service) command(ctx context.Context, name string, work func(m *member, group []*member) error) error {
+// command pauses the named destination's group, and gives work that destination and the whole group.
+func (s *Service) command(ctx context.Context, name string, work func(*destination, []*destination) error) error {
 	s.control.Lock()
 	defer s.control.Unlock()
-	for _, l := range *s.lanes.Load() {
-		at := slices.IndexFunc(l.destinations, func(d config.Destination) bool { return d.Name == name })
+	for _, g := range *s.groups.Load() {
+		at := slices.IndexFunc(g.settings, func(d config.Destination) bool { return d.Name == name })
 		if at < 0 {
 			continue
 		}
-		members, err := l.open(ctx)
-		if err != nil {
-			return err
-		}
-		return s.paused([]*lane{l}, func() error { return work(members[at], members) })
+		return s.paused([]*group{g}, func() error {
+			destinations, err := g.open(ctx)
+			if err != nil {
+				return err
+			}
+			return work(destinations[at], destinations)
+		})
 	}
 	return unknownDestination(name)
 }
 
 // InDoubt asks every SQL destination for this site's prepared transactions.
 func (s *Service) InDoubt(ctx context.Context) (survey twophase.Survey, err error) {
-	err = withDatabases(s.sqlLanes(), func(members []twophase.Member) error {
-		survey, err = s.coordinator.Survey(ctx, members)
+	err = withDatabases(s.sqlGroups(), func(participants []twophase.Participant) error {
+		survey, err = s.coordinator.Survey(ctx, participants)
 		return err
 	})
 	return survey, err
 }
 
 // Resolve ends an in-doubt transaction by hand. To go against the logged decision takes force.
-func (s *Service) Resolve(ctx context.Context, id string, action twophase.Action, force bool) (record twophase.Record, err error) {
+func (s *Service) Resolve(
+	ctx context.Context, id string, action twophase.Action, force bool,
+) (record twophase.Record, err error) {
 	s.control.Lock()
 	defer s.control.Unlock()
-	lanes := s.sqlLanes()
-	err = s.paused(lanes, func() error {
-		return withDatabases(lanes, func(members []twophase.Member) error {
-			record, err = s.coordinator.Resolve(ctx, members, id, action, force, time.Now())
+	groups := s.sqlGroups()
+	err = s.paused(groups, func() error {
+		return withDatabases(groups, func(participants []twophase.Participant) error {
+			record, err = s.coordinator.Resolve(ctx, participants, id, action, force, time.Now())
 			return err
 		})
 	})
@@ -107,22 +113,22 @@ func (s *Service) Resolve(ctx context.Context, id string, action twophase.Action
 	return record, err
 }
 
-func (s *Service) sqlLanes() []*lane {
-	return slices.DeleteFunc(slices.Clone(*s.lanes.Load()), func(l *lane) bool { return !l.destinations[0].IsSQL() })
+func (s *Service) sqlGroups() []*group {
+	return slices.DeleteFunc(slices.Clone(*s.groups.Load()), func(g *group) bool { return !g.settings[0].Type().SQL })
 }
 
-// withDatabases lends work a connection of its own to each of the lanes' databases.
-func withDatabases(lanes []*lane, work func([]twophase.Member) error) error {
-	var members []twophase.Member
-	for _, l := range lanes {
-		for _, d := range l.destinations {
-			db, err := newDatabase(d, false)
+// withDatabases lends work a connection of its own to each of the groups' databases.
+func withDatabases(groups []*group, work func([]twophase.Participant) error) error {
+	var participants []twophase.Participant
+	for _, g := range groups {
+		for _, d := range g.settings {
+			db, err := sqldest.New(d)
 			if err != nil {
 				return send.Explain(err)
 			}
 			defer db.Close()
-			members = append(members, twophase.Member{Name: d.Name, DB: db})
+			participants = append(participants, twophase.Participant{Name: d.Name, DB: db})
 		}
 	}
-	return work(members)
+	return work(participants)
 }

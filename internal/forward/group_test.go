@@ -16,7 +16,7 @@ import (
 	"shelfd/store"
 )
 
-func group(members ...config.Destination) []config.Destination {
+func commitGroup(members ...config.Destination) []config.Destination {
 	for i := range members {
 		members[i].CommitGroup = "books"
 	}
@@ -26,7 +26,7 @@ func group(members ...config.Destination) []config.Destination {
 func testGroupSkip(t *testing.T, pg, maria database) {
 	analytics, erp := pg.reset(100), maria.reset(7)
 	erp.Kinds = []events.Kind{events.Sold}
-	s := startShop(t, group(analytics, erp)...)
+	s := startShop(t, commitGroup(analytics, erp)...)
 	s.add(20, events.PickedUp)
 	s.add(8, events.Sold)
 	s.add(2, events.PickedUp)
@@ -47,7 +47,7 @@ func testGroupSkip(t *testing.T, pg, maria database) {
 func testGroupOverflow(t *testing.T, pg, maria database) {
 	small, large := pg.reset(100), maria.reset(100)
 	small.MaxBacklog = 20
-	s := startShop(t, group(small, large)...)
+	s := startShop(t, commitGroup(small, large)...)
 	require.NoError(t, s.Block(t.Context(), "maria"))
 	s.add(50, events.Sold)
 	s.await("maria", func(s Status) bool { return s.Dropped > 0 })
@@ -89,14 +89,14 @@ func testForeignTransactions(t *testing.T, pg database) {
 // strand prepares the next batch at every member, and fails to store the decision.
 func (s *shop) strand() twophase.InDoubt {
 	ctx := s.t.Context()
-	members, err := (*s.lanes.Load())[0].open(ctx)
+	members, err := (*s.groups.Load())[0].open(ctx)
 	require.NoError(s.t, err)
-	require.NoError(s.t, withDatabases(s.sqlLanes(), func(databases []twophase.Member) error {
+	require.NoError(s.t, withDatabases(s.sqlGroups(), func(databases []twophase.Participant) error {
 		var branches []twophase.Branch
 		for i, db := range databases {
 			batch, err := members[i].queue.Next(ctx, queue.MaxBatch, members[i].queue.Condition().Since)
-			require.NoError(s.t, errors.Join(err, db.DB.Connect(ctx), db.DB.SetUp(ctx)))
-			branches = append(branches, twophase.Branch{Member: db, Batch: batch.Messages})
+			require.NoError(s.t, errors.Join(err, db.DB.Connect(ctx), db.DB.SetUp(ctx, true)))
+			branches = append(branches, twophase.Branch{Participant: db, Batch: batch.Messages})
 		}
 		_, err := s.coordinator.Commit(ctx, branches, func(*store.Tx) error { return errors.New("disk full") })
 		require.ErrorContains(s.t, err, "disk full")
@@ -108,7 +108,7 @@ func (s *shop) strand() twophase.InDoubt {
 }
 
 func testOverruling(t *testing.T, pg, maria database) {
-	s := openShop(t, t.TempDir(), "test", group(pg.reset(10), maria.reset(10))...)
+	s := openShop(t, t.TempDir(), "test", commitGroup(pg.reset(10), maria.reset(10))...)
 	s.add(3, events.Sold)
 	doubt := s.strand()
 	require.Equal(t, twophase.Rollback, doubt.Decision)

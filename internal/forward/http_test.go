@@ -156,6 +156,50 @@ func TestRemovingADestinationFreesTheLog(t *testing.T) {
 	require.Zero(t, positions)
 }
 
+func TestAStatusWritesNothing(t *testing.T) {
+	hq := newReceiver(t, "hq")
+	s := openShop(t, t.TempDir(), "test", hq.destination)
+	stored := func() (progress string) {
+		query := `SELECT ifnull(max(progress), '') FROM destinations`
+		require.NoError(t, s.store.DB().QueryRow(query).Scan(&progress))
+		return progress
+	}
+	s.add(3, events.Sold)
+	require.EqualValues(t, 3, s.status("hq").Backlog)
+	require.Empty(t, stored())
+	_, held, err := s.store.Position(t.Context(), "destination/hq")
+	require.NoError(t, err)
+	require.False(t, held, "a position would hold back retention")
+
+	hq.answerWith(http.StatusUnauthorized)
+	s.start().await("hq", in(queue.Blocked))
+	s.stop()
+	before := stored()
+	hq.destination.Kinds = []events.Kind{events.Sold}
+	s.configure(hq.destination)
+	require.Equal(t, queue.Online, s.status("hq").State, "new settings end the block")
+	require.Equal(t, before, stored())
+}
+
+func TestEachSchemeHasAClientAndNoOtherDoes(t *testing.T) {
+	withScheme := func(scheme string) config.Config {
+		c := config.Default()
+		c.Destinations = []config.Destination{{Name: "hq", URL: config.URL(scheme + "://hq.example/shop")}}
+		return c
+	}
+	for _, each := range config.DestinationTypes() {
+		require.Equal(t, each, config.Destination{URL: config.URL(each.Example)}.Type())
+		for _, scheme := range each.Schemes {
+			c := withScheme(scheme.Name)
+			require.NoError(t, c.Check())
+			require.NoError(t, Check(c))
+		}
+	}
+	unknown := withScheme("gopher")
+	require.ErrorContains(t, unknown.Check(), "destination.url:")
+	require.ErrorContains(t, Check(unknown), "destination.url:")
+}
+
 func TestRetriesAndIdlenessWriteNothing(t *testing.T) {
 	down, idle := newReceiver(t, "down"), newReceiver(t, "idle")
 	down.answerWith(http.StatusServiceUnavailable)
@@ -186,9 +230,11 @@ func TestRetriesAndIdlenessWriteNothing(t *testing.T) {
 func TestRetriesAreAtMostThirtySecondsApart(t *testing.T) {
 	pace, began := defaultTiming(), time.Unix(0, 0)
 	require.Less(t, pace.attempt, maxRetryGap)
-	for retries := range 100 {
-		require.Positive(t, pace.backOff(retries))
-		require.LessOrEqual(t, pace.backOff(retries), maxRetryGap)
+	backOff := pace.newBackOff()
+	for range 100 {
+		pause := backOff.NextBackOff()
+		require.Positive(t, pause)
+		require.LessOrEqual(t, pause, maxRetryGap)
 	}
 	soon := began.Add(time.Second)
 	require.Equal(t, began.Add(7*time.Second), notBefore(soon, began.Add(7*time.Second), began))

@@ -30,14 +30,24 @@ func newCollector(s *Service) collector {
 	describe := func(name, help string, labels ...string) *prometheus.Desc {
 		return prometheus.NewDesc("shelfd_destination_"+name, help, append([]string{"destination"}, labels...), nil)
 	}
-	const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
-	return collector{s, describe("state", "1 for the state that the destination is in.", "state"), []series{
-		{describe("backlog_events", "Events not yet accepted."), gauge, func(s Status) int64 { return s.Backlog }},
-		{describe("max_backlog_events", "The backlog past which the oldest events are dropped."), gauge, func(s Status) int64 { return s.MaxBacklog }},
-		{describe("delivery", "The delivery number last accepted."), gauge, func(s Status) int64 { return s.Delivered }},
-		{describe("dropped_events_total", "Events replaced by a gap."), counter, func(s Status) int64 { return s.Dropped }},
-		{describe("failures_total", "Tries that failed."), counter, func(s Status) int64 { return s.failures }},
-	}}
+	gauge := func(name, help string, value func(Status) int64) series {
+		return series{describe(name, help), prometheus.GaugeValue, value}
+	}
+	counter := func(name, help string, value func(Status) int64) series {
+		return series{describe(name, help), prometheus.CounterValue, value}
+	}
+	return collector{
+		service: s,
+		state:   describe("state", "1 for the state that the destination is in.", "state"),
+		series: []series{
+			gauge("backlog_events", "Events not yet accepted.", func(s Status) int64 { return s.Backlog }),
+			gauge("max_backlog_events", "The backlog past which the oldest events are dropped.",
+				func(s Status) int64 { return s.MaxBacklog }),
+			gauge("delivery", "The delivery number last accepted.", func(s Status) int64 { return s.Delivered }),
+			counter("dropped_events_total", "Events replaced by a gap.", func(s Status) int64 { return s.Dropped }),
+			counter("failures_total", "Tries that failed.", func(s Status) int64 { return s.failures }),
+		},
+	}
 }
 
 func (c collector) Describe(out chan<- *prometheus.Desc) {

@@ -34,7 +34,7 @@ func openShop(t testing.TB, dir, site string, destinations ...config.Destination
 	archive, err := store.Open(dir, store.Options{Site: site})
 	require.NoError(t, err)
 	s := &shop{Service: New(archive, slog.New(slog.DiscardHandler)), t: t, stop: func() {}}
-	s.timing.linger, s.timing.upkeep, s.timing.checkpoint = 0, 10*time.Millisecond, 10*time.Millisecond
+	s.timing.linger, s.timing.housekeeping, s.timing.checkpoint = 0, 10*time.Millisecond, 10*time.Millisecond
 	s.timing.firstRetry, s.timing.lastRetry, s.timing.probe = 10*time.Millisecond, 100*time.Millisecond, 200*time.Millisecond
 	s.configure(destinations...)
 	t.Cleanup(s.close)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/fault"
 	"shelfd/internal/forward/twophase"
@@ -16,6 +17,8 @@ func (s *Service) Routes() []httpapi.Route {
 	return []httpapi.Route{
 		httpapi.JSON("GET /api/v1/destinations", web.RoleStaff,
 			"Each destination's state, backlog and last error", s.listDestinations),
+		httpapi.JSON("GET /api/v1/destinations/choices", web.RoleAdmin,
+			"The types of destination, and the kinds of event that one can be sent", listChoices),
 		httpapi.JSON("POST /api/v1/destinations/test", web.RoleAdmin,
 			"Try a destination before saving it; no event is sent", httpapi.BodyOnly(s.testUnsaved)),
 		httpapi.JSON("POST /api/v1/destinations/{name}/test", web.RoleAdmin,
@@ -50,6 +53,15 @@ type DestinationList struct {
 func (s *Service) listDestinations(ctx context.Context, _ httpapi.None) (DestinationList, error) {
 	all, err := s.Statuses(ctx)
 	return DestinationList{all}, err
+}
+
+type choices struct {
+	Types []config.DestinationType `json:"types"`
+	Kinds []events.Kind            `json:"kinds"`
+}
+
+func listChoices(context.Context, httpapi.None) (choices, error) {
+	return choices{Types: config.DestinationTypes(), Kinds: events.Kinds()}, nil
 }
 
 // TestResult is the outcome of trying a destination.

@@ -1,6 +1,9 @@
 // Package forward delivers the event log to destinations: in order, numbered,
-// through outages and restarts. Each destination, or commit group, has a lane of
+// through outages and restarts. Each destination, or commit group, has a worker of
 // its own, so that none can hold up another.
+//
+// A worker takes a batch from each destination's queue (package queue) and hands it to a transport:
+// a sender for HTTP and MQTT (package send), or databases (packages sqldest and twophase).
 package forward
 
 import (
@@ -36,14 +39,14 @@ type Service struct {
 	control sync.Mutex
 	running bool
 	config  atomic.Pointer[config.Config]
-	lanes   atomic.Pointer[[]*lane]
+	groups  atomic.Pointer[[]*group]
 }
 
 // New returns a forwarder with no destinations.
 func New(archive *store.Store, log *slog.Logger) *Service {
 	s := &Service{store: archive, log: log, coordinator: twophase.New(archive), timing: defaultTiming()}
 	s.config.Store(&config.Config{})
-	s.lanes.Store(new([]*lane))
+	s.groups.Store(new([]*group))
 	return s
 }
 
@@ -52,36 +55,22 @@ func (s *Service) Apply(c config.Config) {
 	s.control.Lock()
 	defer s.control.Unlock()
 	s.config.Store(&c)
-	old := slices.Clone(*s.lanes.Load())
-	var lanes []*lane
-	for _, group := range groups(c) {
-		if at := slices.IndexFunc(old, func(l *lane) bool { return reflect.DeepEqual(l.destinations, group) }); at >= 0 {
-			lanes, old = append(lanes, old[at]), slices.Delete(old, at, at+1)
-		} else {
-			lanes = append(lanes, &lane{service: s, destinations: group})
+	old := slices.Clone(*s.groups.Load())
+	var groups []*group
+	for _, settings := range groupSettings(c) {
+		at := slices.IndexFunc(old, func(g *group) bool { return reflect.DeepEqual(g.settings, settings) })
+		if at < 0 {
+			groups = append(groups, &group{service: s, settings: settings})
+			continue
 		}
+		groups = append(groups, old[at])
+		old = slices.Delete(old, at, at+1)
 	}
 	stopAll(old)
-	s.lanes.Store(&lanes)
+	s.groups.Store(&groups)
 	if s.running {
 		s.startAll()
 	}
-}
-
-// groups gives the destinations of each lane, in the config's order.
-func groups(c config.Config) (all [][]config.Destination) {
-	for _, d := range c.Destinations {
-		d = withPaths(c, d)
-		at := slices.IndexFunc(all, func(group []config.Destination) bool {
-			return d.CommitGroup != "" && group[0].CommitGroup == d.CommitGroup
-		})
-		if at < 0 {
-			all = append(all, []config.Destination{d})
-		} else {
-			all[at] = append(all[at], d)
-		}
-	}
-	return all
 }
 
 // Run delivers until ctx ends, then stores each destination's progress.
@@ -96,7 +85,7 @@ func (s *Service) Run(ctx context.Context) error {
 	s.control.Lock()
 	defer s.control.Unlock()
 	s.running = false
-	stopAll(*s.lanes.Load())
+	stopAll(*s.groups.Load())
 	return nil
 }
 
@@ -104,32 +93,32 @@ func (s *Service) Run(ctx context.Context) error {
 // that a command given the wrong config file loses nothing.
 func (s *Service) startAll() {
 	var names []string
-	for _, l := range *s.lanes.Load() {
-		for _, d := range l.destinations {
+	for _, g := range *s.groups.Load() {
+		for _, d := range g.settings {
 			names = append(names, d.Name)
 		}
-		l.start()
+		g.start()
 	}
 	if err := queue.RemoveOthers(context.Background(), s.store, names); err != nil {
 		s.log.Error("cannot forget a removed destination", "error", err)
 	}
 }
 
-func stopAll(lanes []*lane) {
+func stopAll(groups []*group) {
 	var stopping sync.WaitGroup
-	for _, l := range lanes {
-		stopping.Go(l.stop)
+	for _, g := range groups {
+		stopping.Go(g.stop)
 	}
 	stopping.Wait()
 }
 
-// paused runs work while lanes stand still, so that it has their queues to itself. The caller holds control.
-func (s *Service) paused(lanes []*lane, work func() error) error {
-	stopAll(lanes)
+// paused runs work while groups stand still, so that it has their queues to itself. The caller holds control.
+func (s *Service) paused(groups []*group, work func() error) error {
+	stopAll(groups)
 	err := work()
 	if s.running {
-		for _, l := range lanes {
-			l.start()
+		for _, g := range groups {
+			g.start()
 		}
 	}
 	return err

@@ -127,6 +127,6 @@ func TestAServerThatCannotPrepareNamesTheSetting(t *testing.T) {
 	server := testrig.StartPostgres(t, testrig.NoPreparedTransactions)
 	server.Exec(`CREATE DATABASE other`)
 	other := strings.Replace(server.URL, "/postgres?", "/other?", 1)
-	s := startShop(t, group(config.Destination{Name: "a", URL: config.URL(server.URL)}, config.Destination{Name: "b", URL: config.URL(other)})...)
+	s := startShop(t, commitGroup(config.Destination{Name: "a", URL: config.URL(server.URL)}, config.Destination{Name: "b", URL: config.URL(other)})...)
 	require.Contains(t, s.await("a", in(queue.Blocked)).Error.Message, "max_prepared_transactions")
 }

@@ -12,7 +12,7 @@ import (
 	"shelfd/internal/forward/queue"
 )
 
-// The codes of a backlog's warnings, and of a member that waits for its group.
+// The codes of a backlog's warnings, and of a destination that waits for its group.
 const (
 	codeBacklogHigh = "backlog_high"
 	codeBacklogFull = "backlog_full"
@@ -24,23 +24,18 @@ type Status struct {
 	Name        string      `json:"name"`
 	Link        config.Link `json:"link"`
 	CommitGroup string      `json:"commit_group,omitempty"`
-	State       queue.State `json:"state"`
+	State       queue.State `json:"state" enum:"online,offline,blocked"`
 	Since       events.Time `json:"since,omitzero"`
 
-	// Backlog is how many events are not yet accepted, and Delivered the number of the last that was.
-	Backlog    int64 `json:"backlog"`
-	MaxBacklog int64 `json:"max_backlog"`
-	Delivered  int64 `json:"delivered"`
-	// Dropped is how many events gaps have replaced.
-	Dropped int64 `json:"dropped"`
-	// LastSent is when a batch was last accepted, since shelfd started.
-	LastSent events.Time `json:"last_sent,omitzero"`
-	Drain    *Drain      `json:"drain,omitempty"`
+	Backlog    int64       `json:"backlog" doc:"Events not yet accepted"`
+	MaxBacklog int64       `json:"max_backlog"`
+	Delivered  int64       `json:"delivered" doc:"The last delivery number accepted"`
+	Dropped    int64       `json:"dropped" doc:"Events replaced by gaps"`
+	LastSent   events.Time `json:"last_sent,omitzero" doc:"When a batch was last accepted, since shelfd started"`
+	Drain      *Drain      `json:"drain,omitempty" doc:"Present while a backlog is being worked off"`
 
-	// Error says why the destination is not online, unless a person blocked it.
-	Error *fault.Error `json:"error,omitempty"`
-	// Refused is the id of the event that Skip would pass over.
-	Refused string       `json:"refused,omitempty"`
+	Error   *fault.Error `json:"error,omitempty" doc:"Why it is not online, unless a person blocked it"`
+	Refused string       `json:"refused,omitempty" doc:"The id of the event that skip would pass over"`
 	Warning *fault.Error `json:"warning,omitempty"`
 
 	failures int64
@@ -54,20 +49,20 @@ type Drain struct {
 	SecondsLeft *int64 `json:"seconds_left,omitempty"`
 }
 
-// Statuses describes every destination.
+// Statuses describes every destination. It writes nothing, and waits for no worker.
 func (s *Service) Statuses(ctx context.Context) ([]Status, error) {
 	all := []Status{}
-	for _, l := range *s.lanes.Load() {
-		members, err := l.open(ctx)
+	for _, g := range *s.groups.Load() {
+		destinations, err := g.view(ctx)
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range members {
-			status, err := m.status(ctx, time.Now())
+		for _, d := range destinations {
+			status, err := d.status(ctx, time.Now())
 			if err != nil {
 				return nil, err
 			}
-			all = append(all, status.heldUpBy(members))
+			all = append(all, status.heldUpBy(destinations))
 		}
 	}
 	return all, nil
@@ -109,29 +104,33 @@ func (s *Service) Warnings(ctx context.Context) (all []fault.Error) {
 	return all
 }
 
-func (m *member) status(ctx context.Context, now time.Time) (Status, error) {
-	totals, err := m.queue.Totals(ctx)
-	condition := m.queue.Condition()
+func (d *destination) status(ctx context.Context, now time.Time) (Status, error) {
+	totals, err := d.queue.Totals(ctx)
+	condition := d.queue.Condition()
 	status := Status{
-		Name: m.Name, Link: m.Link(), CommitGroup: m.CommitGroup,
-		State: condition.State, Since: events.Time{Time: condition.Since}, Error: condition.Failure, Refused: condition.Refused,
-		Backlog: totals.Backlog, MaxBacklog: m.BacklogLimit(), Delivered: totals.Delivered, Dropped: totals.Dropped,
-		Warning: backlogWarning(totals.Fresh, m.BacklogLimit()), failures: m.failures.Load(),
+		Name: d.Name, Link: d.Type().Link, CommitGroup: d.CommitGroup,
+		State: condition.State, Since: events.Time{Time: condition.Since},
+		Error: condition.Failure, Refused: condition.Refused,
+		Backlog: totals.Backlog, MaxBacklog: d.BacklogLimit(), Delivered: totals.Delivered, Dropped: totals.Dropped,
+		Warning: backlogWarning(totals.Fresh, d.BacklogLimit()), failures: d.failures.Load(),
 	}
-	if sent := m.lastSent.Load(); sent != nil {
+	if sent := d.lastSent.Load(); sent != nil {
 		status.LastSent.Time = *sent
 	}
-	if start := m.drain.Load(); start != nil && totals.Backlog > 0 {
+	if start := d.drain.Load(); start != nil && totals.Backlog > 0 {
 		status.Drain = start.progress(totals, now)
 	}
 	return status, err
 }
 
-// heldUpBy shows a healthy member as offline while another of its group is not online.
-func (s Status) heldUpBy(group []*member) Status {
-	for _, other := range group {
-		if condition := other.queue.Condition(); s.State == queue.Online && other.Name != s.Name && condition.State != queue.Online {
-			s.State, s.Since, s.Drain = queue.Offline, events.Time{Time: condition.Since}, nil
+// heldUpBy shows a healthy destination as offline while another of its group is not online.
+func (s Status) heldUpBy(together []*destination) Status {
+	for _, other := range together {
+		condition := other.queue.Condition()
+		if s.State == queue.Online && other.Name != s.Name && condition.State != queue.Online {
+			s.State = queue.Offline
+			s.Since = events.Time{Time: condition.Since}
+			s.Drain = nil
 			s.Error = &fault.Error{Code: codeGroupWaits,
 				Message: fmt.Sprintf("it commits together with %s, which is %s", other.Name, condition.State),
 				Fix:     fmt.Sprintf("Bring %s back online.", other.Name)}
@@ -159,19 +158,20 @@ type drainStart struct {
 	totals queue.Totals
 }
 
-func (m *member) trackDrain(ctx context.Context, caughtUp bool, now time.Time) {
+func (d *destination) trackDrain(ctx context.Context, caughtUp bool, now time.Time) {
 	if caughtUp {
-		m.drain.Store(nil)
-	} else if m.drain.Load() == nil {
-		if totals, err := m.queue.Totals(ctx); err == nil {
-			m.drain.Store(&drainStart{now, totals})
+		d.drain.Store(nil)
+	} else if d.drain.Load() == nil {
+		if totals, err := d.queue.Totals(ctx); err == nil {
+			d.drain.Store(&drainStart{now, totals})
 		}
 	}
 }
 
 // progress takes the time left from the backlog's own fall, which allows for the events that keep arriving.
 func (d *drainStart) progress(totals queue.Totals, now time.Time) *Drain {
-	done, seconds := max(0, totals.Delivered-d.totals.Delivered), max(now.Sub(d.time).Seconds(), 0.001)
+	done := max(0, totals.Delivered-d.totals.Delivered)
+	seconds := max(now.Sub(d.time).Seconds(), 0.001)
 	drain := &Drain{Percent: int(100 * done / (done + totals.Backlog)), PerSecond: int64(float64(done) / seconds)}
 	if fallen := d.totals.Backlog - totals.Backlog; fallen > 0 {
 		drain.SecondsLeft = new(int64(math.Ceil(float64(totals.Backlog) * seconds / float64(fallen))))

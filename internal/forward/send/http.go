@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
-	"crypto/tls"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -19,50 +18,51 @@ import (
 	"sync/atomic"
 	"time"
 	"unicode"
+
+	"shelfd/internal/config"
+	"shelfd/internal/redact"
 )
 
 const (
-	dialTimeout = 10 * time.Second
 	// maxAnswerBytes is how much of an answer is read, and maxQuotedRunes how much of it is shown.
 	maxAnswerBytes = 64 << 10
 	maxQuotedRunes = 200
 )
 
-// HTTPOptions describes an HTTP destination.
-type HTTPOptions struct {
-	URL *url.URL
-	// Token is sent as a bearer token, and Secret signs each request. Both are optional.
-	Token, Secret string
-	TLS           *tls.Config
+// httpSender posts batches of events.
+type httpSender struct {
+	config.Destination
+	client *http.Client
 }
 
-// HTTP posts batches of events.
-type HTTP struct {
-	options HTTPOptions
-	client  *http.Client
-}
-
-// NewHTTP returns a sender. It connects when first used.
-func NewHTTP(options HTTPOptions) *HTTP {
-	return &HTTP{options: options, client: &http.Client{
+// NewHTTP returns the sender for http:// and https://.
+func NewHTTP(d config.Destination) (Sender, error) {
+	secure, err := clientTLS(d)
+	if err != nil {
+		return nil, err
+	}
+	client := &http.Client{
 		Transport: &http.Transport{
 			Proxy:           http.ProxyFromEnvironment,
 			DialContext:     (&net.Dialer{Timeout: dialTimeout}).DialContext,
-			TLSClientConfig: options.TLS,
+			TLSClientConfig: secure,
 			IdleConnTimeout: time.Minute,
 		},
 		// A followed redirect turns the POST into a GET, whose 200 would lose the batch.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	}
+	return &httpSender{Destination: d, client: client}, nil
 }
 
 // Connect does nothing, since each request finds its own connection.
-func (h *HTTP) Connect(context.Context) error { return nil }
+func (h *httpSender) Connect(context.Context) error { return nil }
 
 // Send posts the batch and returns nil if it was accepted.
-func (h *HTTP) Send(ctx context.Context, batch []Message) error {
+func (h *httpSender) Send(ctx context.Context, batch []Message) error {
 	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
 	request, err := h.request(ctx, encodeBatch(batch))
 	if err != nil {
 		return err
@@ -89,22 +89,23 @@ func (h *HTTP) Send(ctx context.Context, batch []Message) error {
 }
 
 // Close drops the connection.
-func (h *HTTP) Close() { h.client.CloseIdleConnections() }
+func (h *httpSender) Close() { h.client.CloseIdleConnections() }
 
-func (h *HTTP) request(ctx context.Context, body []byte) (*http.Request, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.options.URL.String(), bytes.NewReader(body))
+func (h *httpSender) request(ctx context.Context, body []byte) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, string(h.URL), bytes.NewReader(body))
 	if err != nil {
 		return nil, Fail(Block, CodeAddress, "the url cannot be used", "Correct the url.")
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "shelfd")
-	// A repeat is harmless, so let net/http redial when a kept connection turns out to be closed. A nil value is not sent.
+	// A repeat is harmless, so let net/http redial when a kept connection turns out to be closed.
+	// A nil value is not sent.
 	request.Header["Idempotency-Key"] = nil
-	if h.options.Token != "" {
-		request.Header.Set("Authorization", "Bearer "+h.options.Token)
+	if h.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+string(h.Token))
 	}
-	if h.options.Secret != "" {
-		mac := hmac.New(sha256.New, []byte(h.options.Secret))
+	if h.HMACSecret != "" {
+		mac := hmac.New(sha256.New, []byte(h.HMACSecret))
 		mac.Write(body)
 		request.Header.Set("X-Shelfd-Signature", "sha256="+hex.EncodeToString(mac.Sum(nil)))
 	}
@@ -123,14 +124,10 @@ func encodeBatch(batch []Message) []byte {
 }
 
 // quote makes one short line of an answer's body, less any secret that it echoes.
-func (h *HTTP) quote(body []byte) string {
-	text := string(body)
-	password, _ := h.options.URL.User.Password()
-	for _, secret := range []string{h.options.Token, h.options.Secret, password, h.options.URL.RawQuery} {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "***")
-		}
-	}
+func (h *httpSender) quote(body []byte) string {
+	address := h.Address()
+	password, _ := address.User.Password()
+	text := redact.Text(string(body), string(h.Token), string(h.HMACSecret), password, address.RawQuery)
 	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	if len(words) == 0 || strings.HasPrefix(words[0], "<") { // a page of HTML tells a person nothing
 		return ""

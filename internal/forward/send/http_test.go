@@ -7,26 +7,28 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"shelfd/internal/config"
 	"shelfd/store"
 )
 
-func post(t *testing.T, options HTTPOptions, handler http.HandlerFunc) error {
+func post(t *testing.T, d config.Destination, handler http.HandlerFunc) error {
 	server := httptest.NewServer(handler)
 	defer server.Close()
-	options.URL, _ = url.Parse(server.URL + "/events")
-	return NewHTTP(options).Send(t.Context(), []Message{{store.Record{Body: []byte(`{"id":"a-1"}`)}, 7}})
+	d.URL = config.URL(server.URL + "/events")
+	sender, err := NewHTTP(d)
+	require.NoError(t, err)
+	return sender.Send(t.Context(), []Message{{store.Record{Body: []byte(`{"id":"a-1"}`)}, 7}})
 }
 
 func TestARequestIsNumberedAndSigned(t *testing.T) {
 	var header http.Header
 	var body []byte
-	require.NoError(t, post(t, HTTPOptions{Token: "t0ken", Secret: "s3cret"}, func(w http.ResponseWriter, r *http.Request) {
+	require.NoError(t, post(t, config.Destination{Token: "t0ken", HMACSecret: "s3cret"}, func(w http.ResponseWriter, r *http.Request) {
 		header = r.Header
 		body, _ = io.ReadAll(r.Body)
 		w.WriteHeader(http.StatusNoContent)
@@ -43,7 +45,7 @@ func TestEachStatusHasItsRemedy(t *testing.T) {
 		Retry: {302, 307, 429, 500, 503}, Shrink: {408, 504}, Split: {400, 413, 422}, Block: {301, 401, 403, 404, 405},
 	} {
 		for _, status := range statuses {
-			err := post(t, HTTPOptions{Token: "t0ken"}, func(w http.ResponseWriter, r *http.Request) {
+			err := post(t, config.Destination{Token: "t0ken"}, func(w http.ResponseWriter, r *http.Request) {
 				if r.URL.Path == "/events" { // anywhere else, as after a redirect, says 200
 					w.Header().Set("Location", "/sign-in")
 					http.Error(w, "no\nto "+r.Header.Get("Authorization"), status)
@@ -51,7 +53,7 @@ func TestEachStatusHasItsRemedy(t *testing.T) {
 			})
 			require.Error(t, err, status)
 			require.Equal(t, remedy, Explain(err).Remedy, status)
-			require.Contains(t, err.Error(), fmt.Sprint(status, " ", http.StatusText(status), ": no to Bearer ***"))
+			require.Contains(t, err.Error(), fmt.Sprint(status, " ", http.StatusText(status), ": no to Bearer xxxxx"))
 		}
 	}
 }
@@ -59,8 +61,9 @@ func TestEachStatusHasItsRemedy(t *testing.T) {
 func TestAFailureDoesNotQuoteTheURL(t *testing.T) {
 	server := httptest.NewServer(nil)
 	server.Close()
-	address, _ := url.Parse(server.URL + "/hook/s3cret?key=s3cret")
-	failure := Explain(NewHTTP(HTTPOptions{URL: address}).Send(t.Context(), nil))
+	sender, err := NewHTTP(config.Destination{URL: config.URL(server.URL + "/hook/s3cret?key=s3cret")})
+	require.NoError(t, err)
+	failure := Explain(sender.Send(t.Context(), nil))
 	require.Equal(t, CodeUnreachable, failure.Fault.Code)
 	require.NotContains(t, failure.Fault.Message, "s3cret")
 }

@@ -1,5 +1,3 @@
-// Package send puts numbered events on the wire, over HTTP or MQTT, and says
-// what kind of failure it met.
 package send
 
 import (

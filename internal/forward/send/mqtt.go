@@ -2,8 +2,10 @@ package send
 
 import (
 	"context"
+	"crypto/sha256"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/url"
@@ -11,6 +13,8 @@ import (
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 	"github.com/eclipse/paho.mqtt.golang/packets"
+
+	"shelfd/internal/config"
 )
 
 const (
@@ -22,64 +26,79 @@ const (
 	maxIncomingBytes = 16 << 20
 )
 
-// MQTTOptions describes an MQTT destination.
-type MQTTOptions struct {
-	// Brokers are the nodes of one cluster, tried in turn.
-	Brokers            []*url.URL
-	ClientID           string
-	Username, Password string
-	TLS                *tls.Config
-	Topic              string
-	// StatusTopic, if set, holds a retained "online", and "offline" as the last will.
-	StatusTopic string
-}
-
-// MQTT publishes one event a message. After any failure it must be closed before it is used again.
-type MQTT struct {
-	options MQTTOptions
-	client  mqtt.Client
+// mqttSender publishes one event a message.
+type mqttSender struct {
+	user     *url.Userinfo
+	tls      *tls.Config
+	clientID string
+	topic    string
+	// statusTopic, if set, holds a retained "online", and "offline" as the last will.
+	statusTopic string
+	// brokers are the nodes of one cluster, tried in turn from the one at broker.
+	brokers []*url.URL
 	broker  int
+	client  mqtt.Client
 }
 
-// NewMQTT returns a sender that is not yet connected.
-func NewMQTT(options MQTTOptions) *MQTT { return &MQTT{options: options} }
+// NewMQTT returns the sender for mqtt:// and mqtts://.
+func NewMQTT(d config.Destination, who Identity) (Sender, error) {
+	secure, err := clientTLS(d)
+	if err != nil {
+		return nil, err
+	}
+	first := d.Address()
+	// Every broker must take a client id of up to 23 letters and digits.
+	name := sha256.Sum256([]byte(who.Site + "/" + d.Name))
+	m := &mqttSender{
+		user: first.User, tls: secure, clientID: fmt.Sprintf("shelfd%s%x", who.Epoch, name[:4]),
+		topic: "shelfd/" + who.Site + "/events", brokers: []*url.URL{first},
+	}
+	if who.Site != "" {
+		m.statusTopic = "shelfd/" + who.Site + "/status"
+	}
+	for _, node := range d.Failover {
+		m.brokers = append(m.brokers, &url.URL{Scheme: first.Scheme, Host: node})
+	}
+	return m, nil
+}
 
-// Connect reaches a broker, unless the link is already up.
-func (m *MQTT) Connect(ctx context.Context) (err error) {
+// Connect reaches a broker, unless the connection is already up.
+func (m *mqttSender) Connect(ctx context.Context) (err error) {
 	if m.client != nil && m.client.IsConnectionOpen() {
 		return nil
 	}
-	for range m.options.Brokers {
+	for range m.brokers {
 		m.Close()
-		if err = m.connectTo(ctx, m.options.Brokers[m.broker]); err == nil || ctx.Err() != nil {
+		if err = m.connectTo(ctx, m.brokers[m.broker]); err == nil || ctx.Err() != nil {
 			break
 		}
 	}
 	return err
 }
 
-func (m *MQTT) connectTo(ctx context.Context, broker *url.URL) error {
+func (m *mqttSender) connectTo(ctx context.Context, broker *url.URL) error {
+	password, _ := m.user.Password()
 	// With auto-reconnect or a kept session, paho completes a publish that no broker acknowledged.
 	options := mqtt.NewClientOptions().SetAutoReconnect(false).SetCleanSession(true).
-		AddBroker(address(broker)).SetProtocolVersion(4).SetClientID(m.options.ClientID).
-		SetUsername(m.options.Username).SetPassword(m.options.Password).SetTLSConfig(m.options.TLS).
+		AddBroker(address(broker)).SetProtocolVersion(4).SetClientID(m.clientID).
+		SetUsername(m.user.Username()).SetPassword(password).SetTLSConfig(m.tls).
 		SetKeepAlive(keepAlive).SetConnectTimeout(dialTimeout).SetWriteTimeout(dialTimeout).
 		SetMaxIncomingPacketSize(maxIncomingBytes).SetLogger(slog.New(slog.DiscardHandler))
-	if m.options.StatusTopic != "" {
-		options.SetWill(m.options.StatusTopic, "offline", atLeastOnce, true)
+	if m.statusTopic != "" {
+		options.SetWill(m.statusTopic, "offline", atLeastOnce, true)
 	}
 	m.client = mqtt.NewClient(options)
 	if err := await(ctx, m.client.Connect()); err != nil {
 		return explainConnect(err)
 	}
-	if m.options.StatusTopic == "" {
+	if m.statusTopic == "" {
 		return nil
 	}
-	return await(ctx, m.client.Publish(m.options.StatusTopic, atLeastOnce, true, "online"))
+	return await(ctx, m.client.Publish(m.statusTopic, atLeastOnce, true, "online"))
 }
 
 // Send returns nil once the broker has acknowledged every message.
-func (m *MQTT) Send(ctx context.Context, batch []Message) error {
+func (m *mqttSender) Send(ctx context.Context, batch []Message) error {
 	tokens := make([]mqtt.Token, 0, len(batch))
 	for i := range len(batch) + publishWindow {
 		if i >= publishWindow {
@@ -88,7 +107,7 @@ func (m *MQTT) Send(ctx context.Context, batch []Message) error {
 			}
 		}
 		if i < len(batch) {
-			token := m.client.Publish(m.options.Topic, atLeastOnce, false, batch[i].AppendJSON(nil))
+			token := m.client.Publish(m.topic, atLeastOnce, false, batch[i].AppendJSON(nil))
 			if err := token.Error(); err != nil {
 				return err
 			}
@@ -98,17 +117,18 @@ func (m *MQTT) Send(ctx context.Context, batch []Message) error {
 	return nil
 }
 
-// Close ends the link. The next Connect starts with the next broker.
-func (m *MQTT) Close() {
+// Close ends the connection. The next Connect starts with the next broker.
+func (m *mqttSender) Close() {
 	if m.client == nil {
 		return
 	}
 	// An orderly disconnect discards the will.
-	if m.options.StatusTopic != "" && m.client.IsConnectionOpen() {
-		m.client.Publish(m.options.StatusTopic, atLeastOnce, true, "offline").WaitTimeout(goodbyeTimeout)
+	if m.statusTopic != "" && m.client.IsConnectionOpen() {
+		m.client.Publish(m.statusTopic, atLeastOnce, true, "offline").WaitTimeout(goodbyeTimeout)
 	}
 	m.client.Disconnect(uint(goodbyeTimeout.Milliseconds()))
-	m.client, m.broker = nil, (m.broker+1)%len(m.options.Brokers)
+	m.client = nil
+	m.broker = (m.broker + 1) % len(m.brokers)
 }
 
 func await(ctx context.Context, token mqtt.Token) error {

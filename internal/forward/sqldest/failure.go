@@ -23,7 +23,7 @@ func (d *Database) explain(err error) error {
 	if failure, ok := errors.AsType[*send.Failure](err); ok {
 		return failure
 	}
-	cause := d.options.Target.Explain(err)
+	cause := d.target.Explain(err)
 	remedy, code, fix := classify(err, cause)
 	return send.Fail(remedy, code, cause.Message, fix)
 }

@@ -14,11 +14,13 @@ import (
 
 const (
 	mysqlEvents = `CREATE TABLE IF NOT EXISTS shelfd_events (
-  id varchar(64) PRIMARY KEY, site varchar(191) NOT NULL, seq bigint NOT NULL, delivery bigint NOT NULL, time datetime(3) NOT NULL,
-  kind varchar(64) NOT NULL, shelf text, tag text, gtin varchar(14), quantity int, body json NOT NULL, KEY site_seq (site, seq)
+  id varchar(64) PRIMARY KEY, site varchar(191) NOT NULL, seq bigint NOT NULL, delivery bigint NOT NULL,
+  time datetime(3) NOT NULL, kind varchar(64) NOT NULL, shelf text, tag text, gtin varchar(14), quantity int,
+  body json NOT NULL, KEY site_seq (site, seq)
 ) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin`
 	mysqlPositions = `CREATE TABLE IF NOT EXISTS shelfd_positions (
-  epoch varchar(32) PRIMARY KEY, site varchar(191) NOT NULL, seq bigint NOT NULL, delivery bigint NOT NULL, updated datetime(3) NOT NULL
+  epoch varchar(32) PRIMARY KEY, site varchar(191) NOT NULL, seq bigint NOT NULL, delivery bigint NOT NULL,
+  updated datetime(3) NOT NULL
 ) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin`
 )
 
@@ -83,8 +85,10 @@ func (m mysqlSession) checkTwoPhase(ctx context.Context) error {
 
 // createTables looks first, so that a user who may not create tables can use existing ones.
 func (m mysqlSession) createTables(ctx context.Context) error {
-	for _, table := range []struct{ name, create string }{{"shelfd_events", mysqlEvents}, {"shelfd_positions", mysqlPositions}} {
-		engines, err := m.column(ctx, `SELECT ifnull(engine, '') FROM information_schema.tables WHERE table_schema = database() AND table_name = ?`, table.name)
+	tables := []struct{ name, create string }{{"shelfd_events", mysqlEvents}, {"shelfd_positions", mysqlPositions}}
+	for _, table := range tables {
+		engines, err := m.column(ctx, `SELECT ifnull(engine, '') FROM information_schema.tables
+			WHERE table_schema = database() AND table_name = ?`, table.name)
 		switch {
 		case err != nil:
 		case len(engines) == 0:
@@ -118,7 +122,9 @@ func (m mysqlSession) position(ctx context.Context, epoch string) (seq int64, er
 
 func (m mysqlSession) advance(ctx context.Context, last send.Message) (was int64, err error) {
 	epoch := send.EpochOf(last.ID)
-	if err := m.exec(ctx, `INSERT INTO shelfd_positions VALUES (?, ?, 0, 0, now(3)) ON DUPLICATE KEY UPDATE seq = seq`, epoch, last.Site); err != nil {
+	err = m.exec(ctx, `INSERT INTO shelfd_positions VALUES (?, ?, 0, 0, now(3)) ON DUPLICATE KEY UPDATE seq = seq`,
+		epoch, last.Site)
+	if err != nil {
 		return 0, err
 	}
 	err = m.conn.QueryRowContext(ctx, `SELECT seq FROM shelfd_positions WHERE epoch = ? FOR UPDATE`, epoch).Scan(&was)
@@ -134,7 +140,8 @@ func (m mysqlSession) insert(ctx context.Context, batch []send.Message) (map[str
 	var ids, values []any
 	missing := map[string]bool{}
 	for _, message := range batch {
-		ids, missing[message.ID] = append(ids, message.ID), true
+		ids = append(ids, message.ID)
+		missing[message.ID] = true
 	}
 	present, err := m.column(ctx, `SELECT id FROM shelfd_events WHERE id IN `+placeholders(len(ids)), ids...)
 	for _, id := range present {
@@ -150,7 +157,8 @@ func (m mysqlSession) insert(ctx context.Context, batch []send.Message) (map[str
 		}
 	}
 	rows := slices.Repeat([]string{placeholders(len(names))}, len(missing))
-	return missing, m.exec(ctx, `INSERT INTO shelfd_events (`+strings.Join(names, ", ")+`) VALUES `+strings.Join(rows, ", "), values...)
+	insert := `INSERT INTO shelfd_events (` + strings.Join(names, ", ") + `) VALUES ` + strings.Join(rows, ", ")
+	return missing, m.exec(ctx, insert, values...)
 }
 
 func placeholders(count int) string { return "(?" + strings.Repeat(", ?", count-1) + ")" }
@@ -201,5 +209,7 @@ func (m mysqlSession) finish(ctx context.Context, branch string, commit bool) er
 }
 
 func (m mysqlSession) close() {
-	_, _ = m.conn.Close(), m.pool.Close() // the socket closes either way
+	// The socket closes either way.
+	_ = m.conn.Close()
+	_ = m.pool.Close()
 }

@@ -17,8 +17,8 @@ func columns() []string {
 	return []string{"id", "site", "seq", "delivery", "time", "kind", "shelf", "tag", "gtin", "quantity", "body"}
 }
 
-// BindStatement checks a destination's own statement and turns its parameters into placeholders.
-func BindStatement(dialect remotedb.Dialect, text string) (remotedb.Statement, error) {
+// bindStatement checks a destination's own statement and turns its parameters into placeholders.
+func bindStatement(dialect remotedb.Dialect, text string) (remotedb.Statement, error) {
 	statement, err := dialect.Bind(text)
 	if err != nil {
 		return statement, err

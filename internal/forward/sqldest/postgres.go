@@ -25,7 +25,8 @@ const postgresInsert = `
 INSERT INTO shelfd_events (id, site, seq, delivery, time, kind, shelf, tag, gtin, quantity, body)
 SELECT id, site, seq::bigint, delivery::bigint, at::timestamptz, kind,
   nullif(shelf, ''), nullif(tag, ''), nullif(gtin, ''), nullif(quantity, '')::integer, body::jsonb
-FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[], $11::text[])
+FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[],
+  $7::text[], $8::text[], $9::text[], $10::text[], $11::text[])
   AS batch (id, site, seq, delivery, at, kind, shelf, tag, gtin, quantity, body)
 ON CONFLICT (id) DO NOTHING RETURNING id`
 
@@ -49,7 +50,8 @@ func connectPostgres(ctx context.Context, target *remotedb.Target) (session, err
 
 func (p postgres) checkTwoPhase(ctx context.Context) error {
 	var slots string
-	if err := p.conn.QueryRow(ctx, `SELECT current_setting('max_prepared_transactions')`).Scan(&slots); err != nil || slots != "0" {
+	err := p.conn.QueryRow(ctx, `SELECT current_setting('max_prepared_transactions')`).Scan(&slots)
+	if err != nil || slots != "0" {
 		return err
 	}
 	return badSetup("the server has prepared transactions turned off: max_prepared_transactions is 0",
@@ -59,7 +61,8 @@ func (p postgres) checkTwoPhase(ctx context.Context) error {
 // createTables looks first, so that a user who may not create tables can use existing ones.
 func (p postgres) createTables(ctx context.Context) error {
 	var exist bool
-	err := p.conn.QueryRow(ctx, `SELECT to_regclass('shelfd_events') IS NOT NULL AND to_regclass('shelfd_positions') IS NOT NULL`).Scan(&exist)
+	err := p.conn.QueryRow(ctx, `SELECT to_regclass('shelfd_events') IS NOT NULL
+		AND to_regclass('shelfd_positions') IS NOT NULL`).Scan(&exist)
 	if err == nil && !exist {
 		_, err = p.conn.Exec(ctx, postgresTables)
 	}
@@ -73,7 +76,8 @@ func (p postgres) checkStatement(ctx context.Context, text string) error {
 
 // begin overrides a server that commits without flushing, and leaves any stricter setting alone.
 func (p postgres) begin(ctx context.Context, _ string) error {
-	_, err := p.conn.Exec(ctx, `BEGIN; SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'`)
+	_, err := p.conn.Exec(ctx, `BEGIN; SELECT set_config('synchronous_commit', 'local', true)
+		WHERE current_setting('synchronous_commit') = 'off'`)
 	return err
 }
 
@@ -86,8 +90,10 @@ func (p postgres) advance(ctx context.Context, last send.Message) (was int64, er
 	epoch := send.EpochOf(last.ID)
 	var steps pgx.Batch
 	steps.Queue(`INSERT INTO shelfd_positions VALUES ($1, $2, 0, 0, now()) ON CONFLICT DO NOTHING`, epoch, last.Site)
-	steps.Queue(`SELECT seq FROM shelfd_positions WHERE epoch = $1 FOR UPDATE`, epoch).QueryRow(func(row pgx.Row) error { return row.Scan(&was) })
-	steps.Queue(`UPDATE shelfd_positions SET site = $2, seq = $3, delivery = $4, updated = now() WHERE epoch = $1 AND seq < $3`,
+	steps.Queue(`SELECT seq FROM shelfd_positions WHERE epoch = $1 FOR UPDATE`, epoch).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&was) })
+	steps.Queue(`UPDATE shelfd_positions SET site = $2, seq = $3, delivery = $4, updated = now()
+		WHERE epoch = $1 AND seq < $3`,
 		epoch, last.Site, last.Seq, last.Delivery)
 	err = p.conn.SendBatch(ctx, &steps).Close()
 	return was, err

@@ -7,18 +7,10 @@ import (
 	"slices"
 
 	"shelfd/events"
+	"shelfd/internal/config"
 	"shelfd/internal/forward/send"
 	"shelfd/internal/remotedb"
 )
-
-// Options describes a SQL destination.
-type Options struct {
-	Target *remotedb.Target
-	// Statement, if it has text, runs once for each new event.
-	Statement remotedb.Statement
-	// TwoPhase makes Connect check that the server can prepare transactions.
-	TwoPhase bool
-}
 
 // session is one connection, in one dialect. An empty branch means a plain transaction.
 type session interface {
@@ -45,39 +37,59 @@ type session interface {
 // Database is one connection to a SQL destination. After any failure it must be
 // closed, which rolls back what is not prepared. Its errors are *send.Failure.
 type Database struct {
-	options Options
+	target  *remotedb.Target
+	connect func(context.Context, *remotedb.Target) (session, error)
+	// statement, if it has text, runs once for each new event.
+	statement remotedb.Statement
+
 	session session
 	ready   bool
 }
 
-// New returns a database that is not yet connected.
-func New(options Options) *Database { return &Database{options: options} }
+// New checks a SQL destination's settings, and returns a database that is not yet connected.
+func New(settings config.Destination) (*Database, error) {
+	target, err := remotedb.Parse(string(settings.URL))
+	if err != nil {
+		return nil, config.WrongBecause("url", err)
+	}
+	d := &Database{target: target}
+	switch target.Dialect {
+	case remotedb.Postgres:
+		d.connect = connectPostgres
+	case remotedb.MySQL:
+		d.connect = connectMySQL
+	default:
+		return nil, config.Wrong("url", "shelfd cannot write to %s", target).WithFix("use another type of database")
+	}
+	d.statement, err = bindStatement(target.Dialect, settings.Statement)
+	if err != nil {
+		return nil, config.WrongBecause("statement", err)
+	}
+	return d, nil
+}
 
 // Connect reaches the server, unless a connection is held. It changes nothing there.
 func (d *Database) Connect(ctx context.Context) (err error) {
-	switch {
-	case d.session != nil:
-	case d.options.Target.Dialect == remotedb.Postgres:
-		d.session, err = connectPostgres(ctx, d.options.Target)
-	default:
-		d.session, err = connectMySQL(ctx, d.options.Target)
+	if d.session == nil {
+		d.session, err = d.connect(ctx, d.target)
 	}
 	return d.explain(err)
 }
 
-// SetUp creates the tables and checks the server's settings and the statement, once a connection.
-func (d *Database) SetUp(ctx context.Context) (err error) {
+// SetUp creates the tables and checks the statement, once a connection.
+// With twoPhase it also checks that the server can prepare transactions.
+func (d *Database) SetUp(ctx context.Context, twoPhase bool) (err error) {
 	if d.ready {
 		return nil
 	}
-	if d.options.TwoPhase {
+	if twoPhase {
 		err = d.session.checkTwoPhase(ctx)
 	}
 	if err == nil {
 		err = d.session.createTables(ctx)
 	}
-	if err == nil && d.options.Statement.Text != "" {
-		err = d.session.checkStatement(ctx, d.options.Statement.Text)
+	if err == nil && d.statement.Text != "" {
+		err = d.session.checkStatement(ctx, d.statement.Text)
 	}
 	d.ready = err == nil
 	return d.explain(err)
@@ -88,7 +100,8 @@ func (d *Database) Close() {
 	if d.session != nil {
 		d.session.close()
 	}
-	d.session, d.ready = nil, false
+	d.session = nil
+	d.ready = false
 }
 
 // Position gives the last seq that the database has taken from an epoch, or zero.
@@ -107,7 +120,8 @@ func (d *Database) Write(ctx context.Context, branch string, batch []send.Messag
 		if end < 0 {
 			end = len(batch)
 		}
-		err, batch = d.writeEpoch(ctx, batch[:end]), batch[end:]
+		err = d.writeEpoch(ctx, batch[:end])
+		batch = batch[end:]
 	}
 	return d.explain(err)
 }
@@ -120,19 +134,19 @@ func (d *Database) writeEpoch(ctx context.Context, batch []send.Message) error {
 		return err
 	}
 	inserted, err := d.session.insert(ctx, batch)
-	if err != nil || d.options.Statement.Text == "" {
+	if err != nil || d.statement.Text == "" {
 		return err
 	}
 	var rows [][]any
 	for _, message := range batch {
 		if message.Seq > position && inserted[message.ID] && message.Kind != events.Gap {
-			rows = append(rows, arguments(d.options.Statement.Names, message, d.options.Target.Dialect))
+			rows = append(rows, arguments(d.statement.Names, message, d.target.Dialect))
 		}
 	}
 	if len(rows) == 0 {
 		return nil
 	}
-	return d.session.run(ctx, d.options.Statement.Text, rows)
+	return d.session.run(ctx, d.statement.Text, rows)
 }
 
 // Commit ends a plain transaction.

@@ -20,15 +20,15 @@ import (
 // finishTimeout bounds the second phase at one branch. Recovery does what it leaves.
 const finishTimeout = 5 * time.Second
 
-// Member is a connected SQL destination.
-type Member struct {
+// Participant is a connected SQL destination.
+type Participant struct {
 	Name string
 	DB   *sqldest.Database
 }
 
-// Branch is one member's part of a transaction. Commit sets Err if the member fails.
+// Branch is one participant's part of a transaction. Commit sets Err if the participant fails.
 type Branch struct {
-	Member
+	Participant
 	Batch []send.Message
 	Err   error
 }
@@ -49,12 +49,17 @@ type Coordinator struct {
 
 // New returns the archive's coordinator.
 func New(archive *store.Store) *Coordinator {
-	return &Coordinator{store: archive, site: siteLabel(archive.Site()), running: map[string]bool{}, ended: map[decision]bool{}}
+	return &Coordinator{
+		store: archive, site: siteLabel(archive.Site()),
+		running: map[string]bool{}, ended: map[decision]bool{},
+	}
 }
 
 // Commit runs one transaction, and stores record together with the decision. Once
 // it is decided, a branch that failed is left to Recover. err is the archive's own failure.
-func (c *Coordinator) Commit(ctx context.Context, branches []Branch, record func(*store.Tx) error) (decided bool, err error) {
+func (c *Coordinator) Commit(
+	ctx context.Context, branches []Branch, record func(*store.Tx) error,
+) (decided bool, err error) {
 	tx := newTx(c.site, c.store.Epoch())
 	c.locked(func() { c.running[tx] = true })
 	defer c.locked(func() { delete(c.running, tx) })
@@ -122,7 +127,8 @@ func (c *Coordinator) decide(ctx context.Context, id string, branches []Branch, 
 // Tidy deletes the decisions that are carried out. It writes nothing if there are none.
 func (c *Coordinator) Tidy(ctx context.Context) error {
 	var none bool
-	if c.locked(func() { none = len(c.ended) == 0 }); none {
+	c.locked(func() { none = len(c.ended) == 0 })
+	if none {
 		return nil
 	}
 	return c.writeAndTidy(ctx, func(*store.Tx) error { return nil })
@@ -133,7 +139,8 @@ func (c *Coordinator) writeAndTidy(ctx context.Context, work func(*store.Tx) err
 	c.locked(func() { ended = slices.Collect(maps.Keys(c.ended)) })
 	err := c.store.Write(ctx, func(tx *store.Tx) error {
 		for _, done := range ended {
-			if _, err := tx.Exec(`DELETE FROM commit_decisions WHERE tx = ? AND destination = ?`, done.tx, done.destination); err != nil {
+			_, err := tx.Exec(`DELETE FROM commit_decisions WHERE tx = ? AND destination = ?`, done.tx, done.destination)
+			if err != nil {
 				return err
 			}
 		}

@@ -37,17 +37,16 @@ const (
 
 // InDoubt is a transaction that has not ended everywhere.
 type InDoubt struct {
-	ID       string `json:"id"`
-	Decision Action `json:"decision"`
-	// Automatic says that recovery will end it, once its servers can be reached.
-	Automatic bool          `json:"automatic"`
+	ID        string        `json:"id"`
+	Decision  Action        `json:"decision" enum:"commit,rollback,unknown"`
+	Automatic bool          `json:"automatic" doc:"Recovery will end it, once its servers can be reached"`
 	Branches  []DoubtBranch `json:"branches"`
 }
 
 // DoubtBranch is one branch of an in-doubt transaction.
 type DoubtBranch struct {
 	Destination string      `json:"destination"`
-	State       BranchState `json:"state"`
+	State       BranchState `json:"state" enum:"prepared,unreachable"`
 	id          string
 }
 
@@ -63,28 +62,30 @@ type Survey struct {
 	Unreachable  []Unasked `json:"unreachable"`
 }
 
-// listing is one member's answer.
+// listing is one participant's answer.
 type listing struct {
 	prepared []string
 	err      error
 }
 
-// Survey connects the members and lists this site's in-doubt transactions. It changes nothing.
-func (c *Coordinator) Survey(ctx context.Context, members []Member) (Survey, error) {
+// Survey connects the participants and lists this site's in-doubt transactions. It changes nothing.
+func (c *Coordinator) Survey(ctx context.Context, participants []Participant) (Survey, error) {
 	survey := Survey{Transactions: []InDoubt{}, Unreachable: []Unasked{}}
 	open, err := c.openDecisions(ctx)
 	if err != nil {
 		return survey, err
 	}
-	branches, asked := map[string]DoubtBranch{}, map[string]bool{}
-	for i, answer := range c.ask(ctx, members) {
-		name := members[i].Name
-		if asked[name] = answer.err == nil; answer.err != nil {
+	branches := map[string]DoubtBranch{}
+	asked := map[string]bool{}
+	for i, answer := range c.ask(ctx, participants) {
+		name := participants[i].Name
+		asked[name] = answer.err == nil
+		if answer.err != nil {
 			survey.Unreachable = append(survey.Unreachable, Unasked{name, send.Explain(answer.err).Fault})
 		}
 		for _, id := range answer.prepared {
-			// Members on one MySQL server all list each other's branches.
-			if branch, _ := parseBranch(id); branches[id].id == "" || branch.member == digest(name) {
+			// Participants on one MySQL server all list each other's branches.
+			if branch, _ := parseBranch(id); branches[id].id == "" || branch.participant == digest(name) {
 				branches[id] = DoubtBranch{name, Prepared, id}
 			}
 		}
@@ -94,29 +95,30 @@ func (c *Coordinator) Survey(ctx context.Context, members []Member) (Survey, err
 			branches[id] = DoubtBranch{d.destination, Unreachable, id}
 		}
 	}
-	survey.Transactions, err = c.gather(ctx, slices.SortedFunc(maps.Values(branches), func(a, b DoubtBranch) int { return cmp.Compare(a.id, b.id) }))
+	sorted := slices.SortedFunc(maps.Values(branches), func(a, b DoubtBranch) int { return cmp.Compare(a.id, b.id) })
+	survey.Transactions, err = c.gather(ctx, sorted)
 	return survey, err
 }
 
-func (c *Coordinator) ask(ctx context.Context, members []Member) []listing {
+func (c *Coordinator) ask(ctx context.Context, participants []Participant) []listing {
 	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
 	defer cancel()
-	answers := make([]listing, len(members))
+	answers := make([]listing, len(participants))
 	var asking sync.WaitGroup
-	for i, member := range members {
-		asking.Go(func() { answers[i].prepared, answers[i].err = c.stuckAt(ctx, member) })
+	for i, participant := range participants {
+		asking.Go(func() { answers[i].prepared, answers[i].err = c.stuckAt(ctx, participant) })
 	}
 	asking.Wait()
 	return answers
 }
 
-// stuckAt lists a member's prepared branches of this site or archive. It asks
+// stuckAt lists a participant's prepared branches of this site or archive. It asks
 // twice, because a transaction may end normally between the listing and the look at it.
-func (c *Coordinator) stuckAt(ctx context.Context, member Member) ([]string, error) {
-	if err := member.DB.Connect(ctx); err != nil {
+func (c *Coordinator) stuckAt(ctx context.Context, participant Participant) ([]string, error) {
+	if err := participant.DB.Connect(ctx); err != nil {
 		return nil, err
 	}
-	stuck, err := member.DB.Prepared(ctx)
+	stuck, err := participant.DB.Prepared(ctx)
 	stuck = slices.DeleteFunc(stuck, func(id string) bool {
 		branch, ok := parseBranch(id)
 		return !ok || branch.site != c.site && branch.epoch != c.store.Epoch() || c.isRunning(branch.tx)
@@ -124,7 +126,7 @@ func (c *Coordinator) stuckAt(ctx context.Context, member Member) ([]string, err
 	if err != nil || len(stuck) == 0 {
 		return nil, err
 	}
-	again, err := member.DB.Prepared(ctx)
+	again, err := participant.DB.Prepared(ctx)
 	return slices.DeleteFunc(stuck, func(id string) bool { return !slices.Contains(again, id) }), err
 }
 
@@ -138,9 +140,11 @@ func (c *Coordinator) gather(ctx context.Context, branches []DoubtBranch) ([]InD
 			continue
 		}
 		doubt := InDoubt{ID: id.tx, Decision: Unknown, Automatic: c.owns(id), Branches: []DoubtBranch{branch}}
-		if commit, err := c.decidedToCommit(ctx, id.tx); err != nil {
+		commit, err := c.decidedToCommit(ctx, id.tx)
+		if err != nil {
 			return nil, err
-		} else if commit {
+		}
+		if commit {
 			doubt.Decision = Commit
 		} else if id.epoch == c.store.Epoch() {
 			doubt.Decision = Rollback

@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// A branch's id is shelfd.SITE.EPOCH.TOKEN.MEMBER, within MySQL's 64 bytes. The transaction's id leaves out MEMBER.
+// A branch's id is shelfd.SITE.EPOCH.TOKEN.PARTICIPANT, within MySQL's 64 bytes.
+// The transaction's id leaves out PARTICIPANT.
 const (
 	maxSiteBytes = 26
 	tokenLength  = 10
@@ -19,7 +20,7 @@ var (
 	unsafeInID    = regexp.MustCompile(`[^\w-]`)
 )
 
-type branchID struct{ whole, tx, site, epoch, member string }
+type branchID struct{ whole, tx, site, epoch, participant string }
 
 func parseBranch(id string) (branchID, bool) {
 	parts := branchPattern.FindStringSubmatch(id)

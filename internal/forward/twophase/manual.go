@@ -32,16 +32,18 @@ var (
 type Record struct {
 	Time     string `json:"time"`
 	ID       string `json:"id"`
-	Action   Action `json:"action"`
-	Decision Action `json:"decision"`
+	Action   Action `json:"action" enum:"commit,rollback,forget"`
+	Decision Action `json:"decision" enum:"commit,rollback,unknown"`
 	// Forced says that the action went against the logged decision.
 	Forced bool `json:"against_decision"`
 }
 
 // Resolve ends an in-doubt transaction by hand, and records that. To go against
 // the logged decision takes force. No Commit or Recover may run meanwhile.
-func (c *Coordinator) Resolve(ctx context.Context, members []Member, id string, action Action, force bool, now time.Time) (Record, error) {
-	survey, err := c.Survey(ctx, members)
+func (c *Coordinator) Resolve(
+	ctx context.Context, participants []Participant, id string, action Action, force bool, now time.Time,
+) (Record, error) {
+	survey, err := c.Survey(ctx, participants)
 	if err != nil {
 		return Record{}, err
 	}
@@ -59,14 +61,16 @@ func (c *Coordinator) Resolve(ctx context.Context, members []Member, id string, 
 	}
 	switch {
 	case record.Forced && !force:
-		return record, fmt.Errorf("%s goes against the logged decision, which is %s: %w", action, doubt.Decision, ErrAgainstDecision)
+		return record, fmt.Errorf("%s goes against the logged decision, which is %s: %w",
+			action, doubt.Decision, ErrAgainstDecision)
 	case action == Forget && slices.ContainsFunc(doubt.Branches, func(b DoubtBranch) bool { return b.State == Prepared }):
 		return record, ErrStillPrepared
 	}
-	if err := c.store.Write(ctx, func(tx *store.Tx) error { return record.write(tx, doubt, survey.Unreachable) }); err != nil {
+	err = c.store.Write(ctx, func(tx *store.Tx) error { return record.write(tx, doubt, survey.Unreachable) })
+	if err != nil {
 		return record, err
 	}
-	return record, c.carryOut(ctx, members, doubt, action)
+	return record, c.carryOut(ctx, participants, doubt, action)
 }
 
 // write makes the action the logged decision, so that recovery does the same at servers that are out of reach now.
@@ -79,30 +83,33 @@ func (r Record) write(tx *store.Tx, doubt InDoubt, unasked []Unasked) error {
 		for _, branch := range doubt.Branches {
 			_, _ = tx.Exec(decide, r.ID, branch.Destination)
 		}
-		for _, member := range unasked {
-			_, _ = tx.Exec(decide, r.ID, member.Destination)
+		for _, participant := range unasked {
+			_, _ = tx.Exec(decide, r.ID, participant.Destination)
 		}
 	}
-	_, err := tx.Exec(`INSERT INTO tx_actions VALUES (?, ?, ?, ?, ?)`, r.Time, r.ID, string(r.Action), string(r.Decision), r.Forced)
+	_, err := tx.Exec(`INSERT INTO tx_actions VALUES (?, ?, ?, ?, ?)`,
+		r.Time, r.ID, string(r.Action), string(r.Decision), r.Forced)
 	return err
 }
 
-func (c *Coordinator) carryOut(ctx context.Context, members []Member, doubt InDoubt, action Action) error {
+func (c *Coordinator) carryOut(ctx context.Context, participants []Participant, doubt InDoubt, action Action) error {
 	ctx, cancel := context.WithTimeout(ctx, finishTimeout)
 	defer cancel()
 	var errs []error
 	for _, branch := range doubt.Branches {
 		if branch.State != Prepared {
 			if action == Commit {
-				errs = append(errs, fmt.Errorf("%s cannot be reached; the decision stands, or shelfd tx forget stops waiting for it", branch.Destination))
+				errs = append(errs, fmt.Errorf(
+					"%s cannot be reached; the decision stands, or shelfd tx forget stops waiting for it", branch.Destination))
 			}
 			continue
 		}
-		member := members[slices.IndexFunc(members, func(m Member) bool { return m.Name == branch.Destination })]
-		if err := member.DB.Finish(ctx, branch.id, action == Commit); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", member.Name, err))
+		at := slices.IndexFunc(participants, func(p Participant) bool { return p.Name == branch.Destination })
+		participant := participants[at]
+		if err := participant.DB.Finish(ctx, branch.id, action == Commit); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", participant.Name, err))
 		} else {
-			c.locked(func() { c.ended[decision{doubt.ID, member.Name}] = true })
+			c.locked(func() { c.ended[decision{doubt.ID, participant.Name}] = true })
 		}
 	}
 	return errors.Join(append(errs, c.Tidy(context.WithoutCancel(ctx)))...)

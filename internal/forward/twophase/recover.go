@@ -9,15 +9,15 @@ import (
 	"shelfd/store"
 )
 
-// Recover ends this archive's in-doubt branches at one member, as the log decides.
+// Recover ends this archive's in-doubt branches at one participant, as the log decides.
 // It never touches a branch of another site, epoch or program.
-func (c *Coordinator) Recover(ctx context.Context, member Member) error {
+func (c *Coordinator) Recover(ctx context.Context, participant Participant) error {
 	// Read before the listing: a decision whose branch is then not prepared has been carried out.
 	open, err := c.openDecisions(ctx)
 	if err != nil {
 		return err
 	}
-	prepared, err := member.DB.Prepared(ctx)
+	prepared, err := participant.DB.Prepared(ctx)
 	if err != nil {
 		return err
 	}
@@ -30,14 +30,14 @@ func (c *Coordinator) Recover(ctx context.Context, member Member) error {
 		if err != nil {
 			return err
 		}
-		// Another member's branch is tried in case that member was renamed, but is no reason to wait.
-		if err := member.DB.Finish(ctx, id, commit); err != nil && branch.member == digest(member.Name) {
+		// Another participant's branch is tried in case that participant was renamed, but is no reason to wait.
+		if err := participant.DB.Finish(ctx, id, commit); err != nil && branch.participant == digest(participant.Name) {
 			return err
 		}
 	}
 	for _, d := range open {
 		branch, _ := parseBranch(branchOf(d.tx, d.destination))
-		if d.destination == member.Name && (c.owns(branch) || !slices.Contains(prepared, branch.whole)) {
+		if d.destination == participant.Name && (c.owns(branch) || !slices.Contains(prepared, branch.whole)) {
 			c.locked(func() { c.ended[d] = true })
 		}
 	}
@@ -67,7 +67,8 @@ func (c *Coordinator) openDecisions(ctx context.Context) ([]decision, error) {
 // decidedToCommit also honours a decision that a person forgot, should its server return after all.
 func (c *Coordinator) decidedToCommit(ctx context.Context, tx string) (commit bool, err error) {
 	err = c.store.DB().QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM commit_decisions WHERE tx = ?1)
-		OR ifnull((SELECT action = 'forget' AND decision = 'commit' FROM tx_actions WHERE tx = ?1 ORDER BY rowid DESC LIMIT 1), 0)`, tx).Scan(&commit)
+		OR ifnull((SELECT action = 'forget' AND decision = 'commit' FROM tx_actions
+			WHERE tx = ?1 ORDER BY rowid DESC LIMIT 1), 0)`, tx).Scan(&commit)
 	if err != nil {
 		return false, fmt.Errorf("read the decision on %s: %w", tx, err)
 	}

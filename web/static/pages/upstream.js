@@ -1,4 +1,4 @@
-import { newest } from '../lib/api.js';
+import { get, newest } from '../lib/api.js';
 import { fill, h, keyedList } from '../lib/dom.js';
 import { t } from '../lib/i18n.js';
 import { poll } from '../lib/live.js';
@@ -14,8 +14,14 @@ const DESTINATIONS_MS = 1500;
 const SOURCES_MS = 5000;
 
 export default async function (root) {
+  const choices = await get('/destinations/choices');
   const [destinations, sources] = await Promise.all([
-    section('destinations', { icon: 'upstream', draw: destinationCard, edit: editDestination, everyMs: DESTINATIONS_MS }),
+    section('destinations', {
+      icon: 'upstream',
+      draw: (entry, reload) => destinationCard(entry, reload, choices),
+      edit: (saved, reload) => editDestination(saved, reload, choices),
+      everyMs: DESTINATIONS_MS,
+    }),
     section('sources', { icon: 'database', draw: sourceCard, edit: editSource, everyMs: SOURCES_MS }),
   ]);
   fill(root, destinations.element, transactionsCard(destinations.entries), sources.element);

@@ -4,9 +4,15 @@ import { checkbox, dialog, field, select } from '../../lib/forms.js';
 import { has, t } from '../../lib/i18n.js';
 import { button, notice } from '../../lib/ui.js';
 import { codeArea, failureNotice, nameField, saveEntry } from '../manage/entries.js';
-import { addressField, filledValues, inputsFor, isDatabase, linkOf, listOf, schemeOf, SECRET, showTest } from './parts.js';
+import { addressField, filledValues, inputsFor, listOf, schemeOf, SECRET, showTest } from './parts.js';
 
-const KINDS = ['picked_up', 'put_back', 'sold', 'returned', 'moved', 'missing', 'appeared', 'retracted', 'scanned', 'interest', 'stock_count', 'alert', 'reader_down', 'reader_up', 'gap'];
+// How a key is typed, where a plain line under "More settings" would not do.
+const FIELDS = {
+  token: { attributes: SECRET, prominent: true },
+  hmac_secret: { attributes: SECRET },
+  failover: { attributes: { placeholder: 'node2.example:1883, node3.example:1883' } },
+  statement: { attributes: { placeholder: 'UPDATE stock SET on_hand = on_hand - :quantity WHERE gtin = :gtin' }, code: true },
+};
 
 export const kindName = (kind) => (has(`event.${kind}`) ? t(`event.${kind}`) : kind);
 
@@ -14,16 +20,30 @@ export function destinationVerdict({ ok, error }) {
   return ok ? notice('good', t('test.works'), t('test.nothing_sent')) : failureNotice(error);
 }
 
-/** With nothing saved, it adds a destination. */
-export function editDestination(saved, onchange) {
+function keyField(key, settings) {
+  const { attributes, code } = FIELDS[key] ?? {};
+  const hint = has(`setting.${key}.hint`) ? t(`setting.${key}.hint`) : undefined;
+  if (code) return field(t(`setting.${key}`), codeArea({ name: key, value: settings[key] ?? '', ...attributes }), hint);
+  return inputsFor(settings)(key, attributes, hint);
+}
+
+/** A fieldset for each key that only some schemes take, with the test of an address for it. */
+function schemeFields(types, settings) {
+  const schemes = types.flatMap((type) => type.schemes);
+  const keys = new Set(schemes.flatMap((scheme) => scheme.keys));
+  return [...keys].map((key) => ({
+    fieldset: h('fieldset.stack', keyField(key, settings)),
+    prominent: Boolean(FIELDS[key]?.prominent),
+    applies: (address) => schemes.some((scheme) => scheme.name === schemeOf(address) && scheme.keys.includes(key)),
+  }));
+}
+
+/** With nothing saved, it adds a destination. The types and kinds are those of /destinations/choices. */
+export function editDestination(saved, onchange, { types, kinds }) {
   const settings = saved ?? {};
   const input = inputsFor(settings);
-  const web = h('fieldset.stack', input('token', SECRET, t('setting.token.hint')));
-  const signing = h('fieldset.stack', input('hmac_secret', SECRET, t('setting.hmac_secret.hint')));
-  const cluster = h('fieldset.stack', input('failover', { placeholder: 'node2.example:1883, node3.example:1883' }));
-  const certificates = h('fieldset.stack', input('ca_file', {}, t('setting.ca_file.hint')), input('cert_file'), input('key_file'));
-  const database = h('fieldset.stack', input('commit_group', {}, t('setting.commit_group.hint')),
-    field(t('setting.statement'), codeArea({ name: 'statement', value: settings.statement ?? '', placeholder: 'UPDATE stock SET on_hand = on_hand - :quantity WHERE gtin = :gtin' }), t('setting.statement.hint')));
+  const fields = schemeFields(types, settings);
+  const fieldsets = (prominent) => fields.filter((each) => each.prominent === prominent).map((each) => each.fieldset);
   const verdict = h('.stack', { role: 'status' });
 
   function read(form) {
@@ -38,16 +58,14 @@ export function editDestination(saved, onchange) {
 
   dialog({ title: saved ? t('entry.edit', saved) : t('destinations.add'), onsubmit, actions: button(t('test'), { onclick: test }) },
     nameField(saved?.name, 'head-office'),
-    addressField(settings, ['http', 'mqtt', 'postgres', 'mysql'], [
-      [(address) => linkOf(address) === 'http', web], [(address) => linkOf(address) === 'http', signing], [(address) => linkOf(address) === 'mqtt', cluster],
-      [(address) => ['https', 'mqtts'].includes(schemeOf(address)), certificates], [isDatabase, database],
-    ]),
-    web,
+    addressField(settings, types, fields.map(({ applies, fieldset }) => [applies, fieldset])),
+    fieldsets(true),
     !saved && field(t('setting.start'), select(['oldest', 'now'].map((value) => ({ value, label: t(`start.${value}`) })), { name: 'start' })),
     h('div',
       h('details', { open: Boolean(settings.kinds) }, h('summary', t('setting.kinds')), h('p.muted.small', t('setting.kinds.hint')),
-        h('.kinds', KINDS.map((value) => checkbox(kindName(value), { name: 'kinds', value, checked: Boolean(settings.kinds?.includes(value)) })))),
+        h('.kinds', kinds.map((value) => checkbox(kindName(value), { name: 'kinds', value, checked: Boolean(settings.kinds?.includes(value)) })))),
       h('details', h('summary', t('more_settings')), h('.stack',
-        input('max_backlog', { type: 'number', min: 10, step: 1, placeholder: '5000000' }, t('setting.max_backlog.hint')), signing, cluster, certificates, database))),
+        input('max_backlog', { type: 'number', min: 10, step: 1, placeholder: '5000000' }, t('setting.max_backlog.hint')),
+        fieldsets(false)))),
     verdict);
 }

@@ -12,13 +12,14 @@ import { cardHead, showTest } from './parts.js';
 
 const TONES = { online: 'good', offline: 'warn', blocked: 'bad' };
 
-export function destinationCard(entry, reload) {
+export function destinationCard(entry, reload, choices) {
   const { settings, status = { state: 'offline' } } = entry;
   const { name } = settings;
   const act = (action, body) => post(path`/destinations/${name}/${action}`, body).then(reload);
+  const edit = () => editDestination(settings, reload, choices);
   const blocked = status.state === 'blocked';
   return h('article.card.stack',
-    cardHead('destinations', entry, { state: t(`state.${status.state}`), tone: TONES[status.state], edit: () => editDestination(settings, reload), reload }),
+    cardHead('destinations', entry, { types: choices.types, state: t(`state.${status.state}`), tone: TONES[status.state], edit, reload }),
     h('.figures', figure(t('waiting'), status.backlog), figure(t('delivered'), status.delivered), status.dropped > 0 && figure(t('dropped'), status.dropped)),
     status.drain && drain(status.drain),
     status.error ? failureNotice(status.error, TONES[status.state]) : blocked && notice('info', t('blocked.text')),

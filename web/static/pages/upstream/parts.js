@@ -7,21 +7,14 @@ import { t } from '../../lib/i18n.js';
 import { badge, disc, faultNotice, spinner } from '../../lib/ui.js';
 import { deleteEntry } from '../manage/entries.js';
 
-const LINKS = { https: 'http', mqtts: 'mqtt', postgresql: 'postgres', mariadb: 'mysql' };
-const EXAMPLES = {
-  http: 'https://hq.example/events',
-  mqtt: 'mqtts://user:pass@host',
-  postgres: 'postgres://user:pass@host/db',
-  mysql: 'mysql://user:pass@host/db',
-};
-
 export const schemeOf = (address) => address.trim().match(/^(\w+):\/\//)?.[1].toLowerCase() ?? '';
-export const linkOf = (address) => LINKS[schemeOf(address)] ?? schemeOf(address);
-export const isDatabase = (address) => ['postgres', 'mysql'].includes(linkOf(address));
+
+/** Of types, each {link, sql, example, schemes: [{name}]}, the one that an address has. */
+export const typeOf = (types, address) => types.find(({ schemes }) => schemes.some(({ name }) => name === schemeOf(address)));
 export const listOf = (text = '') => text.split(/[,\n、]/).map((each) => each.trim()).filter(Boolean);
 
-export function cardHead(list, { settings: { name, url }, declared }, { state, tone, edit, reload }) {
-  return h('header.entry-head', disc(isDatabase(url) ? 'database' : 'globe', tone),
+export function cardHead(list, { settings: { name, url }, declared }, { types, state, tone, edit, reload }) {
+  return h('header.entry-head', disc(typeOf(types, url)?.sql ? 'database' : 'globe', tone),
     h('.grow', h('.row', h('h3', name), badge(state, tone), declared && declaredBadge()), h('p.muted.small.truncate', { title: url }, url)),
     !declared && h('.entry-tools', editButton(name, edit), removeButton(name, t(`${list}.remove.text`), () => deleteEntry(list, name).then(reload))));
 }
@@ -34,12 +27,13 @@ export function inputsFor(settings) {
 
 export const SECRET = { type: 'password', autocomplete: 'new-password' };
 
-/** The address, with an example of each kind. `parts` pairs a test of the address with the fields that apply when it holds. */
-export function addressField(settings, links, parts, examples = {}) {
-  const samples = links.map((link) => h('span.example', h('span', t(`link.${link}`)), h('code', examples[link] ?? EXAMPLES[link])));
+/** The address, with an example of each type. `parts` pairs a test of the address with the fields that apply when it holds. */
+export function addressField(settings, types, parts) {
+  const samples = types.map(({ link, example }) => h('span.example', h('span', t(`link.${link}`)), h('code', example)));
   const control = inputsFor(settings)('url', { required: true, inputmode: 'url', oninput: (event) => follow(event.target.value) }, samples);
   function follow(address) {
-    links.forEach((link, i) => (samples[i].hidden = links.includes(linkOf(address)) && link !== linkOf(address)));
+    const chosen = typeOf(types, address);
+    types.forEach((type, i) => (samples[i].hidden = Boolean(chosen) && type !== chosen));
     for (const [applies, fieldset] of parts) fieldset.hidden = fieldset.disabled = !applies(address);
   }
   follow(settings.url ?? '');

@@ -5,7 +5,13 @@ import { t } from '../../lib/i18n.js';
 import { price, productName } from '../../lib/product.js';
 import { button, facts, notice } from '../../lib/ui.js';
 import { codeArea, failureNotice, nameField, saveEntry } from '../manage/entries.js';
-import { addressField, filledValues, inputsFor, isDatabase, linkOf, listOf, SECRET, showTest } from './parts.js';
+import { addressField, filledValues, inputsFor, listOf, SECRET, showTest, typeOf } from './parts.js';
+
+export const SOURCE_TYPES = [
+  { link: 'http', example: 'https://shop.example/products/{gtin13}', schemes: [{ name: 'https' }, { name: 'http' }] },
+  { link: 'postgres', sql: true, example: 'postgres://user:pass@host/db', schemes: [{ name: 'postgres' }, { name: 'postgresql' }] },
+  { link: 'mysql', sql: true, example: 'mysql://user:pass@host/db', schemes: [{ name: 'mysql' }, { name: 'mariadb' }] },
+];
 
 /** With nothing saved, it adds a source. */
 export function editSource(saved, onchange) {
@@ -17,7 +23,8 @@ export function editSource(saved, onchange) {
   const answer = h('fieldset.stack', input('token_header', { placeholder: 'X-Api-Key' }, t('setting.token_header.hint')),
     code('fields', Object.entries(settings.fields ?? {}).map((pair) => pair.join(' = ')).join('\n'), 'name = hits.0.label\nprice = hits.0.offer.amount'));
   const test = sourceTest();
-  const isWeb = (address) => linkOf(address) === 'http';
+  const isWeb = (address) => typeOf(SOURCE_TYPES, address)?.link === 'http';
+  const isDatabase = (address) => typeOf(SOURCE_TYPES, address)?.sql;
 
   function read(form) {
     const values = filledValues(form);
@@ -31,7 +38,7 @@ export function editSource(saved, onchange) {
 
   dialog({ title: saved ? t('entry.edit', saved) : t('sources.add'), onsubmit, actions: button(t('test'), { onclick }) },
     nameField(saved?.name, 'erp'),
-    addressField(settings, ['http', 'postgres', 'mysql'], [[isDatabase, database], [isWeb, web], [isWeb, answer]], { http: 'https://shop.example/products/{gtin13}' }),
+    addressField(settings, SOURCE_TYPES, [[isDatabase, database], [isWeb, web], [isWeb, answer]]),
     database, web,
     h('details', h('summary', t('more_settings')), h('.stack',
       input('lookup_timeout', { placeholder: '150ms' }, t('setting.lookup_timeout.hint')), input('cache_for', { placeholder: '15m' }), answer)),
