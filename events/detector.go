@@ -34,6 +34,7 @@ type Detector struct {
 	timers wheel
 
 	restockAllUntil time.Duration
+	guests          guests
 
 	out            Changes
 	unsavedItems   []*item
@@ -49,6 +50,7 @@ func NewDetector(now Moment, s Settings, saved State) *Detector {
 		shelves: map[string]*shelf{},
 		items:   map[string]*item{},
 		away:    map[ProductKey]map[*item]struct{}{},
+		guests:  guests{at: map[string]*antenna{}},
 	}
 	d.timers.start(now.Elapsed)
 	d.restockAllUntil = never
@@ -106,6 +108,9 @@ func (d *Detector) observeShelf(ant *antenna, r *Read) {
 	if ant.unplugged && r.Kind != ReadAbsent {
 		d.setCable(ant.device, ant.number, true)
 	}
+	if d.setAside(ant, r) {
+		return
+	}
 	switch r.Kind {
 	case ReadSeen:
 		d.see(ant, r)
@@ -160,7 +165,11 @@ func (d *Detector) Advance(now Moment) {
 	for it := d.timers.pop(d.now); it != nil; it = d.timers.pop(d.now) {
 		d.review(it)
 	}
+	d.dismissGuests()
 	for _, sh := range d.shelfList {
+		if sh.trial != nil {
+			d.advanceTrial(sh)
+		}
 		d.advanceScale(sh)
 		d.advanceVisit(sh)
 		d.advanceStock(sh)

@@ -20,6 +20,8 @@ const (
 const (
 	// minDownSilence is the shortest silence that means a reader is down.
 	minDownSilence = 5 * time.Second
+	// minStreamSilence is the same for a scale with no other sign of life, which may be restarting.
+	minStreamSilence = 10 * time.Second
 	// missedBeats is how many signs of life may fail to come.
 	missedBeats = 3
 	// onceOnlyTags is how many tags are read once, and none again, before the reader is suspected of never repeating.
@@ -56,6 +58,13 @@ type device struct {
 	channels channelTable
 	// lastPhase is when a read last had a phase and a channel.
 	lastPhase time.Duration
+	// streamGap is the time between the weights of a scale that is known to send them unasked, or zero.
+	streamGap time.Duration
+
+	// known is the model that its items were taken in under, and remodelledAt when that last changed.
+	known        model
+	remodelledAt time.Duration
+	waveUntil    time.Duration
 }
 
 // antenna is one place that a reader listens to, or a scale's platform.
@@ -70,12 +79,16 @@ type antenna struct {
 
 	lastTap   string
 	lastTapAt time.Duration
+	wave      Wave
 }
 
 func (a *antenna) works() bool { return a.device.state == StateUp && !a.unplugged }
 
 func (d *Detector) addDevice(r Reader) *device {
-	dev := &device{Reader: r, state: StateWaiting, since: d.now, lastSign: never, lastRepeat: never, lastPhase: never}
+	dev := &device{
+		Reader: r, state: StateWaiting, since: d.now,
+		lastSign: never, lastRepeat: never, lastPhase: never, remodelledAt: never, waveUntil: never,
+	}
 	d.devices[r.Name] = dev
 	d.deviceList = append(d.deviceList, dev)
 	return dev
@@ -104,6 +117,7 @@ func (d *Detector) hear(dev *device) {
 	dev.lastSign = d.now
 	if dev.state != StateUp {
 		dev.resume(d.now)
+		d.saveModel(dev)
 		d.setState(dev, StateUp, "")
 	}
 }
@@ -183,6 +197,9 @@ func (d *Detector) setCable(dev *device, number int, plugged bool) {
 // beats reports whether the reader can be relied on to speak while it sees no tag.
 func (dev *device) beats() bool { return dev.Life == LifeBeat && dev.proven }
 
+// hasWill reports whether the reader can be relied on to say when it is lost.
+func (dev *device) hasWill() bool { return dev.Life == LifeWill && dev.proven }
+
 // downAfter is how long the reader may say nothing at all.
 func (dev *device) downAfter() time.Duration {
 	if dev.beats() {
@@ -192,10 +209,19 @@ func (dev *device) downAfter() time.Duration {
 }
 
 func (d *Detector) checkBeat(dev *device) {
-	if dev.state == StateUp && dev.beats() && d.now-dev.lastSign > dev.downAfter() {
+	silence := d.now - dev.lastSign
+	switch {
+	case dev.state != StateUp || silence <= dev.downAfter():
+	case dev.beats():
 		d.fallSilent(dev, "it has stopped sending signs of life")
+	case dev.streams() && !dev.hasWill() && silence > max(minStreamSilence, missedBeats*dev.streamGap):
+		dev.streamGap = 0
+		d.fallSilent(dev, "it has stopped sending weights")
 	}
 }
+
+// streams reports whether the reader is a scale that sends its load whether or not that changes.
+func (dev *device) streams() bool { return dev.streamGap > 0 }
 
 // fallSilent is lose for a verdict of our own. The length of the silence is
 // still learned when it ends, so a reader that always rests this long stops flapping.

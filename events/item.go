@@ -87,12 +87,17 @@ type shelf struct {
 	visit        visit
 	scale        *scale
 	unsaved      bool
+
+	// trial is set while the shelf is set aside, and test is what its latest test saw.
+	trial     *trial
+	test      ShelfTest
+	testUntil time.Duration
 }
 
 func (d *Detector) shelf(id string) *shelf {
 	sh := d.shelves[id]
 	if sh == nil {
-		sh = &shelf{Shelf: Shelf{ID: id}, restockUntil: never}
+		sh = &shelf{Shelf: Shelf{ID: id}, restockUntil: never, testUntil: never}
 		sh.view = view{lastRead: never, hiddenFrom: never, hiddenUntil: never}
 		sh.stock = stock{counts: map[ProductKey]int{}, sentAt: never}
 		d.shelves[id] = sh

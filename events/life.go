@@ -86,7 +86,7 @@ func (d *Detector) reviewInHand(it *item) {
 		return
 	}
 	// A shelf that has only just begun to read again may be about to find the item.
-	blind := !it.home.works() || d.now-it.home.resumed < minUnseenWait
+	blind := !it.home.works() || it.shelf.trial != nil || d.now-it.home.resumed < minUnseenWait
 	if !it.onChange && (blind && d.now < due+blindMissingWait || d.now-it.last < recheck) {
 		d.timers.set(it, d.now+recheck)
 		return

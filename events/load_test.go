@@ -27,7 +27,10 @@ func newStockroom(tags int) *stockroom {
 	for _, order := range [][]int{rand.New(rand.NewPCG(1, 1)).Perm(tags), rand.New(rand.NewPCG(2, 2)).Perm(tags)} {
 		s.reads = nil
 		for _, n := range order {
-			s.reads = append(s.reads, Read{Kind: ReadSeen, Tag: fmt.Sprintf("3034257BF7194E40%08X", n), Antenna: 1 + n%4, RSSI: -55, HasRSSI: true})
+			s.reads = append(s.reads, Read{
+				Kind: ReadSeen, Tag: fmt.Sprintf("3034257BF7194E40%08X", n), Antenna: 1 + n%4,
+				RSSI: -55, HasRSSI: true, Phase: 1, HasPhase: true, FreqMHz: 865.7,
+			})
 		}
 		for range 10 * tags / batch {
 			s.read()

@@ -33,8 +33,11 @@ const (
 	liftTurn  = 4.0
 	// maxTurnStep is the largest step whose direction is certain.
 	maxTurnStep = 1.3
-	// hopMargin is how much more movement it takes on a reader that hops.
-	hopMargin = 1.4
+	// hopMargin is how much more movement it takes on a reader that hops. A read put down to the wrong channel
+	// turns the phase alone, so an even signal asks for evenHopMargin, and each dB of change for marginPerDB less.
+	hopMargin     = 1.4
+	evenHopMargin = 2.2
+	marginPerDB   = 0.25
 	// travelMemory and turnMemory are the time constants, in seconds, with which each is forgotten.
 	travelMemory = 3
 	turnMemory   = 4
@@ -43,6 +46,12 @@ const (
 	stillBand = 0.2
 	// swayBand is the same for a tag with a poor signal, or with people about.
 	swayBand = 0.6
+	// dwellGap is the usual gap, in seconds, under which a tag is read several times between two hops.
+	dwellGap = 0.1
+	// dwellNoiseFactor is how many usual steps a resting tag turns between two hops.
+	dwellNoiseFactor = 5
+	// centreTime is how long a band is centred on the phase, which may have stopped at its edge.
+	centreTime = 400 * time.Millisecond
 )
 
 // angle is a phase modulo pi, because readers flip it by half a turn at random. Its arithmetic wraps by itself.
@@ -87,6 +96,8 @@ type motion struct {
 	still, swaying   stay
 	// restingAt is where the tag last lay still on its shelf.
 	restingAt angle
+	// dwellTurn is the sum of the steps since the last hop, while the tag is in hand.
+	dwellTurn angle
 }
 
 // noise is the usual step of a resting tag.
@@ -119,6 +130,8 @@ type stay struct {
 func (s *stay) follow(now time.Duration, phase angle, band float32) {
 	if abs((phase - s.place).radians()) > band {
 		*s = stay{place: phase, since: now}
+	} else if now-s.since < centreTime {
+		s.place += (phase - s.place) / 4
 	}
 }
 
@@ -137,7 +150,8 @@ func (m *motion) note(now time.Duration, r *Read, channel uint8, inHand bool) bo
 		return false
 	}
 	stepNoise := &m.noise
-	if channel != m.channel {
+	hopped := channel != m.channel
+	if hopped {
 		stepNoise = &m.hopNoise
 	}
 	step, known := m.stepTo(toAngle(r.Phase), channel, inHand)
@@ -151,10 +165,14 @@ func (m *motion) note(now time.Duration, r *Read, channel uint8, inHand bool) bo
 	if !inHand {
 		m.learnGap(gap)
 	}
+	if inHand && m.hops() && m.noise.low() && m.gap < dwellGap {
+		m.followDwell(now, step, hopped)
+	} else if known {
+		m.followPosition(now, step, inHand)
+	}
 	if !known {
 		return false
 	}
-	m.followPosition(now, step, inHand)
 	if gap > maxStepGap {
 		return false
 	}
@@ -220,6 +238,21 @@ func (m *motion) followPosition(now time.Duration, step angle, inHand bool) {
 	}
 }
 
+// followDwell judges a tag in hand by how far it turns between two hops, since its offsets no longer hold.
+func (m *motion) followDwell(now time.Duration, step angle, hopped bool) {
+	m.dwellTurn += step
+	if hopped {
+		m.dwellTurn = 0
+	}
+	turn := abs(m.dwellTurn.radians())
+	if turn > max(stillBand, dwellNoiseFactor*m.noise.usual) {
+		m.still.since = now
+	}
+	if turn > max(swayBand, 2*dwellNoiseFactor*m.noise.usual) {
+		m.swaying.since = now
+	}
+}
+
 func (m *motion) fade(seconds float32) {
 	m.travel *= max(0, 1-seconds/travelMemory)
 	m.turn *= max(0, 1-seconds/turnMemory)
@@ -259,7 +292,8 @@ func (m *motion) usable() bool {
 // progress is how much of a lift the recent steps amount to. One is a lift.
 func (m *motion) progress() float32 {
 	if m.hops() {
-		return max(m.travel/liftTravel/hopMargin, abs(m.turn)/liftTurn)
+		margin := max(hopMargin, evenHopMargin-marginPerDB*m.swing)
+		return max(m.travel/liftTravel/margin, abs(m.turn)/liftTurn)
 	}
 	return max(m.travel/liftTravel, abs(m.turn)/min(liftTurn, cleanTurn+turnPerDB*m.swing))
 }

@@ -17,7 +17,9 @@ const (
 	restNearby    = 3 * time.Second
 	restElsewhere = 8 * time.Second
 	// restSwaying is the same for an item whose phase never gets quite still.
-	restSwaying = 30 * time.Second
+	restSwaying = 2 * time.Minute
+	// maxCarry is how long another shelf reads an item that never lies still before it has it.
+	maxCarry = 30 * time.Second
 	// maxHold ends the hold of an item that its shelf has read all along. By then it lies on something that shakes.
 	maxHold = 15 * time.Minute
 
@@ -144,6 +146,10 @@ func (d *Detector) awaitRest(it *item, sig *signal) {
 	case shift <= homeShift || !t.moved:
 		need = restNearby
 	}
+	if sig.motion.hops() {
+		// Each hop hides a part of what a hand does.
+		need *= 2
+	}
 	switch {
 	case d.now-still >= need:
 		nudged := asBefore || shift <= sameLevel && d.held(it)-(d.now-still) < shortNudge
@@ -175,7 +181,7 @@ func (it *item) stillness(now time.Duration) (still, swaying time.Duration, same
 		}
 		still = max(still, m.still.since)
 		swaying = max(swaying, m.swaying.since)
-		samePlace = samePlace && m.usable() && abs((m.smooth-m.restingAt).radians()) <= samePhase
+		samePlace = samePlace && m.usable() && !m.hops() && abs((m.smooth-m.restingAt).radians()) <= samePhase
 	}
 	return still, swaying, samePlace
 }
@@ -193,5 +199,5 @@ func (d *Detector) carried(it *item, sig *signal) bool {
 	if m == nil || it.stage != inHand || sig.antenna.shelf.IgnoreMovement || m.noisy() {
 		return false
 	}
-	return d.now-m.still.since < restAsBefore && d.now-sig.first < restSwaying
+	return d.now-m.still.since < restAsBefore && d.now-sig.first < maxCarry
 }

@@ -37,7 +37,7 @@ func (d *Detector) arrive(ant *antenna, r *Read) {
 		d.comeBack(it, ant, d.now, false)
 	case ant.shelf == it.shelf:
 		it.last = d.now
-	case echo || d.heardBetterAtHome(it, sig):
+	case echo || it.shelf.trial != nil || d.heardBetterAtHome(it, sig):
 		return
 	default:
 		d.handOver(it, ant, d.now, false)

@@ -103,4 +103,8 @@ type Reader struct {
 	Life LifeSign
 	// BeatEvery is the longest usual time between two signs of life under LifeBeat.
 	BeatEvery time.Duration
+	// Profile names its model, and Reports is what it sends of a shelf: ReadSeen, ReadPresent, ReadTap or
+	// ReadWeight. They may be left out. When they change, what it said before is not judged by the new rules.
+	Profile string
+	Reports ReadKind
 }

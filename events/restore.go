@@ -21,6 +21,7 @@ func (d *Detector) restore(saved State) {
 	for _, s := range saved.Scales {
 		d.restoreScale(s)
 	}
+	d.followModels()
 	for _, sh := range d.shelfList {
 		d.configureScale(sh)
 		sh.stock.changedAt = d.now
@@ -37,6 +38,8 @@ func (d *Detector) restoreMemo(m Memo) {
 		if dev := d.savedDevice(name); dev == nil || json.Unmarshal(m.Value, &dev.announced) != nil {
 			d.dropMemo(m.Key)
 		}
+	} else if name, ok := strings.CutPrefix(m.Key, modelMemo); ok {
+		d.restoreModel(name, m)
 	} else if id, ok := strings.CutPrefix(m.Key, stockMemo); ok {
 		_ = json.Unmarshal(m.Value, &d.shelf(id).stock.sent)
 	} else if id, ok := strings.CutPrefix(m.Key, visitMemo); ok {

@@ -14,15 +14,17 @@ const (
 	// longestMemory is the time constant with which the longest gap is forgotten.
 	longestMemory = 1800
 
-	minPatience = 0.88
+	minPatience = 0.93
 	// unlearnedPatience is the wait for a tag with hardly any gaps to learn from.
 	unlearnedPatience = 6 * time.Second
-	// A gap may reach so many means plus so many deviations, and at least minMargin times the longest.
-	reachMeans, reachDeviations = 4, 7.2
-	minMargin                   = 1.3
-	// A tag whose reach passes fringeReach is at the edge of the field, and fades for seconds at a time.
-	// Its wait climbs steeply to fringePatience, and slowly from there.
-	fringeReach, fringePatience = 3.2, 5.8
+	// A gap may reach so many means plus so many deviations.
+	reachMeans      = 4.3
+	reachDeviations = 6.6
+	// It may also pass the longest by a factor that falls from youngMargin, with experience, to minMargin.
+	youngMargin = 9.4
+	minMargin   = 1.3
+	// A tag whose reach passes fringeReach is at the edge of the field. Its wait grows half as fast from there.
+	fringeReach = 6
 	// poorReach is the reach beyond which a tag is too weak to judge.
 	poorReach = 10
 	// missedPeriods is the wait for a slow, regular tag.
@@ -82,7 +84,7 @@ func (r *rhythm) weak() bool { return r.mean > 0.6 && !r.periodic() }
 func (r *rhythm) reach() float64 {
 	// The longest of n gaps grows with log n, so the margin over it shrinks as more are seen.
 	experience := math.Log(min(float64(r.gaps), longestMemory/float64(r.mean)) + 4)
-	margin := max(minMargin, 7/experience)
+	margin := max(minMargin, youngMargin/experience)
 	// Minutes show the rare long gaps that seconds do not, and a shelf runs for months.
 	deviations := reachDeviations + 0.4*max(0, experience-math.Log(meanMemory))
 	return max(margin*float64(r.longest), reachMeans*float64(r.mean)+deviations*r.deviation())
@@ -98,7 +100,7 @@ func (r *rhythm) patience() time.Duration {
 	}
 	wait := max(minPatience, r.reach())
 	if over := wait - fringeReach; over > 0 && !r.poor() {
-		wait = max(min(fringeReach+6*over, fringePatience+over/3), minMargin*float64(r.longest))
+		wait = max(fringeReach+over/2, minMargin*float64(r.longest))
 	}
 	return duration(float32(wait))
 }

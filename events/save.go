@@ -9,6 +9,7 @@ import (
 // The prefixes of the detector's memos. A reader's name or a shelf's id follows.
 const (
 	readerMemo  = "reader:"
+	modelMemo   = "model:"
 	stockMemo   = "stock:"
 	visitMemo   = "visit:"
 	restockMemo = "restocking:"

@@ -48,6 +48,8 @@ type scaleDetail struct {
 	// Tare is what the scale would show with no items on it.
 	Tare    float64 `json:"tare,omitempty"`
 	Learned bool    `json:"learned,omitempty"`
+	// OtherGrams are the weights of further kinds of item, on a shelf that learns.
+	OtherGrams []float64 `json:"other_grams,omitempty"`
 	// Missing is how many units went missing and are neither sold nor back.
 	Missing int `json:"missing,omitempty"`
 }
@@ -79,8 +81,11 @@ func (d *Detector) weigh(ant *antenna, r *Read) {
 		return
 	}
 	s, p := d.platform(ant)
-	if p.add(d.now, r, s.itemGrams) {
+	if p.add(d.now, r, s.lightest()) {
 		s.unseen = true
+	}
+	if p.streams() {
+		ant.device.streamGap = duration(float32(p.pace))
 	}
 }
 
@@ -105,18 +110,36 @@ func (s *scale) retare(ant *antenna) {
 
 // load is the shelf's steady load, if it has one.
 func (s *scale) load(now time.Duration) (grams float64, steady bool) {
+	steady = len(s.platforms) > 0
 	for _, p := range s.platforms {
-		if !p.steady(now) {
+		p.takeLastWord(now, s.lightest())
+		if !p.steady(now) && !p.settling() {
 			return 0, false
 		}
+		steady = steady && p.steady(now)
 		grams += p.level
 	}
-	return grams, len(s.platforms) > 0
+	return grams, steady || len(s.platforms) > 0 && s.plain(grams)
+}
+
+// plain reports whether a load is no leaning hand's: that can only add, and hardly just what was taken.
+func (s *scale) plain(grams float64) bool {
+	step := grams - s.Base
+	return s.HasBase && !s.unseen && (step < -s.slack() || s.liftOf(step) >= 0)
+}
+
+// levelSince is when the load last changed.
+func (s *scale) levelSince() time.Duration {
+	since := never
+	for _, p := range s.platforms {
+		since = max(since, p.began)
+	}
+	return since
 }
 
 func (d *Detector) advanceScale(sh *shelf) {
 	s := sh.scale
-	if s == nil {
+	if s == nil || sh.trial != nil {
 		return
 	}
 	if grams, steady := s.load(d.now); steady {
@@ -145,6 +168,21 @@ func (d *Detector) setQuantity(sh *shelf, quantity int) {
 	d.touchShelf(sh)
 }
 
+// resetScale forgets a scale's load, once it is no longer the sum of the same platforms.
+func (d *Detector) resetScale(sh *shelf) {
+	s := sh.scale
+	d.endHandlings(sh, "", "", 0, maxUnits)
+	s.scaleDetail = scaleDetail{Learned: s.Learned, OtherGrams: s.OtherGrams}
+	s.lifts = nil
+	d.recount(sh)
+}
+
+func (d *Detector) dropPlatform(ant *antenna) {
+	s := ant.shelf.scale
+	s.platforms = slices.DeleteFunc(s.platforms, func(p *platform) bool { return p.antenna == ant })
+	d.resetScale(ant.shelf)
+}
+
 // configureScale follows a change of the shelf's antennas, product or item weight.
 func (d *Detector) configureScale(sh *shelf) {
 	s := sh.scale
@@ -164,9 +202,7 @@ func (d *Detector) configureScale(sh *shelf) {
 		return moved || p.antenna.device.removed
 	})
 	if len(s.platforms) < before || len(sh.antennas) == 0 {
-		d.endHandlings(sh, "", "", 0, maxUnits)
-		s.scaleDetail, s.lifts = scaleDetail{Learned: s.Learned}, nil
-		d.recount(sh)
+		d.resetScale(sh)
 	}
 	if s.product != sh.Product {
 		quantity := s.quantity
@@ -175,7 +211,9 @@ func (d *Detector) configureScale(sh *shelf) {
 		d.setQuantity(sh, quantity)
 	}
 	if s.itemGrams != sh.ItemGrams && (sh.ItemGrams > 0 || !s.Learned) {
-		s.itemGrams, s.Learned = sh.ItemGrams, false
+		s.itemGrams = sh.ItemGrams
+		s.Learned = false
+		s.OtherGrams = nil
 		d.recount(sh)
 	}
 }

@@ -166,3 +166,62 @@ func TestALiftUnderABagStillCounts(t *testing.T) {
 	s.loads(1120, 750)
 	s.expect("picked_up 1")
 }
+
+// shake sends a load sixty times a second from a shelf that rings by 150 g.
+func (s *store) shake(length time.Duration, grams float64) {
+	for i := range int(length / (50 * milli)) {
+		for j, gap := range []time.Duration{20 * milli, 10 * milli, 20 * milli} {
+			ring := 150 * math.Sin(2*math.Pi*13*float64(3*i+j)/60)
+			s.say(Read{Kind: ReadWeight, Sparse: true, Grams: grams + ring + 20*s.dice.NormFloat64()})
+			s.wait(gap)
+		}
+	}
+}
+
+func TestAFastScaleOnAShakingShelfReportsQuickly(t *testing.T) {
+	s := weighed(t, 250)
+	s.shake(20*second, 1000)
+	s.expect()
+	s.shake(1500*milli, 750)
+	s.expect("picked_up 1")
+	s.shake(1500*milli, 1000)
+	s.expect("put_back 1")
+	s.wait(5 * second)
+	s.expect()
+}
+
+func TestTheLastWeightOfABurstCounts(t *testing.T) {
+	s := newStore(t, Settings{Shelves: []Shelf{{ID: "jam", Antennas: []string{"r/1"}, ItemGrams: 250}}})
+	s.say(Read{Kind: ReadWeight, Grams: 1000, Sparse: true, Retained: true})
+	s.wait(time.Minute)
+	for _, grams := range []float64{1400, 1600, 1100, 750} {
+		s.say(Read{Kind: ReadWeight, Grams: grams, Sparse: true})
+		s.wait(20 * milli)
+	}
+	s.wait(time.Minute)
+	s.expect("reader_up r", "picked_up 1")
+}
+
+func TestAShelfLearnsTwoKindsOfItem(t *testing.T) {
+	for _, kinds := range [][2]float64{{325, 412}, {530, 200}, {120, 400}, {600, 400}} {
+		a, b := kinds[0], kinds[1]
+		s := withReader(t, LifeNone)
+		full := 3*a + 3*b
+		s.loads(full, full-a, full-a-b, full-b, full)
+		s.expect("reader_up r", "picked_up 1", "picked_up 1", "put_back 1", "put_back 1")
+		s.restart(0)
+		s.loads(full, full-b, full-2*b-a, 0)
+		require.Equal(t, []int{1, 2}, []int{s.take(PickedUp)[0].Quantity, s.take(PickedUp)[1].Quantity}, kinds)
+		require.Zero(t, s.Shelves()[0].Items, kinds)
+	}
+}
+
+func TestASteadyScaleThatStopsIsDown(t *testing.T) {
+	s := weighed(t, 250)
+	s.hold(5*second, 1000)
+	s.wait(15 * second)
+	s.expect("reader_down r")
+	require.False(t, s.Shelves()[0].Known)
+	s.loads(750)
+	s.expect("reader_up r", "picked_up 1?")
+}

@@ -35,7 +35,7 @@ func (d *Detector) see(ant *antenna, r *Read) {
 		d.seeAway(it, sig)
 	case ant.shelf == it.shelf:
 		d.seeAtHome(it, sig, stepped)
-	default:
+	case it.shelf.trial == nil:
 		d.seeElsewhere(it, sig)
 	}
 }

@@ -71,6 +71,8 @@ func (d *Detector) Configure(now Moment, s Settings) {
 	for _, sh := range d.shelfList {
 		d.configureScale(sh)
 	}
+	d.followModels()
+	d.restartTrials()
 }
 
 func (d *Detector) configureDevices() {
@@ -89,6 +91,7 @@ func (d *Detector) configureDevices() {
 			delete(d.devices, dev.Name)
 			d.retired[dev.Name] = true
 			d.dropMemo(readerMemo + dev.Name)
+			d.dropMemo(modelMemo + dev.Name)
 		}
 		return dev.removed
 	})
@@ -126,6 +129,10 @@ func (d *Detector) mount(ant *antenna) {
 			id = s.ID
 			break
 		}
+	}
+	if was := ant.shelf; was != nil && was.trial != nil && was.ID != id {
+		// Its reads went to the trial, so its items only seem silent.
+		ant.resumed = d.now
 	}
 	ant.shelf = d.shelf(id)
 	ant.shelf.antennas = append(ant.shelf.antennas, ant)

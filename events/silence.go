@@ -74,9 +74,15 @@ func (d *Detector) reviewSilence(it *item) {
 
 // judge picks up an overdue item, or says how long to wait before asking again.
 func (d *Detector) judge(it *item, patience time.Duration) (wait time.Duration) {
+	if it.shelf.trial != nil {
+		return recheck
+	}
 	e := it.evidence()
 	if e.broken != nil {
 		return d.waitForAntenna(it, e.broken)
+	}
+	if it.unconfirmed() {
+		return d.awaitConfirmation(it)
 	}
 	if dev := e.quietest; it.last >= e.resumed && dev.lastRepeat < e.resumed {
 		// Since its return the reader has named no tag twice, so silence is all that it may ever send.
@@ -190,7 +196,7 @@ func (d *Detector) proveLife(dev *device, since time.Duration) (proven, alone bo
 		return false, false
 	}
 	many := 2
-	if dev.Life == LifeWill && dev.proven {
+	if dev.hasWill() {
 		many = 3
 	}
 	if !dev.watches(many) {

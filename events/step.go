@@ -48,7 +48,7 @@ func (s *scale) slack() float64 {
 	for _, p := range s.platforms {
 		slack = max(slack, 3*p.noise)
 	}
-	return max(slack, 0.05*s.itemGrams)
+	return max(slack, 0.05*s.lightest())
 }
 
 // rebase takes a new load to stand for the same items.
@@ -61,7 +61,7 @@ func (d *Detector) takeStep(sh *shelf, step float64) {
 	s := sh.scale
 	s.lastStep = step - s.odd
 	if sh.ItemGrams == 0 && s.odd == 0 && !s.unseen {
-		d.learnItem(sh, step)
+		d.learnItem(sh, -step)
 	}
 	units, whole := s.units(step)
 	if more, ok := s.units(step - s.odd); !whole && ok && d.now-s.oddAt >= leanTime {
@@ -78,49 +78,8 @@ func (d *Detector) takeStep(sh *shelf, step float64) {
 	if units < 0 {
 		d.takeUnits(sh, -units, -step)
 	} else {
+		s.raiseLift(step)
 		d.returnUnits(sh, units)
 	}
-}
-
-// units is the number of items nearest to a step, and whether it explains the step.
-func (s *scale) units(step float64) (n int, whole bool) {
-	if last := len(s.lifts) - 1; last >= 0 && math.Abs(step-s.lifts[last].Grams) <= s.slack() {
-		return s.lifts[last].Quantity, true
-	}
-	if s.itemGrams == 0 || math.Abs(step/s.itemGrams) > maxUnits {
-		return 0, false
-	}
-	exact := step / s.itemGrams
-	near := math.Round(exact)
-	// Items differ a little, so a handful may be further off than one.
-	return int(near), near != 0 && math.Abs(exact-near) <= min(0.3, wholeSlack/2+0.03*math.Abs(near))
-}
-
-// learnItem takes the first loss for one item, and a later one that divides it for a better guess.
-func (d *Detector) learnItem(sh *shelf, step float64) {
-	s, loss := sh.scale, -step
-	if loss <= 0 {
-		return
-	}
-	if s.itemGrams == 0 {
-		s.itemGrams, s.Learned = loss, true
-		d.recount(sh)
-		return
-	}
-	// The earlier guess may have been a handful of up to five.
-	for parts := 1.0; parts <= 5; parts++ {
-		guess := s.itemGrams / parts
-		n := math.Round(loss / guess)
-		if guess < minLearnedGrams || n == 0 || math.Abs(loss/guess-n) > 0.12 || parts > 1 && n > 3 {
-			continue
-		}
-		s.itemGrams = guess + (loss/n-guess)/4
-		if parts > 1 {
-			for i := range s.lifts {
-				s.lifts[i].Quantity *= int(parts)
-			}
-			d.recount(sh)
-		}
-		return
-	}
+	d.boundCount(sh)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -49,6 +50,10 @@ type radio struct {
 	// random makes the gaps exponential rather than even.
 	random, off bool
 	next        time.Duration
+	// channels is how many the reader hops among. With none, reads have no phase.
+	channels int
+	// metres is how far away the tag is, and bend what a reflection adds to its phase.
+	metres, bend float64
 }
 
 // productOf gives the tags "A1" and "A2" the SKU "A".
@@ -138,8 +143,22 @@ func (s *store) transmit(r *radio) {
 		gap = time.Duration(float64(gap) * s.dice.ExpFloat64())
 	}
 	if r.next = s.clock.Elapsed + gap; !r.off {
-		s.Observe(s.clock, r.reader, []Read{{Kind: ReadSeen, Tag: r.tag, Antenna: r.antenna, RSSI: r.dBm + 1.5*s.dice.NormFloat64(), HasRSSI: r.dBm != 0}})
+		s.Observe(s.clock, r.reader, []Read{s.readOf(r)})
 	}
+}
+
+func (s *store) readOf(r *radio) Read {
+	read := Read{Kind: ReadSeen, Tag: r.tag, Antenna: r.antenna, RSSI: r.dBm + 1.5*s.dice.NormFloat64(), HasRSSI: r.dBm != 0}
+	if r.channels == 0 {
+		return read
+	}
+	channel := float64(7 * int(s.clock.Elapsed/(200*milli)) % r.channels)
+	read.FreqMHz = 902.75 + channel/2
+	roundTrip := 4 * math.Pi * r.metres * read.FreqMHz / 299.79
+	flip := math.Pi * float64(s.dice.IntN(2))
+	read.Phase = math.Mod(roundTrip+channel*channel+r.bend+flip+0.05*s.dice.NormFloat64(), 2*math.Pi)
+	read.HasPhase = true
+	return read
 }
 
 func (s *store) say(reads ...Read) {

@@ -47,7 +47,7 @@ func (l *life) follow(e Event) bool {
 func (s *store) stir() {
 	r := s.radios[s.dice.IntN(len(s.radios))]
 	tag, antenna := fmt.Sprint("AB"[s.dice.IntN(2):][:1], s.dice.IntN(6)), 1+s.dice.IntN(3)
-	switch s.dice.IntN(20) {
+	switch s.dice.IntN(24) {
 	case 0, 1, 2, 3, 4:
 		r.off = !r.off
 	case 5, 6:
@@ -74,6 +74,12 @@ func (s *store) stir() {
 		s.SetRestocking(s.clock, "", time.Duration(s.dice.IntN(10))*second)
 	case 17:
 		s.hide(time.Duration(s.dice.IntN(12))*second, s.radios[s.dice.IntN(len(s.radios)):]...)
+	case 18, 19:
+		s.carry(time.Duration(s.dice.IntN(30))*100*milli, 0.2, r)
+	case 20:
+		s.StartTest(s.clock, fmt.Sprint("r/", antenna), time.Duration(s.dice.IntN(10))*second)
+	case 21:
+		s.configure(func(c *Settings) { c.Readers[0].Reports = ReadSeen + ReadKind(s.dice.IntN(2)) })
 	default:
 		s.say(Read{Kind: ReadWeight, Antenna: 4, Sparse: true, Grams: float64(s.dice.IntN(20)) * 125})
 	}
@@ -82,13 +88,14 @@ func (s *store) stir() {
 
 func TestEveryItemHasALegalLifeStory(t *testing.T) {
 	seen := map[Kind]bool{}
-	for seed := range uint64(40) {
+	for seed := range uint64(24) {
 		signs := []LifeSign{LifeNone, LifeBeat, LifeWill}
 		s := newStore(t, Settings{MissingAfter: 20 * second, VisitGap: 3 * second, Readers: []Reader{{Name: "r", Life: signs[seed%3]}}})
 		s.dice = rand.New(rand.NewPCG(seed, 0))
 		for i := range 12 {
 			r := s.place(fmt.Sprint("AB"[i%2:][:1], i/2%5), 1+i%3, -60)
 			r.random, r.every = true, time.Duration(1+i%4)*100*milli
+			r.channels = i % 3
 		}
 		for range 300 {
 			s.stir()

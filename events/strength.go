@@ -7,9 +7,12 @@ const (
 	// liftShift is the change of signal that is a lift once it has lasted for liftTime.
 	liftShift = 10
 	liftTime  = 1750 * time.Millisecond
-	// With manyAntennas, a mean change of manyShift is enough, provided that each sees one of dimShift.
+	// A change of manyShift at one antenna and secondShift at another is enough, once it has lasted for manyTime.
+	manyShift   = 6
+	secondShift = 4
+	manyTime    = time.Second
+	// manyAntennas is how many a body can hardly stand in front of at once.
 	manyAntennas = 3
-	manyShift    = 5
 	// dimShift is the least change that is no noise.
 	dimShift = 2
 	// homeShift is how close a lifted item's signal must stay to its resting level, for homeTime, to be back.
@@ -23,8 +26,10 @@ const (
 
 // shifts sums up how far a tag's signal is from rest on the antennas of its shelf.
 type shifts struct {
-	least, most, mean float32
-	antennas          int
+	least, most, second float32
+	// rise is the most by which any antenna hears it better.
+	rise     float32
+	antennas int
 }
 
 func (it *item) shifts(now time.Duration) (s shifts) {
@@ -35,8 +40,9 @@ func (it *item) shifts(now time.Duration) (s shifts) {
 		}
 		shift := abs(sig.shift())
 		s.antennas++
+		s.second = max(s.second, min(s.most, shift))
 		s.most = max(s.most, shift)
-		s.mean += (shift - s.mean) / float32(s.antennas)
+		s.rise = max(s.rise, sig.shift())
 		if s.antennas == 1 || shift < s.least {
 			s.least = shift
 		}
@@ -50,8 +56,12 @@ func (s shifts) notable() bool { return s.most >= 0.8*liftShift || s.widespread(
 // strong and widespread are the two signs of a lift. A reflection changes one antenna's view; a lift changes all.
 func (s shifts) strong() bool { return s.least >= 0.8*liftShift && s.most >= liftShift }
 
+// A body in the way weakens some antennas' signals. A tag that moves nears one, or leaves them all.
 func (s shifts) widespread() bool {
-	return s.antennas >= manyAntennas && s.least >= dimShift && s.mean >= manyShift
+	if s.most < manyShift || s.second < secondShift {
+		return false
+	}
+	return s.rise >= dimShift || s.antennas >= manyAntennas && s.least >= dimShift
 }
 
 // checkStrength looks at a resting item whose signal has changed.
@@ -65,7 +75,7 @@ func (d *Detector) checkStrength(it *item, sig *signal) {
 	case d.now-it.shiftedAt >= newRestAfter:
 		it.shiftedAt = never
 		it.signals.restHere(d.now)
-	case d.now-it.shiftedAt < liftTime || !it.liftedBy(s, sig):
+	case !it.liftedBy(s, sig, d.now-it.shiftedAt):
 	case it.formerLevel != 0 && abs(sig.level-it.formerLevel) <= homeShift:
 		// It was in a hand all along, and only now is back in its place.
 		it.formerLevel = 0
@@ -80,14 +90,15 @@ func (d *Detector) checkStrength(it *item, sig *signal) {
 
 // liftedBy reports whether a change of strength is a lift. A hand nearby can change it
 // as much, so the phase decides where there is a good one.
-func (it *item) liftedBy(s shifts, sig *signal) bool {
+func (it *item) liftedBy(s shifts, sig *signal, lasted time.Duration) bool {
+	widespread := s.widespread() && lasted >= manyTime
 	switch {
 	case it.shelf.IgnoreMovement:
 		return false
 	case it.tracked():
-		return s.widespread() && sig.motion.hops()
+		return widespread && sig.motion.hops()
 	}
-	return s.strong() || s.widespread()
+	return widespread || s.strong() && lasted >= liftTime
 }
 
 // shiftedAlone tells a lift from a hand or a body nearby, which changes or hides the neighbours' signals too.

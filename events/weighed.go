@@ -56,6 +56,14 @@ func (d *Detector) endLift(sh *shelf, i, limit int, kind Kind) Event {
 	return e
 }
 
+// raiseLift makes the handful that weighs as much as a step the newest, so that it is the one to end.
+func (s *scale) raiseLift(step float64) {
+	if i := s.liftOf(step); i >= 0 {
+		l := s.lifts[i]
+		s.lifts = append(slices.Delete(s.lifts, i, i+1), l)
+	}
+}
+
 // returnUnits makes one event for the units that were away, newest first, and one for any that are new stock.
 func (d *Detector) returnUnits(sh *shelf, units int) {
 	s, back := sh.scale, sh.scaleEvent(PutBack, 0)

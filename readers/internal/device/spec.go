@@ -60,9 +60,19 @@ func (s Spec) Reporting() profiles.Reporting {
 	return s.Profile.Reports
 }
 
+// readKinds gives what each way of reporting tells of a shelf.
+var readKinds = map[profiles.Reporting]events.ReadKind{
+	profiles.Continuous: events.ReadSeen,
+	profiles.OnChange:   events.ReadPresent,
+	profiles.Once:       events.ReadTap,
+	profiles.ByWeight:   events.ReadWeight,
+}
+
 // Describe is what the detector needs to know of this reader.
 func (s Spec) Describe() events.Reader {
 	reader := events.Reader{Name: s.Name, Life: events.LifeSign(s.Profile.Life), BeatEvery: s.Profile.BeatEvery.Duration}
+	reader.Profile = s.Profile.Name
+	reader.Reports = readKinds[s.Reporting()]
 	beat := s.Profile.Message.WebhookBeatEvery.Duration
 	switch {
 	case strings.HasPrefix(s.Scheme(), "http"):
