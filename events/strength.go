@@ -10,7 +10,7 @@ const (
 	// A change of manyShift at one antenna and secondShift at another is enough, once it has lasted for manyTime.
 	manyShift   = 6
 	secondShift = 4
-	manyTime    = time.Second
+	manyTime    = 1500 * time.Millisecond
 	// manyAntennas is how many a body can hardly stand in front of at once.
 	manyAntennas = 3
 	// dimShift is the least change that is no noise.

@@ -37,6 +37,28 @@ func TestTracesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestPhaseAndWeightsReachTheDetector(t *testing.T) {
+	for text, want := range map[string]events.Read{
+		"t_ms,tag,antenna,rssi_dbm,phase_rad,freq_mhz\n0,AB01,2,,1.5,920.625\n": {
+			Kind: events.ReadSeen, Tag: "AB01", Antenna: 2, Phase: 1.5, HasPhase: true, FreqMHz: 920.625,
+		},
+		"t_ms,tag,phase_rad,channel\n0,AB01,0,7\n": {Kind: events.ReadSeen, Tag: "AB01", HasPhase: true, Channel: 7},
+		"t_ms;antenna;grams\n0;3;1250,5\n":         {Kind: events.ReadWeight, Antenna: 3, Grams: 1250.5, Sparse: true},
+	} {
+		trace, err := read(text)
+		require.NoError(t, err, text)
+		require.Equal(t, want, trace[0].read(), text)
+	}
+	for text, want := range map[string]string{
+		"t_ms,tag,phase_rad,freq_mhz\n0,AB01,270,865.7\n": `line 2: phase_rad "270" is not an angle in radians`,
+		"t_ms,tag,phase_rad,freq_mhz\n0,AB01,1,high\n":    `line 2: freq_mhz "high" is not a frequency`,
+		"t_ms,antenna,grams\n0,1,heavy\n":                 `line 2: grams "heavy" is not a weight`,
+	} {
+		_, err := read(text)
+		require.ErrorContains(t, err, want)
+	}
+}
+
 func TestFaultsNameTheLine(t *testing.T) {
 	for row, want := range map[string]string{
 		"soon,AB01,1,,":        `line 3: t_ms "soon" is not a time`,
