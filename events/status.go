@@ -78,7 +78,7 @@ func (d *Detector) Readers() []ReaderState {
 func (d *Detector) Shelves() []ShelfState {
 	states := make([]ShelfState, 0, len(d.shelfList))
 	for _, sh := range d.shelfList {
-		if sh.declared || len(sh.antennas) > 0 {
+		if sh.listed() {
 			states = append(states, d.shelfState(sh))
 		}
 	}
@@ -86,14 +86,38 @@ func (d *Detector) Shelves() []ShelfState {
 	return states
 }
 
+// ShelvesDiffer reports whether, since Shelves gave states, a shelf has come or gone, or its Known
+// or Restocking has changed. It looks at no item.
+func (d *Detector) ShelvesDiffer(states []ShelfState) bool {
+	listed := 0
+	for _, sh := range d.shelfList {
+		if sh.listed() {
+			listed++
+		}
+	}
+	for i := range states {
+		sh := d.shelves[states[i].ID]
+		if sh == nil || !sh.listed() || sh.known() != states[i].Known || d.restocking(sh) != states[i].Restocking {
+			return true
+		}
+	}
+	return listed != len(states)
+}
+
+func (sh *shelf) listed() bool { return sh.declared || len(sh.antennas) > 0 }
+
+func (sh *shelf) known() bool {
+	blind := func(ant *antenna) bool { return !ant.works() || ant.device.flapping() }
+	return len(sh.antennas) > 0 && !slices.ContainsFunc(sh.antennas, blind)
+}
+
 func (d *Detector) shelfState(sh *shelf) ShelfState {
-	state := ShelfState{ID: sh.ID, Known: len(sh.antennas) > 0, Restocking: d.restocking(sh), Items: len(sh.items)}
+	state := ShelfState{ID: sh.ID, Known: sh.known(), Restocking: d.restocking(sh), Items: len(sh.items)}
 	if state.Restocking {
 		state.RestockingUntil = d.wallAt(max(sh.restockUntil, d.restockAllUntil))
 	}
 	for _, ant := range sh.antennas {
 		state.Antennas = append(state.Antennas, ant.name)
-		state.Known = state.Known && ant.works() && !ant.device.flapping()
 	}
 	for _, it := range sh.items {
 		if !it.onChange && it.rhythm.poor() && len(state.PoorCoverage) < maxPoorListed {

@@ -21,6 +21,7 @@ var ErrNoProduct error = fault.New(fault.NotFound, "no_product", "the catalogue 
 // catalogState is what the catalogue keeps in memory.
 type catalogState struct {
 	changing sync.Mutex
+	version  atomic.Int64
 	currency atomic.Pointer[string]
 	ties     tieCache
 }
@@ -42,7 +43,13 @@ type Entry struct {
 }
 
 // SetCurrency names the currency of the prices that were imported without one.
-func (s *Store) SetCurrency(code string) { s.catalog.currency.Store(&code) }
+func (s *Store) SetCurrency(code string) {
+	s.catalog.currency.Store(&code)
+	s.catalog.version.Add(1)
+}
+
+// CatalogVersion grows whenever a product, its picture or the currency may have changed. It starts anew at Open.
+func (s *Store) CatalogVersion() int64 { return s.catalog.version.Load() }
 
 // Currency is what SetCurrency was last given.
 func (s *Store) Currency() string {

@@ -136,6 +136,7 @@ func (c *CatalogChange) writePending(tx *Tx) error {
 
 // Publish shows everything that was Put.
 func (c *CatalogChange) Publish(ctx context.Context) error {
+	defer c.store.catalog.version.Add(1)
 	return c.store.Write(ctx, func(tx *Tx) error {
 		if err := c.writePending(tx); err != nil {
 			return err
@@ -253,6 +254,7 @@ func (s *Store) AddProducts(ctx context.Context, products ...events.Product) ([]
 
 // DeleteProduct removes a product. Past events keep its name.
 func (s *Store) DeleteProduct(ctx context.Context, id int64) error {
+	defer s.catalog.version.Add(1)
 	c, err := s.ChangeCatalog(ctx)
 	if err != nil {
 		return err

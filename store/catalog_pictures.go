@@ -34,6 +34,7 @@ func (s *Store) Picture(ctx context.Context, id string) (p Picture, err error) {
 
 // SetPicture gives a product a picture that outranks a fetched one. A picture with no bytes takes that away.
 func (s *Store) SetPicture(ctx context.Context, product int64, p Picture) error {
+	defer s.catalog.version.Add(1)
 	if _, err := s.Entry(ctx, product); err != nil {
 		return err
 	}
@@ -80,6 +81,7 @@ func dropIfUnused(tx *Tx, id string) error {
 //
 // Deprecated: for shelfd's own use.
 func (s *Store) SavePictureFetch(ctx context.Context, f PictureFetch) error {
+	defer s.catalog.version.Add(1)
 	id := sql.NullString{String: f.Picture.id(), Valid: f.Fault == ""}
 	retryAt := sql.NullInt64{Int64: f.RetryAt.UnixMilli(), Valid: !f.RetryAt.IsZero()}
 	return s.Write(ctx, func(tx *Tx) error {

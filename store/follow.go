@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"iter"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"shelfd/events"
+	"shelfd/internal/wait"
 )
 
 // Following the log. A follower's cursor is the seq of the last event that it has dealt with:
@@ -65,11 +66,7 @@ func (s *Store) Count(ctx context.Context, span Span, limit int64) (count, last 
 }
 
 // Head is the seq of the newest event on disk.
-func (s *Store) Head() int64 {
-	s.tail.mutex.Lock()
-	defer s.tail.mutex.Unlock()
-	return s.tail.head
-}
+func (s *Store) Head() int64 { return s.tail.head.Load() }
 
 // Beyond is closed once the log holds an event after seq, which must not be past Head.
 // It is closed already if the log does so now, so a follower that waits on it misses nothing.
@@ -84,28 +81,16 @@ func (s *Store) Beyond(seq int64) <-chan struct{} {
 }
 
 // Changed is closed when the log next grows. Take it before reading, so as to miss nothing, or use Beyond.
-func (s *Store) Changed() <-chan struct{} {
-	s.tail.mutex.Lock()
-	defer s.tail.mutex.Unlock()
-	if s.tail.changed == nil {
-		s.tail.changed = make(chan struct{})
-	}
-	return s.tail.changed
-}
+func (s *Store) Changed() <-chan struct{} { return s.tail.grown.Next() }
 
 // tail is the end of the log, as followers may see it.
 type tail struct {
-	mutex   sync.Mutex
-	head    int64
-	changed chan struct{}
+	head  atomic.Int64
+	grown wait.Signal
 }
 
 func (t *tail) advance(head int64) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if head > t.head && t.changed != nil {
-		close(t.changed)
-		t.changed = nil
+	if head > t.head.Swap(head) {
+		t.grown.Fire()
 	}
-	t.head = head
 }

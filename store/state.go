@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/sqlrows"
 )
 
 // SaveState stores the part of the shelves' state that changed.
@@ -37,15 +38,8 @@ func (tx *Tx) SaveState(state events.State) error {
 
 // State gives the whole stored state of the shelves.
 func (s *Store) State(ctx context.Context) (events.State, error) {
-	items, itemsErr := All(ctx, s, `SELECT tag, product, shelf, state, since, detail FROM items`, func(rows *sql.Rows, item *events.Item) error {
-		var since int64
-		err := rows.Scan(&item.Tag, (*string)(&item.Product), &item.Shelf, (*string)(&item.State), &since, (*[]byte)(&item.Detail))
-		item.Since = time.UnixMilli(since).UTC()
-		return err
-	})
-	scales, scalesErr := All(ctx, s, `SELECT shelf, product, quantity, in_hand, item_grams, detail FROM scales`, func(rows *sql.Rows, scale *events.Scale) error {
-		return rows.Scan(&scale.Shelf, &scale.Product, &scale.Quantity, &scale.InHand, &scale.ItemGrams, (*[]byte)(&scale.Detail))
-	})
+	items, itemsErr := All(ctx, s, selectItems, scanItem)
+	scales, scalesErr := All(ctx, s, `SELECT shelf, product, quantity, in_hand, item_grams, detail FROM scales`, scanScale)
 	memos, memosErr := All(ctx, s, `SELECT key, value FROM memos`, func(rows *sql.Rows, memo *events.Memo) error {
 		return rows.Scan(&memo.Key, (*[]byte)(&memo.Value))
 	})
@@ -53,4 +47,25 @@ func (s *Store) State(ctx context.Context) (events.State, error) {
 		return events.State{}, fmt.Errorf("read the shelves' state: %w", err)
 	}
 	return events.State{Items: items, Scales: scales, Memos: memos}, nil
+}
+
+// ItemsOf gives up to limit items of these products, the last to change first and the sold ones last.
+func (s *Store) ItemsOf(ctx context.Context, products []events.ProductKey, limit int) ([]events.Item, error) {
+	const where = `WHERE product` + sqlrows.InList + ` ORDER BY state = 'sold', since DESC LIMIT ?`
+	return All(ctx, s, selectItems+where, scanItem, sqlrows.JSONList(products), limit)
+}
+
+const selectItems = `SELECT tag, product, shelf, state, since, detail FROM items `
+
+func scanItem(rows *sql.Rows, item *events.Item) error {
+	var since int64
+	err := rows.Scan(&item.Tag, (*string)(&item.Product), &item.Shelf, (*string)(&item.State),
+		&since, (*[]byte)(&item.Detail))
+	item.Since = time.UnixMilli(since).UTC()
+	return err
+}
+
+func scanScale(rows *sql.Rows, scale *events.Scale) error {
+	return rows.Scan(&scale.Shelf, &scale.Product, &scale.Quantity, &scale.InHand, &scale.ItemGrams,
+		(*[]byte)(&scale.Detail))
 }

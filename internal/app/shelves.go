@@ -4,38 +4,38 @@ import (
 	"context"
 	"time"
 
-	"shelfd/events"
+	"shelfd/internal/config"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/shelves"
 )
 
-func (a *App) openShelves(context.Context) error {
-	a.Shelves = shelves.New(a.Store, floorDetector{a.Pipeline}, a.Log, time.Now)
+// openShelves opens the pipeline, and the screens' model that follows it.
+func (a *App) openShelves(ctx context.Context) error {
+	model, err := shelves.OpenModel(ctx, a.Store, time.Now)
+	if err != nil {
+		return err
+	}
+	a.Pipeline, err = pipeline.Open(ctx, pipeline.Options{
+		Store:    a.Store,
+		Settings: pipeline.DetectorSettings(a.Settings.Current(), a.profiles, a.Store),
+		Profiles: a.profiles,
+		Joiner:   a.Join,
+		Follower: model,
+		Log:      a.Log,
+		Clock:    a.options.Clock,
+		Write:    a.options.Write,
+	})
+	if err != nil {
+		return err
+	}
+	a.add("pipeline", a.Pipeline)
+	if a.file.Archive.Mode == config.Async {
+		a.Pipeline.AddPreview(model.Preview)
+	}
+	a.Shelves, err = shelves.Open(ctx, a.Store, model, a.Pipeline, a.Join, a.Log)
+	if err != nil {
+		return err
+	}
 	a.add("shelves", a.Shelves)
 	return nil
-}
-
-// floorDetector is the pipeline's detector, as the floor sees it.
-type floorDetector struct{ pipeline *pipeline.Pipeline }
-
-func (f floorDetector) Shelves() (states []events.ShelfState) {
-	f.pipeline.Do(func(detector *events.Detector, _ events.Moment) { states = detector.Shelves() })
-	return states
-}
-
-func (f floorDetector) LastSeen(tags []string) map[string]time.Time {
-	seen := map[string]time.Time{}
-	f.pipeline.Do(func(detector *events.Detector, _ events.Moment) {
-		for _, tag := range tags {
-			if at, ok := detector.LastSeen(tag); ok {
-				seen[tag] = at
-			}
-		}
-	})
-	return seen
-}
-
-func (f floorDetector) SetRestocking(ctx context.Context, shelf string, length time.Duration) error {
-	f.pipeline.Do(func(detector *events.Detector, now events.Moment) { detector.SetRestocking(now, shelf, length) })
-	return f.pipeline.Flush(ctx)
 }

@@ -47,6 +47,9 @@ func (a *App) openWeb(context.Context) (err error) {
 		Store: a.Store, Gate: a.Auth, Demo: a.options.Demo, Hosts: a.hostNames(), Log: a.Log,
 		Routes: httpapi.WebRoutes(append(a.routes, a.options.Routes...)),
 	})
+	if err == nil && a.file.Archive.Mode == config.Async {
+		a.Pipeline.AddPreview(a.Web.Preview)
+	}
 	return err
 }
 

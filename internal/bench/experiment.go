@@ -81,9 +81,10 @@ func (b *Bench) runExperiment(ctx context.Context, ids []uint16, l load) (result
 		}
 		rows := newRowWriter()
 		rowsEnded := make(chan error, 1)
-		if e.pipeline, err = pipeline.Open(ctx, e.options(b, archive, rows)); err != nil {
+		if e.pipeline, err = pipeline.Open(ctx, e.options(b, archive)); err != nil {
 			return err
 		}
+		e.noteLeaving(rows)
 		// A pipeline whose disk fails holds its input for good, unless it is closed.
 		context.AfterFunc(ctx, func() { _ = e.pipeline.Close() }) // the Close below reports
 		go func() { rowsEnded <- rows.run(ctx, archive) }()
@@ -94,11 +95,16 @@ func (b *Bench) runExperiment(ctx context.Context, ids []uint16, l load) (result
 	return result, err
 }
 
-func (e *experiment) options(b *Bench, archive *store.Store, rows *rowWriter) pipeline.Options {
+func (e *experiment) options(b *Bench, archive *store.Store) pipeline.Options {
 	options := pipeline.Options{Store: archive, Joiner: lookup.New(archive, b.Log), Log: b.Log, Clock: pipeline.MachineClock()}
 	if !e.mode.pipelineStores() {
 		options.Write = storeNothing
 	}
+	return options
+}
+
+// noteLeaving times each tuple at the point where the mode lets it go.
+func (e *experiment) noteLeaving(rows *rowWriter) {
 	leave := func() { e.left = append(e.left, time.Since(e.began)) }
 	switch e.mode {
 	case modeASBS:
@@ -106,7 +112,7 @@ func (e *experiment) options(b *Bench, archive *store.Store, rows *rowWriter) pi
 	case modeSSS:
 		e.stored = func() { leave(); e.committed <- struct{}{} }
 	default:
-		options.Preview = func(batch []events.Event) {
+		e.pipeline.AddPreview(func(batch []events.Event) {
 			for i := range batch {
 				if batch[i].Kind != events.Scanned {
 					continue
@@ -116,9 +122,8 @@ func (e *experiment) options(b *Bench, archive *store.Store, rows *rowWriter) pi
 					rows.add(batch[i : i+1])
 				}
 			}
-		}
+		})
 	}
-	return options
 }
 
 func (e *experiment) run(ctx context.Context, archive *store.Store) (result outcome, err error) {

@@ -70,12 +70,13 @@ func (b *Bench) Join(ctx context.Context) error {
 		defer c.joiner.Close()
 		c.joiner.Apply(config.Config{Lists: config.Lists{Sources: []config.Source{source}}})
 		c.pipeline, err = pipeline.Open(ctx, pipeline.Options{
-			Store: archive, Joiner: c.joiner, Log: b.Log, Clock: pipeline.MachineClock(), Preview: c.output,
+			Store: archive, Joiner: c.joiner, Log: b.Log, Clock: pipeline.MachineClock(),
 			Settings: events.Settings{KeyOf: archive.TagProduct},
 		})
 		if err != nil {
 			return err
 		}
+		c.pipeline.AddPreview(c.output)
 		err = b.fill(ctx, func() error { return c.sweep(ctx, b.Plan, table) }, table)
 		return errors.Join(err, c.pipeline.Close())
 	})

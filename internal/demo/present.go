@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"shelfd/events"
 	"shelfd/internal/app"
 	"shelfd/internal/catalog"
 	"shelfd/internal/demo/shop"
@@ -70,5 +69,8 @@ func (p *present) Sell(item shop.Item) {
 }
 
 func (p *present) Restock(shelf *shop.Shelf, length time.Duration) {
-	p.appliance.Pipeline.Do(func(detector *events.Detector, now events.Moment) { detector.SetRestocking(now, shelf.ID, length) })
+	err := p.appliance.Pipeline.SetRestocking(p.ctx, shelf.ID, length)
+	if err != nil && p.ctx.Err() == nil {
+		p.appliance.Log.Warn("the simulated staff cannot start restocking", "error", err)
+	}
 }

@@ -51,11 +51,9 @@ func (s *Service) List() []Reader {
 
 func (s *Service) verdicts() map[string]events.ReaderState {
 	verdicts := map[string]events.ReaderState{}
-	s.pipeline.Do(func(detector *events.Detector, _ events.Moment) {
-		for _, state := range detector.Readers() {
-			verdicts[state.Name] = state
-		}
-	})
+	for _, state := range s.pipeline.Readers() {
+		verdicts[state.Name] = state
+	}
 	return verdicts
 }
 

@@ -35,7 +35,8 @@ type deliveries struct {
 }
 
 func loadDeliveries(ctx context.Context, archive *store.Store) (*deliveries, error) {
-	saved, err := store.All(ctx, archive, `SELECT turn, reader, packet_id, digest FROM deliveries ORDER BY turn`, func(rows *sql.Rows, d *delivery) error {
+	const query = `SELECT turn, reader, packet_id, digest FROM deliveries ORDER BY turn`
+	saved, err := store.All(ctx, archive, query, func(rows *sql.Rows, d *delivery) error {
 		var digest int64
 		err := rows.Scan(&d.turn, &d.reader, &d.id, &digest)
 		d.digest = uint64(digest)
@@ -73,7 +74,9 @@ func (d *deliveries) remember(one delivery) {
 	if d.turnOf[slot.packet] == slot.turn {
 		delete(d.turnOf, slot.packet)
 	}
-	*slot, d.turnOf[one.packet], d.next = one, one.turn, one.turn+1
+	*slot = one
+	d.turnOf[one.packet] = one.turn
+	d.next = one.turn + 1
 }
 
 func (d *deliveries) takeUnsaved() (unsaved []delivery) {

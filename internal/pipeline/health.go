@@ -60,20 +60,23 @@ func (p *Pipeline) noteSlowed(now time.Duration) {
 	if now-p.slowedUntil > slowedMemory {
 		p.slowedFor = 0
 	}
-	p.slowedFor, p.slowedUntil = p.slowedFor+TickEvery, now
+	p.slowedFor += TickEvery
+	p.slowedUntil = now
 	p.metrics.slowed.Add(TickEvery.Seconds())
 }
 
 func (p *Pipeline) noteCommitBegun() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.committing, p.commitBegan = true, p.options.Clock().Elapsed
+	p.committing = true
+	p.commitBegan = p.options.Clock().Elapsed
 }
 
 func (p *Pipeline) noteCommitEnded(err error) {
 	p.mutex.Lock()
 	failed := p.fault != nil
-	p.committing, p.fault = false, nil
+	p.committing = false
+	p.fault = nil
 	if err != nil {
 		p.fault = fmt.Errorf("%w: %w", ErrCannotStore, err)
 		p.metrics.failures.Inc()

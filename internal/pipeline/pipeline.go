@@ -3,17 +3,18 @@
 //
 // A reader runs the detector on its own goroutine, under the pipeline's lock, so
 // a read that changes nothing costs no hand-off. What the detector decides passes
-// through three stages in order: start the join, await it, commit.
+// through three stages in order: start the join, await it, commit. Each commit is
+// then published to the Follower.
 package pipeline
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
@@ -25,7 +26,7 @@ const (
 )
 
 // ErrStopped refuses work after Close.
-var ErrStopped = errors.New("shelfd is stopping; try again when it is back")
+var ErrStopped = fault.New(fault.Unavailable, "", "shelfd is stopping").WithFix("try again when it is back")
 
 // Joiner fills in events' products.
 type Joiner interface {
@@ -37,11 +38,13 @@ type Joiner interface {
 type Options struct {
 	Store    *store.Store
 	Settings events.Settings
+	// Profiles is needed only by Apply.
+	Profiles ReaderProfiles
 	Joiner   Joiner
+	// Follower may be nil.
+	Follower Follower
 	Log      *slog.Logger
-	// Preview, if not nil, is shown events before their commit. It must not block or keep the slice.
-	Preview func([]events.Event)
-	Clock   func() events.Moment
+	Clock    func() events.Moment
 	// Write, if not nil, takes the place of Store.Write, to measure what the archive costs.
 	Write Write
 }
@@ -56,12 +59,17 @@ type Pipeline struct {
 
 	mutex      sync.Mutex
 	detector   *events.Detector
+	settings   events.Settings
 	lastCall   time.Duration
 	deliveries *deliveries
 	closed     bool
 	reads      int64
 	queue
 	health
+	previews []func([]events.Event)
+	// shelves is what the follower was last told, at the time surveyed.
+	shelves  []events.ShelfState
+	surveyed time.Duration
 
 	selling sync.Mutex
 	// unsaved holds the ids of sales taken but not yet on disk.
@@ -77,12 +85,15 @@ func Open(ctx context.Context, options Options) (*Pipeline, error) {
 	if options.Write == nil {
 		options.Write = options.Store.Write
 	}
-	p := &Pipeline{options: options, unsaved: map[string]bool{}}
+	p := &Pipeline{options: options, settings: options.Settings, unsaved: map[string]bool{}}
 	if p.deliveries, err = loadDeliveries(ctx, options.Store); err != nil {
 		return nil, err
 	}
 	now := options.Clock()
-	p.detector, p.lastCall = events.NewDetector(now, options.Settings, saved), now.Elapsed
+	p.detector = events.NewDetector(now, options.Settings, saved)
+	p.lastCall = now.Elapsed
+	p.publishCommit(events.Changes{State: saved})
+	p.publishShelves()
 	p.metrics = newMetrics(p)
 	p.startStages()
 	return p, nil
@@ -128,17 +139,6 @@ func countReads(reads []events.Read) (count int64) {
 		}
 	}
 	return count
-}
-
-// Do gives work the detector, to change or to look at. What it changes is
-// stored soon after; Flush waits for that. Readers wait meanwhile, so be brief.
-func (p *Pipeline) Do(work func(*events.Detector, events.Moment)) {
-	p.mutex.Lock()
-	defer p.unlockOrExit()
-	work(p.detector, p.now())
-	if !p.closed {
-		p.collect(nil)
-	}
 }
 
 // Flush returns when all that was decided before the call is on disk.
@@ -195,6 +195,7 @@ func (p *Pipeline) Tick() {
 	}
 	p.detector.Advance(now)
 	p.collect(nil)
+	p.publishShelvesIfDue()
 }
 
 // now reads the clock, and first tells the detector of any time that the process was frozen.

@@ -69,9 +69,3 @@ func saveSales(tx *store.Tx, ids []string) error {
 	}
 	return nil
 }
-
-// Rekey gives each item the product that its tag is now tied to, and returns when that is on disk.
-func (p *Pipeline) Rekey(ctx context.Context) error {
-	p.Do((*events.Detector).Rekey)
-	return p.Flush(ctx)
-}

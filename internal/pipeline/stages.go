@@ -22,7 +22,7 @@ const (
 // batch is the unit that passes through the stages. It is never split, so an
 // event and the state that it changes reach the disk together.
 type batch struct {
-	changes    []events.Changes
+	changes    events.Changes
 	deliveries []delivery
 	sales      []string
 	done       []func()
@@ -30,8 +30,9 @@ type batch struct {
 	size    int
 	arrived time.Time
 
-	events []events.Event
-	joined func()
+	// joined waits for the events' products. It is nil if there are no events.
+	joined   func()
+	previews []func([]events.Event)
 }
 
 // queue is the part of the Pipeline, under its lock, that feeds the stages.
@@ -42,6 +43,17 @@ type queue struct {
 	waiting            int
 	room, gatheredSome *sync.Cond
 	closing, stopped   chan struct{}
+}
+
+func (b *batch) add(changes events.Changes) {
+	if b.changes.Empty() {
+		b.changes = changes
+		return
+	}
+	b.changes.Events = append(b.changes.Events, changes.Events...)
+	b.changes.Items = append(b.changes.Items, changes.Items...)
+	b.changes.Scales = append(b.changes.Scales, changes.Scales...)
+	b.changes.Memos = append(b.changes.Memos, changes.Memos...)
 }
 
 func (q *queue) full() bool { return q.unstored >= MaxUnstored || q.unanswered >= maxUnanswered }
@@ -65,7 +77,7 @@ func (q *queue) grow(size int) *batch {
 func (p *Pipeline) collect(done func()) {
 	if changes := p.detector.Drain(); !changes.Empty() {
 		b := p.grow(len(changes.Events) + len(changes.Items) + len(changes.Scales) + len(changes.Memos))
-		b.changes = append(b.changes, changes)
+		b.add(changes)
 		b.deliveries = append(b.deliveries, p.deliveries.takeUnsaved()...)
 	}
 	switch {
@@ -80,9 +92,12 @@ func (p *Pipeline) collect(done func()) {
 }
 
 func (p *Pipeline) startStages() {
-	p.room, p.gatheredSome = sync.NewCond(&p.mutex), sync.NewCond(&p.mutex)
-	p.closing, p.stopped = make(chan struct{}), make(chan struct{})
-	joining, joined := make(chan *batch, maxInStage), make(chan *batch, maxInStage)
+	p.room = sync.NewCond(&p.mutex)
+	p.gatheredSome = sync.NewCond(&p.mutex)
+	p.closing = make(chan struct{})
+	p.stopped = make(chan struct{})
+	joining := make(chan *batch, maxInStage)
+	joined := make(chan *batch, maxInStage)
 	go p.startJoins(joining)
 	go p.awaitJoins(joining, joined)
 	go p.commitJoined(joined)
@@ -91,38 +106,29 @@ func (p *Pipeline) startStages() {
 func (p *Pipeline) startJoins(joining chan<- *batch) {
 	defer close(joining)
 	for b := p.takeGathered(); b != nil; b = p.takeGathered() {
-		if b.events = gatherEvents(b.changes); len(b.events) > 0 {
-			b.joined = p.options.Joiner.Join(b.arrived, b.events)
+		if len(b.changes.Events) > 0 {
+			b.joined = p.options.Joiner.Join(b.arrived, b.changes.Events)
 		}
 		joining <- b
 	}
 }
 
 // takeGathered gives nil once the pipeline is closed and empty.
-func (p *Pipeline) takeGathered() (b *batch) {
+func (p *Pipeline) takeGathered() *batch {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for p.gathered == nil && !p.closed {
 		p.gatheredSome.Wait()
 	}
-	b, p.gathered = p.gathered, nil
+	b := p.gathered
+	if b == nil {
+		return nil
+	}
+	p.gathered = nil
+	b.previews = p.previews
+	// The follower must know that a shelf can be seen before it is shown a pick-up from it.
+	p.publishShelvesIfDue()
 	return b
-}
-
-// gatherEvents moves the events of several changes into one slice.
-func gatherEvents(changes []events.Changes) []events.Event {
-	if len(changes) == 1 {
-		return changes[0].Events
-	}
-	count := 0
-	for i := range changes {
-		count += len(changes[i].Events)
-	}
-	all := make([]events.Event, 0, count)
-	for i := range changes {
-		all, changes[i].Events = append(all, changes[i].Events...), nil
-	}
-	return all
 }
 
 func (p *Pipeline) awaitJoins(joining <-chan *batch, joined chan<- *batch) {
@@ -130,8 +136,8 @@ func (p *Pipeline) awaitJoins(joining <-chan *batch, joined chan<- *batch) {
 	for b := range joining {
 		if b.joined != nil {
 			b.joined()
-			if p.options.Preview != nil {
-				p.options.Preview(b.events)
+			for _, show := range b.previews {
+				show(b.changes.Events)
 			}
 		}
 		joined <- b
@@ -181,13 +187,11 @@ func (p *Pipeline) commitUntilStored(group []*batch) bool {
 
 func save(tx *store.Tx, group []*batch) error {
 	for _, b := range group {
-		if err := tx.Append(b.events); err != nil {
+		if err := tx.Append(b.changes.Events); err != nil {
 			return err
 		}
-		for i := range b.changes {
-			if err := tx.SaveState(b.changes[i].State); err != nil {
-				return err
-			}
+		if err := tx.SaveState(b.changes.State); err != nil {
+			return err
 		}
 		if err := saveDeliveries(tx, b.deliveries); err != nil {
 			return err
@@ -199,9 +203,10 @@ func save(tx *store.Tx, group []*batch) error {
 	return nil
 }
 
-// release answers those who waited for the group, in order, and makes room.
+// release publishes the group, answers those who waited for it, in order, and makes room.
 func (p *Pipeline) release(group []*batch) {
 	for _, b := range group {
+		p.publishCommit(b.changes)
 		for _, done := range b.done {
 			done()
 		}

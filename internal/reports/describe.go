@@ -3,11 +3,10 @@ package reports
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"slices"
 
 	"shelfd/events"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/catalog/lookup"
 )
 
 // lookupSize bounds how many full catalogue entries are in memory at once.
@@ -50,31 +49,16 @@ func (s *Service) describeProducts(ctx context.Context, products []*events.Produ
 	if err != nil {
 		return err
 	}
-	heard, err := s.namesFromEvents(ctx, keys)
+	named, err := lookup.LastNames(ctx, s.store, keys)
 	if err != nil {
 		return err
 	}
 	for _, product := range products {
-		key := product.Key
-		if listed, found := catalogue[key]; found {
+		if listed, found := catalogue[product.Key]; found {
 			*product = *listed.Summary()
-			continue
+		} else {
+			*product = named[product.Key]
 		}
-		*product = *key.Product()
-		product.Name = heard[key].name
-		product.Variant = heard[key].variant
 	}
 	return nil
-}
-
-func (s *Service) namesFromEvents(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]productName, error) {
-	names := map[events.ProductKey]productName{}
-	const query = `SELECT product, name, variant FROM report_names WHERE product` + sqlrows.InList
-	return names, sqlrows.Each(ctx, s.store.DB(), query, func(rows *sql.Rows) error {
-		var key events.ProductKey
-		var known productName
-		err := rows.Scan(&key, &known.name, &known.variant)
-		names[key] = known
-		return err
-	}, sqlrows.JSONList(keys))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/catalog/lookup"
 )
 
 // maxCompared is the most products in a visit that still counts as a comparison.
@@ -34,8 +35,6 @@ type occasion struct {
 	quantity int64
 }
 
-type productName struct{ name, variant string }
-
 // fold sums one batch of events. It does no I/O: load gives it the stored
 // state that the batch touches, and save writes what changed.
 type fold struct {
@@ -43,7 +42,7 @@ type fold struct {
 
 	totals  map[cell]Figures
 	pairs   map[pairCell]contest
-	names   map[events.ProductKey]productName
+	names   map[events.ProductKey]lookup.Name
 	history []historyEntry
 
 	lifted  tracked[string, occasion]
@@ -77,7 +76,7 @@ func newFold(zone *time.Location) *fold {
 		zone:    zone,
 		totals:  map[cell]Figures{},
 		pairs:   map[pairCell]contest{},
-		names:   map[events.ProductKey]productName{},
+		names:   map[events.ProductKey]lookup.Name{},
 		lifted:  newTracked[string, occasion](),
 		shelves: newTracked[string, []events.ProductKey](),
 		stock:   newTracked[events.ProductKey, stock](),
@@ -120,7 +119,7 @@ func (f *fold) add(event *events.Event) {
 func (f *fold) named(product *events.Product) events.ProductKey {
 	key := keyOf(product)
 	if key != "" && product.Name != "" {
-		f.names[key] = productName{product.Name, product.Variant}
+		f.names[key] = lookup.Name{Name: product.Name, Variant: product.Variant}
 	}
 	return key
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/sqlrows"
 	"shelfd/store"
 )
@@ -46,12 +47,7 @@ func (f *fold) sumWrites() []*sqlrows.Batch {
 	for at, sum := range f.pairs {
 		pairs.Add(int64(at.period), string(at.a), string(at.b), sum.visits, sum.aWins, sum.bWins)
 	}
-	names := sqlrows.NewBatch(`INSERT INTO report_names VALUES ROWS ON CONFLICT DO UPDATE SET
-		name = excluded.name, variant = excluded.variant WHERE (name, variant) != (excluded.name, excluded.variant)`)
-	for key, known := range f.names {
-		names.Add(string(key), known.name, known.variant)
-	}
-	return []*sqlrows.Batch{totals, pairs, names}
+	return []*sqlrows.Batch{totals, pairs, lookup.KeepNames(f.names)}
 }
 
 func (f *fold) stateWrites() []*sqlrows.Batch {

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"shelfd/events"
-	"shelfd/internal/sqlrows"
-	"shelfd/store"
 )
 
 const (
@@ -47,53 +45,81 @@ type Sighting struct {
 	LastSeen events.Time      `json:"last_seen"`
 }
 
-// Find looks for products by name, SKU, barcode or tag. Those on the floor come first.
+// Find looks for products by name, SKU, barcode or tag. Those on the shelves come first.
 func (s *Service) Find(ctx context.Context, text string) ([]Found, error) {
 	found := []Found{}
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return found, nil
 	}
 	listed, err := s.archive.SearchProducts(ctx, text, maxSearched)
 	if err != nil {
 		return nil, err
 	}
-	err = s.look(ctx, maxAgeWatched, func(m *model) {
-		places, seen := m.view.places(), map[events.ProductKey]bool{}
-		for _, p := range append(listed, m.matching(text)...) {
-			if p.Key = keyOf(&p); !seen[p.Key] {
-				seen[p.Key] = true
-				found = append(found, Found{p, append([]Place{}, places[p.Key]...)})
-			}
+	tagged, err := s.productOfTag(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	current, err := s.liveView(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i := range listed {
+		listed[i].Key = keyOf(&listed[i])
+	}
+	matches := slices.Concat(listed, tagged, current.matching(text))
+	places := current.places(matches...)
+	seen := map[events.ProductKey]bool{}
+	for _, p := range matches {
+		if !seen[p.Key] {
+			seen[p.Key] = true
+			found = append(found, Found{p, places[p.Key]})
 		}
-	})
-	slices.SortStableFunc(found, func(a, b Found) int { return cmp.Compare(min(len(b.Places), 1), min(len(a.Places), 1)) })
-	return found[:min(len(found), maxFound)], err
+	}
+	placed := func(f Found) int { return min(len(f.Places), 1) }
+	slices.SortStableFunc(found, func(a, b Found) int { return cmp.Compare(placed(b), placed(a)) })
+	return found[:min(len(found), maxFound)], nil
 }
 
-// matching searches the floor itself, for tags and for products that the catalogue lacks.
-func (m *model) matching(text string) []product {
-	var found []product
+// productOfTag gives nothing if text is not the tag of an unsold item.
+func (s *Service) productOfTag(ctx context.Context, text string) ([]events.Product, error) {
 	for _, tag := range []string{text, strings.ToUpper(text)} {
-		if shelf, ok := m.shelfOf[tag]; ok {
-			found = append(found, *m.product(m.items[shelf][tag].Product))
+		if key, ok := s.model.productOf(tag); ok {
+			found, err := s.catalog.Describe(ctx, []events.ProductKey{key})
+			return []events.Product{found[key]}, err
 		}
 	}
-	words := strings.Fields(strings.ToLower(text))
-	for _, key := range slices.Sorted(maps.Keys(m.products)) {
-		p := m.products[key]
-		all := strings.ToLower(strings.Join([]string{p.Name, p.Variant, p.SKU, p.GTIN}, " "))
-		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) }) {
-			found = append(found, *p)
-		}
-	}
-	return found
+	return nil, nil
 }
 
-func (v *view) places() map[events.ProductKey][]Place {
-	places := map[events.ProductKey][]Place{}
+// matching searches the shelves themselves, for products that the catalogue lacks or gives too late.
+func (v *view) matching(text string) []events.Product {
+	words := strings.Fields(strings.ToLower(text))
+	found := map[events.ProductKey]events.Product{}
 	for _, shelf := range v.shelves {
 		for _, line := range shelf.Stock {
-			places[line.Product.Key] = append(places[line.Product.Key], Place{shelf.named(), shelf.Known, line.Quantity, line.InHand, line.Plan})
+			p := line.details
+			all := strings.ToLower(p.Name + " " + p.Variant + " " + p.SKU + " " + p.GTIN)
+			lacks := func(word string) bool { return !strings.Contains(all, word) }
+			if len(found) < maxFound && !slices.ContainsFunc(words, lacks) {
+				found[p.Key] = *p
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(found), func(a, b events.Product) int { return cmp.Compare(a.Key, b.Key) })
+}
+
+// places gives a list, perhaps empty, for each of the products.
+func (v *view) places(of ...events.Product) map[events.ProductKey][]Place {
+	places := map[events.ProductKey][]Place{}
+	for _, p := range of {
+		places[p.Key] = []Place{}
+	}
+	for _, shelf := range v.shelves {
+		for _, line := range shelf.Stock {
+			if known, wanted := places[line.Product.Key]; wanted {
+				places[line.Product.Key] = append(known, Place{shelf.named(), shelf.Known, line.Quantity, line.InHand, line.Plan})
+			}
 		}
 	}
 	return places
@@ -101,56 +127,36 @@ func (v *view) places() map[events.ProductKey][]Place {
 
 // Locate tells all that is known of where a product is. The empty key gives the items of no known product.
 func (s *Service) Locate(ctx context.Context, key events.ProductKey) (Whereabouts, error) {
-	var result Whereabouts
-	var current *view
-	var described error
-	keys := []events.ProductKey{key}
-	err := s.look(ctx, maxAgeWatched, func(m *model) {
-		if current = m.view; key != "" {
-			result.Product, keys, described = s.withAliases(ctx, key)
-		}
-	})
-	if err = cmp.Or(err, described); err != nil {
-		return result, err
+	current, err := s.liveView(ctx)
+	if err != nil {
+		return Whereabouts{}, err
 	}
-	result.Places = append([]Place{}, current.places()[result.Product.Key]...)
-	result.Items, err = s.sightings(ctx, current, keys)
-	return result, err
+	found, err := s.catalog.Describe(ctx, []events.ProductKey{key})
+	if err != nil {
+		return Whereabouts{}, err
+	}
+	p := found[key]
+	items, err := s.archive.ItemsOf(ctx, append(s.views.aliases(p.Key), key, p.Key), maxItemsListed)
+	if err != nil {
+		return Whereabouts{}, err
+	}
+	return Whereabouts{Found{p, current.places(p)[p.Key]}, s.sightings(current, items)}, nil
 }
 
-// withAliases gives a product, and each key by which items know it. The caller holds the mutex.
-func (s *Service) withAliases(ctx context.Context, key events.ProductKey) (product, []events.ProductKey, error) {
-	found, err := s.describe(ctx, []events.ProductKey{key})
-	if err != nil {
-		return product{}, nil, err
-	}
-	keys := slices.Collect(maps.Keys(found))
-	for alias, p := range s.model.products {
-		if p.Key == found[key].Key {
-			keys = append(keys, alias)
-		}
-	}
-	return *found[key], keys, nil
-}
-
-func (s *Service) sightings(ctx context.Context, current *view, keys []events.ProductKey) ([]Sighting, error) {
-	items, err := store.All(ctx, s.archive, selectItems+`WHERE product IN (SELECT value FROM json_each(?)) ORDER BY state = 'sold', since DESC LIMIT ?`,
-		scanItem, sqlrows.JSONList(keys), maxItemsListed)
-	if err != nil {
-		return nil, err
-	}
+func (s *Service) sightings(current *view, items []events.Item) []Sighting {
 	tags := make([]string, len(items))
 	for i, item := range items {
 		tags[i] = item.Tag
 	}
-	seen := s.detector.LastSeen(tags)
+	seen := s.pipeline.LastSeen(tags)
 	sightings := make([]Sighting, len(items))
 	for i, item := range items {
-		sightings[i] = Sighting{item.Tag, item.State, ShelfName{item.Shelf, item.Shelf}, events.Time{Time: cmp.Or(seen[item.Tag], item.Since)}}
+		named := ShelfName{item.Shelf, item.Shelf}
 		if shelf := current.byID[item.Shelf]; shelf != nil {
-			sightings[i].Shelf = shelf.named()
+			named = shelf.named()
 		}
+		sightings[i] = Sighting{item.Tag, item.State, named, events.Time{Time: cmp.Or(seen[item.Tag], item.Since)}}
 	}
 	slices.SortStableFunc(sightings, func(a, b Sighting) int { return b.LastSeen.Compare(a.LastSeen.Time) })
-	return sightings, nil
+	return sightings
 }

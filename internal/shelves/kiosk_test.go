@@ -1,20 +1,29 @@
 package shelves
 
 import (
+	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/internal/e2e/testrig"
+	"shelfd/store"
 )
 
 func everywhere(string) bool { return true }
 
 func (s *shop) scene(sees func(string) bool) Scene {
-	scene, err := s.Scene(s.t.Context(), Audience{sees, sees})
+	screen := &kiosk{service: s.Service, audience: Audience{sees, sees}}
+	scene, err := screen.look(s.t.Context())
 	require.NoError(s.t, err)
 	return scene
 }
@@ -105,7 +114,7 @@ func TestAPreviewIsShownUntilItShouldHaveBeenStored(t *testing.T) {
 	s := stockedShop(t)
 	preview := func(kind events.Kind, tag string) {
 		s.pass(time.Millisecond)
-		s.Preview([]events.Event{{Kind: kind, Tag: tag, Shelf: "s1", Time: events.Time{Time: s.moment.Wall}}})
+		s.model.Preview([]events.Event{{Kind: kind, Tag: tag, Shelf: "s1", Time: events.Time{Time: s.moment.Wall}}})
 	}
 	s.lift(1, "tablet")
 	preview(events.PickedUp, "phone1")
@@ -123,7 +132,7 @@ func TestShoppersSeeNoTradeDetails(t *testing.T) {
 	} {
 		attributes[name] = "x"
 	}
-	shown := forShoppers(&product{Attributes: attributes}).Attributes
+	shown := forShoppers(&events.Product{Attributes: attributes}).Attributes
 	require.ElementsMatch(t, []string{"colour", "screen_size", "battery life", "素材", "grind"}, slices.Collect(maps.Keys(shown)))
 
 	s := stockedShop(t)
@@ -144,17 +153,68 @@ func TestABarcodeWithNoNameIsShownOnlyAlone(t *testing.T) {
 	require.Equal(t, []string{"Slate"}, s.held())
 }
 
-func TestTheFirstPickUpAfterARestartShowsAtOnce(t *testing.T) {
+func TestAKioskIsShownAllThatARemoteSourceSays(t *testing.T) {
+	const gtin = "00614141123452"
+	source := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"name": "Kettle", "description": "Boils fast.", "colour": "Red", "cost": "4"}`)
+	}))
+	defer source.Close()
+	s := newShop(t, 1)
+	s.joiner.Apply(config.Config{Lists: config.Lists{Sources: []config.Source{{
+		Name: "erp", URL: config.URL(source.URL + "/{gtin}"), LookupTimeout: config.Duration{Duration: testrig.Patience},
+	}}}})
+	defer s.joiner.Close()
+	s.stock(1, gtin, "A")
+	s.lift(1, "A")
+	require.Empty(t, s.firstShelf().Stock[0].Product.Name)
+
+	// The answer comes after the event was stored.
+	s.joiner.Join(time.Now(), []events.Event{{Product: events.ProductKey(gtin).Product()}})()
+	held := s.scene(everywhere).Held[0]
+	require.Equal(t, "Boils fast.", held.Description)
+	require.Equal(t, map[string]string{"colour": "Red"}, held.Attributes)
+	require.Equal(t, "Kettle", s.firstShelf().Stock[0].Product.Name)
+}
+
+func TestNoScreenWaitsForAFlush(t *testing.T) {
 	s := stockedShop(t)
-	saved, err := s.archive.State(t.Context())
-	require.NoError(t, err)
-	settings := events.Settings{
-		Readers: []events.Reader{{Name: "r"}},
-		Shelves: []events.Shelf{{ID: "s1", Antennas: []string{"r/1"}}, {ID: "s2", Antennas: []string{"r/2"}}},
+	s.store(events.Changes{Events: []events.Event{{Kind: events.Alert, Query: "q"}}})
+	s.lift(1, "phone1")
+	stuck := make(chan struct{})
+	release := make(chan struct{})
+	var writers errgroup.Group
+	writers.Go(func() error {
+		return s.archive.Write(t.Context(), func(*store.Tx) error {
+			close(stuck)
+			<-release
+			return nil
+		})
+	})
+	<-stuck
+	writers.Go(func() error { return s.Dismiss(t.Context(), Dismissal{Kind: Alert}) })
+	writers.Go(func() error { return s.SetPlan(t.Context(), "s2", nil) })
+	require.Eventually(t, func() bool { return isHeld(&s.alerts.saving) && isHeld(&s.writing) }, testrig.Patience, time.Millisecond)
+
+	require.Equal(t, []string{"Aster 5"}, s.held())
+	require.Equal(t, []string{"alert q"}, s.tasks(), "it is not acknowledged until that is on disk")
+	close(release)
+	require.NoError(t, writers.Wait())
+	require.Empty(t, s.tasks())
+}
+
+func isHeld(mutex *sync.Mutex) bool {
+	free := mutex.TryLock()
+	if free {
+		mutex.Unlock()
 	}
-	s.detector = events.NewDetector(s.moment, settings, saved)
-	s.open(s.archive)
+	return !free
+}
+
+func TestAPickUpIsShownWhileAViewIsBeingBuilt(t *testing.T) {
+	s := stockedShop(t)
 	require.Empty(t, s.held())
+	s.views.mutex.Lock()
+	defer s.views.mutex.Unlock()
 	s.lift(1, "phone1")
 	require.Equal(t, []string{"Aster 5"}, s.held())
 }

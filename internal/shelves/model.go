@@ -1,170 +1,234 @@
 package shelves
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"shelfd/events"
 	"shelfd/internal/config"
+	"shelfd/internal/wait"
 	"shelfd/store"
 )
 
-const (
-	// Some changes make no event: a tag tied to a product, a new picture, a scale's
-	// baseline. They are found by reading everything again when the model is this old.
-	maxAgeAsked   = 500 * time.Millisecond
-	maxAgeWatched = 10 * time.Second
-	maxAgeKiosk   = 30 * time.Second
-	maxAgeCounted = time.Minute
-	// Asking the detector which shelves it can see holds up the readers for a moment.
-	maxAgeStates = 2 * time.Second
+// Model is what is on each shelf, by product key. It reads the archive once, and from then on applies
+// what the pipeline publishes. The pipeline waits for its mutex, so that is held only for work in memory.
+type Model struct {
+	now     func() time.Time
+	changed wait.Signal
 
-	// maxCatchUp is the most events applied one by one. Past it, reading everything is cheaper.
-	maxCatchUp = 500
-	maxRecent  = 30
-)
-
-// model is the stored state, and the view last made from it.
-type model struct {
-	declared             []config.Shelf
-	loaded, statesLoaded time.Time
-	seq                  int64
-
-	// items holds those that are not sold, by shelf and tag. shelfOf finds one by its tag.
-	items     map[string]map[string]events.Item
-	shelfOf   map[string]string
-	scales    map[string]events.Scale
-	states    map[string]events.ShelfState
-	plans     map[string]map[events.ProductKey]PlanLine
+	mutex    sync.Mutex
+	declared []ShelfName
+	shelves  map[string]*contents
+	// lineOf finds each item that is not sold, by its tag.
+	lineOf map[string]*line
+	// dismissed has, by tag, the disappearance that staff have dismissed, in Unix milliseconds.
 	dismissed map[string]int64
-	products  map[events.ProductKey]*product
-
-	// recent is newest first. It is replaced, never changed, because views share it.
-	recent []events.Event
-	// touches are the latest tap or lift from a scale at each shelf, by product.
-	touches map[touch]time.Time
+	// recent is newest first, and alerts oldest first. Both are replaced, never changed, because views share them.
+	recent, alerts []events.Event
+	taps           map[tap]time.Time
 	// previews are events that are not yet stored, by tag.
 	previews map[string]preview
 
-	dirty map[string]bool
-	view  *view
+	// snapshot is nil if anything has changed since it was taken.
+	snapshot *snapshot
 }
 
-type touch struct {
+// contents is one shelf of the model.
+type contents struct {
+	status status
+	lines  map[events.ProductKey]*line
+	// inHand and missing are by tag. Items at rest, which are nearly all, are only counted.
+	inHand, missing map[string]events.Item
+	scale           *events.Scale
+	// liftedAt is when something was last lifted from the scale.
+	liftedAt time.Time
+	plan     []PlanLine
+	// snapshot is nil if the shelf has changed since it was taken.
+	snapshot *shelfSnapshot
+}
+
+// status is what only the running detector knows of a shelf.
+type status struct {
+	exists, known, restocking bool
+	restockingUntil           time.Time
+	poorCoverage              int
+}
+
+// line counts one product's items at one shelf.
+type line struct {
 	shelf   string
 	product events.ProductKey
-	kind    events.Kind
+	items   int
+	onShelf int
 }
 
-// look brings the model up to date and calls read with it locked.
-func (s *Service) look(ctx context.Context, maxAge time.Duration, read func(*model)) error {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if err := s.refresh(ctx, maxAge); err != nil {
-		s.model.loaded = time.Time{}
-		return err
+// OpenModel reads the plans, the dismissals and the latest events. The items come from the pipeline, as it opens.
+func OpenModel(ctx context.Context, archive *store.Store, now func() time.Time) (*Model, error) {
+	m := &Model{
+		now:      now,
+		shelves:  map[string]*contents{},
+		lineOf:   map[string]*line{},
+		taps:     map[tap]time.Time{},
+		previews: map[string]preview{},
 	}
-	read(&s.model)
-	return nil
-}
-
-func (s *Service) currentView(ctx context.Context, maxAge time.Duration) (current *view, err error) {
-	err = s.look(ctx, maxAge, func(m *model) { current = m.view })
-	return current, err
-}
-
-func (s *Service) refresh(ctx context.Context, maxAge time.Duration) error {
-	m, head := &s.model, s.archive.Head()
-	whole := s.now().Sub(m.loaded).Abs() >= maxAge || head-m.seq > maxCatchUp
-	if !whole && head == m.seq && !s.statesAreOld() {
-		return nil
-	}
-	m.dirty = map[string]bool{}
-	news, err := s.eventsUpTo(ctx, head)
+	plans, err := loadPlans(ctx, archive)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("read the plans: %w", err)
 	}
-	if whole {
-		err = s.loadAll(ctx)
-	} else {
-		err = s.loadChanges(ctx, news)
+	for shelf, plan := range plans {
+		m.edit(shelf).plan = plan
 	}
+	if m.dismissed, err = loadDismissed(ctx, archive); err != nil {
+		return nil, fmt.Errorf("read the dismissed items: %w", err)
+	}
+	latest, err := loadLatest(ctx, archive)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("read the latest events: %w", err)
 	}
-	m.seq = head
-	m.remember(news, s.now())
-	if err := s.loadProducts(ctx, news); err != nil {
-		return err
-	}
-	m.view = m.buildView(whole, s.journal.alerts)
-	return nil
+	m.remember(latest)
+	return m, nil
 }
 
-// eventsUpTo gives the latest events that the model has not seen, oldest first.
-func (s *Service) eventsUpTo(ctx context.Context, head int64) ([]events.Event, error) {
-	return store.All(ctx, s.archive,
-		`SELECT body FROM log WHERE seq > ? AND seq <= ? AND kind NOT IN ('stock_count', 'interest', 'gap') ORDER BY seq`,
-		scanJSON[events.Event], max(s.model.seq, head-maxCatchUp), head)
+// update makes a change, and wakes those who watch.
+func (m *Model) update(change func()) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	change()
+	m.snapshot = nil
+	m.changed.Fire()
 }
 
-// remember keeps what only events tell: the latest ones, taps, and when a scale was lifted from.
-func (m *model) remember(news []events.Event, now time.Time) {
-	if m.touches == nil {
-		m.touches = map[touch]time.Time{}
-	}
-	recent := slices.Clone(m.recent)
-	for _, event := range news {
-		switch {
-		case event.Kind == events.Scanned && !event.Restocking:
-			m.touches[touch{event.Shelf, keyOf(event.Product), event.Kind}] = event.Time.Time
-		case event.Kind == events.PickedUp && event.Tag == "":
-			m.touches[touch{shelf: event.Shelf, kind: event.Kind}] = event.Time.Time
-		case event.Kind == events.Retracted:
-			recent = withoutPickUp(recent, event.Tag)
-			continue
-		}
-		recent = slices.Insert(recent[:min(len(recent), maxRecent-1)], 0, event)
-	}
-	m.recent = recent
-	for key, at := range m.touches {
-		if key.kind == events.Scanned && now.Sub(at).Abs() > tapShownFor {
-			delete(m.touches, key)
+// edit gives a shelf that is about to change.
+func (m *Model) edit(id string) *contents {
+	if m.shelves[id] == nil {
+		m.shelves[id] = &contents{
+			lines:   map[events.ProductKey]*line{},
+			inHand:  map[string]events.Item{},
+			missing: map[string]events.Item{},
 		}
 	}
+	m.shelves[id].snapshot = nil
+	return m.shelves[id]
 }
 
-// withoutPickUp drops a tag's latest pick-up, which turned out not to be one.
-func withoutPickUp(recent []events.Event, tag string) []events.Event {
-	i := slices.IndexFunc(recent, func(event events.Event) bool { return event.Kind == events.PickedUp && event.Tag == tag })
-	if i < 0 {
-		return recent
+// Committed applies changes that have reached the disk.
+func (m *Model) Committed(changes events.Changes) {
+	m.update(func() {
+		for _, item := range changes.Items {
+			m.remove(item.Tag)
+			if item.State != events.ItemSold && item.State != events.ItemForgotten {
+				m.place(item)
+			}
+		}
+		for _, scale := range changes.Scales {
+			m.edit(scale.Shelf).scale = &scale
+		}
+		m.remember(changes.Events)
+	})
+}
+
+func (m *Model) place(item events.Item) {
+	shelf := m.edit(item.Shelf)
+	counted := shelf.lines[item.Product]
+	if counted == nil {
+		counted = &line{shelf: item.Shelf, product: item.Product}
+		shelf.lines[item.Product] = counted
 	}
-	return slices.Delete(recent, i, i+1)
-}
+	m.lineOf[item.Tag] = counted
+	counted.items++
 
-func (m *model) place(item events.Item) {
-	if m.items[item.Shelf] == nil {
-		m.items[item.Shelf] = map[string]events.Item{}
-	}
-	m.items[item.Shelf][item.Tag], m.shelfOf[item.Tag], m.dirty[item.Shelf] = item, item.Shelf, true
-}
-
-func (m *model) remove(tag string) {
-	if shelf, ok := m.shelfOf[tag]; ok {
-		delete(m.items[shelf], tag)
-		delete(m.shelfOf, tag)
-		m.dirty[shelf] = true
+	item.Since = asStored(item.Since)
+	item.Detail = nil
+	switch item.State {
+	case events.ItemInHand:
+		shelf.inHand[item.Tag] = item
+	case events.ItemMissing:
+		shelf.missing[item.Tag] = item
+	default:
+		counted.onShelf++
 	}
 }
 
-func keyOf(p *events.Product) events.ProductKey {
+// asStored is a time as the archive gives it back, so that a restart changes no order and no task's id.
+func asStored(at time.Time) time.Time { return time.UnixMilli(at.UnixMilli()).UTC() }
+
+func (m *Model) remove(tag string) {
+	counted := m.lineOf[tag]
+	if counted == nil {
+		return
+	}
+	delete(m.lineOf, tag)
+	shelf := m.edit(counted.shelf)
+	_, inHand := shelf.inHand[tag]
+	_, missing := shelf.missing[tag]
 	switch {
-	case p == nil:
-		return ""
-	case p.Key != "":
-		return p.Key
+	case inHand:
+		delete(shelf.inHand, tag)
+	case missing:
+		delete(shelf.missing, tag)
+	default:
+		counted.onShelf--
 	}
-	return p.OwnKey()
+	counted.items--
+	if counted.items == 0 {
+		delete(shelf.lines, counted.product)
+	}
+}
+
+// ShelvesChanged takes the detector's verdict on every shelf.
+func (m *Model) ShelvesChanged(states []events.ShelfState) {
+	next := make(map[string]status, len(states))
+	for _, state := range states {
+		next[state.ID] = status{
+			exists:          true,
+			known:           state.Known,
+			restocking:      state.Restocking,
+			restockingUntil: state.RestockingUntil.Round(time.Minute),
+			poorCoverage:    len(state.PoorCoverage),
+		}
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for id := range m.shelves {
+		m.setStatus(id, next[id])
+	}
+	for id, verdict := range next {
+		m.setStatus(id, verdict)
+	}
+}
+
+// setStatus wakes nobody if nothing has changed, which is the rule in a shop at rest.
+func (m *Model) setStatus(id string, verdict status) {
+	if shelf := m.shelves[id]; shelf == nil || shelf.status != verdict {
+		m.edit(id).status = verdict
+		m.snapshot = nil
+		m.changed.Fire()
+	}
+}
+
+func (m *Model) declare(shelves []config.Shelf) {
+	m.update(func() {
+		m.declared = nil
+		for _, shelf := range shelves {
+			m.declared = append(m.declared, ShelfName{shelf.ID, cmp.Or(shelf.Name, shelf.ID)})
+		}
+	})
+}
+
+func (m *Model) setPlan(shelf string, plan []PlanLine) {
+	m.update(func() { m.edit(shelf).plan = slices.Clone(plan) })
+}
+
+// productOf gives the product of an item that is not sold.
+func (m *Model) productOf(tag string) (events.ProductKey, bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if counted := m.lineOf[tag]; counted != nil {
+		return counted.product, true
+	}
+	return "", false
 }

@@ -1,7 +1,6 @@
 package shelves
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 
@@ -18,15 +17,13 @@ const (
 
 // Target is how many of a product a shelf should hold.
 type Target struct {
-	// Quantity may be zero: the product belongs here, and is never refilled.
-	Quantity int `json:"quantity"`
-	// RefillBelow holds back the refill until fewer than this are left. Zero means Quantity.
-	RefillBelow int `json:"refill_below,omitempty"`
+	Quantity    int `json:"quantity" doc:"0 means that the product belongs here and is never refilled"`
+	RefillBelow int `json:"refill_below,omitempty" doc:"Ask for a refill only when fewer than this are left"`
 }
 
 // PlanLine is one product of a shelf's plan.
 type PlanLine struct {
-	Product events.ProductKey `json:"product"`
+	Product events.ProductKey `json:"product" doc:"A 14-digit GTIN, or sku: and a SKU"`
 	Target
 }
 
@@ -43,8 +40,8 @@ func (s *Shelf) Plan() []PlanLine {
 
 // SetPlan replaces a shelf's plan. No lines means no plan.
 func (s *Service) SetPlan(ctx context.Context, shelf string, lines []PlanLine) error {
-	if _, err := s.Shelf(ctx, shelf); err != nil {
-		return err
+	if !s.model.hasShelf(shelf) {
+		return ErrNoShelf
 	}
 	if len(lines) > maxPlanLines {
 		return refuse("a plan has at most %d products", maxPlanLines).WithFix("split the shelf")
@@ -53,20 +50,21 @@ func (s *Service) SetPlan(ctx context.Context, shelf string, lines []PlanLine) e
 	for i, line := range lines {
 		keys[i] = line.Product
 	}
-	listed, err := s.archive.Products(ctx, keys)
+	listed, err := s.catalog.Describe(ctx, keys)
 	if err != nil {
 		return err
 	}
 	if err := checkPlan(lines, listed); err != nil {
 		return err
 	}
-	return s.write(ctx, func(tx *store.Tx) error {
-		_, err := tx.Exec(`DELETE FROM plans WHERE shelf = ?`, shelf)
-		for _, line := range lines {
-			_, err = tx.Exec(`INSERT INTO plans VALUES (?, ?, ?, ?)`, shelf, string(line.Product), line.Quantity, line.RefillBelow)
-		}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	err = s.archive.Write(ctx, func(tx *store.Tx) error { return savePlan(tx, shelf, lines) })
+	if err != nil {
 		return err
-	})
+	}
+	s.model.setPlan(shelf, lines)
+	return nil
 }
 
 // TakePlan makes what is on a shelf now, with what is in hand from it, its plan.
@@ -91,10 +89,10 @@ func (s *Service) TakePlan(ctx context.Context, id string) error {
 	return s.SetPlan(ctx, id, lines)
 }
 
-func checkPlan(lines []PlanLine, listed map[events.ProductKey]product) error {
+func checkPlan(lines []PlanLine, listed map[events.ProductKey]events.Product) error {
 	seen := map[events.ProductKey]bool{}
 	for i, line := range lines {
-		own := cmp.Or(listed[line.Product].OwnKey(), line.Product)
+		own := listed[line.Product].Key
 		switch {
 		case len(line.Product) > maxKeyBytes || !catalog.IsKey(line.Product):
 			return refuse("line %d: product is not a product's key", i+1).WithFix(`give a 14-digit GTIN, or "sku:" and a SKU`)
@@ -111,21 +109,32 @@ func checkPlan(lines []PlanLine, listed map[events.ProductKey]product) error {
 	return nil
 }
 
-func (s *Service) loadPlans(ctx context.Context) error {
+func savePlan(tx *store.Tx, shelf string, lines []PlanLine) error {
+	if _, err := tx.Exec(`DELETE FROM plans WHERE shelf = ?`, shelf); err != nil {
+		return err
+	}
+	for _, line := range lines {
+		_, err := tx.Exec(`INSERT INTO plans VALUES (?, ?, ?, ?)`,
+			shelf, string(line.Product), line.Quantity, line.RefillBelow)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func loadPlans(ctx context.Context, archive *store.Store) (map[string][]PlanLine, error) {
 	type row struct {
 		shelf string
 		PlanLine
 	}
-	rows, err := store.All(ctx, s.archive, `SELECT shelf, product, quantity, refill_below FROM plans`, func(rows *sql.Rows, r *row) error {
+	const query = `SELECT shelf, product, quantity, refill_below FROM plans`
+	rows, err := store.All(ctx, archive, query, func(rows *sql.Rows, r *row) error {
 		return rows.Scan(&r.shelf, (*string)(&r.Product), &r.Quantity, &r.RefillBelow)
 	})
-	m := &s.model
-	m.plans = map[string]map[events.ProductKey]PlanLine{}
+	plans := map[string][]PlanLine{}
 	for _, r := range rows {
-		if m.plans[r.shelf] == nil {
-			m.plans[r.shelf] = map[events.ProductKey]PlanLine{}
-		}
-		m.plans[r.shelf][r.Product], m.dirty[r.shelf] = r.PlanLine, true
+		plans[r.shelf] = append(plans[r.shelf], r.PlanLine)
 	}
-	return err
+	return plans, err
 }

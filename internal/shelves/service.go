@@ -1,12 +1,14 @@
-// Package shelves is the shop floor as staff and shoppers see it: what is on each
+// Package shelves is the shop as staff and shoppers see it: what is on each
 // shelf, what belongs there, what needs doing and what a kiosk shows.
 //
-// It keeps a model of the stored state and brings it up to date only when
-// somebody looks, so an appliance with no screen open pays nothing for it.
+// State flows one way. The pipeline publishes each commit to the Model, which only counts.
+// When somebody looks, the shelves that changed are copied to a snapshot, and a view
+// is made of that and the catalogue. Routes and feeds read views, which never change.
 package shelves
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -14,101 +16,115 @@ import (
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/fault"
+	"shelfd/internal/wait"
 	"shelfd/store"
+)
+
+const (
+	// maxRestocking bounds restocking mode, so that a forgotten switch cannot hide a day's trade.
+	maxRestocking   = 4 * time.Hour
+	saveAlertsEvery = time.Minute
+	// After reading the products again, Run rests so many times as long, so that a busy catalogue costs little.
+	refreshRests = 20
+	refreshEvery = time.Second
 )
 
 // ErrNoShelf means that no shelf has the id.
 var ErrNoShelf = fault.New(fault.NotFound, "no_shelf", "there is no such shelf").
 	WithFix("it may have been removed, so choose one from the list of shelves")
 
-// Detector is what only the running detector knows.
-type Detector interface {
-	Shelves() []events.ShelfState
+// Pipeline is what is asked of the running detector.
+type Pipeline interface {
 	// LastSeen leaves out the tags that have not been read since the start.
 	LastSeen(tags []string) map[string]time.Time
 	SetRestocking(ctx context.Context, shelf string, length time.Duration) error
 }
 
-// Service answers questions about the shop floor. It is safe for concurrent use.
+// Service answers questions about the shelves. It is safe for concurrent use.
 type Service struct {
 	archive  *store.Store
-	detector Detector
+	model    *Model
+	pipeline Pipeline
+	catalog  Catalog
 	log      *slog.Logger
-	now      func() time.Time
-
-	// mutex guards the model and the journal.
-	mutex   sync.Mutex
-	model   model
-	journal journal
-
-	signal signal
+	views    *viewBuilder
+	alerts   *alertList
+	// writing is held over a flush, so that the model takes plans and dismissals in the order of the archive.
+	writing sync.Mutex
 }
 
-// New makes a Service. It reads nothing until it is asked.
-func New(archive *store.Store, detector Detector, log *slog.Logger, now func() time.Time) *Service {
-	return &Service{archive: archive, detector: detector, log: log, now: now}
+// Open makes the Service of a model that follows the pipeline.
+func Open(
+	ctx context.Context, archive *store.Store, model *Model, pipeline Pipeline, catalog Catalog, log *slog.Logger,
+) (*Service, error) {
+	alerts, err := openAlerts(ctx, archive, model)
+	if err != nil {
+		return nil, fmt.Errorf("read the open alerts: %w", err)
+	}
+	return &Service{
+		archive: archive, model: model, pipeline: pipeline, catalog: catalog, log: log,
+		views: newViewBuilder(model, catalog), alerts: alerts,
+	}, nil
 }
 
 // Apply sets the declared shelves, whose names and order the screens use.
-func (s *Service) Apply(c config.Config) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.model.declared = c.Shelves
-	s.invalidate()
+func (s *Service) Apply(c config.Config) { s.model.declare(c.Shelves) }
+
+// Run stores the open alerts, and brings the catalogue's changes to the screens, until ctx ends.
+func (s *Service) Run(ctx context.Context) error {
+	var work sync.WaitGroup
+	work.Go(func() { s.keepAlertsSaved(ctx) })
+	work.Go(func() { s.keepProductsFresh(ctx) })
+	work.Wait()
+	return nil
 }
 
-// invalidate makes the next look read everything again. The caller holds the mutex.
-func (s *Service) invalidate() {
-	s.model.loaded = time.Time{}
-	s.signal.fire()
+func (s *Service) keepAlertsSaved(ctx context.Context) {
+	for running := true; running; running = wait.For(ctx, saveAlertsEvery) {
+		if err := s.CatchUp(ctx); err != nil && ctx.Err() == nil {
+			s.log.Warn("cannot store the open alerts; trying again in a minute", "error", err)
+		}
+	}
 }
 
-// write changes the floor's own tables, and tells those who watch.
-func (s *Service) write(ctx context.Context, work func(*store.Tx) error) error {
-	err := s.archive.Write(ctx, work)
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.invalidate()
-	return err
+func (s *Service) keepProductsFresh(ctx context.Context) {
+	rest := refreshEvery
+	for wait.For(ctx, rest) {
+		began := time.Now()
+		err := s.views.refreshProducts(ctx)
+		rest = max(refreshEvery, refreshRests*time.Since(began))
+		if err != nil && ctx.Err() == nil {
+			s.log.Warn("cannot read the shelves' products; trying again in a minute", "error", err)
+			rest = time.Minute
+		}
+	}
 }
 
-// maxRestocking bounds restocking mode, so that a forgotten switch cannot hide a day's trade.
-const maxRestocking = 4 * time.Hour
+// CatchUp reads the alerts to the end of the log and stores them, which frees the log for retention.
+func (s *Service) CatchUp(ctx context.Context) error {
+	return s.alerts.save(ctx, func(events.Event) bool { return false })
+}
+
+// liveView is for those who ask often. It leaves the catalogue's changes to Run.
+func (s *Service) liveView(ctx context.Context) (*view, error) {
+	if err := s.alerts.catchUp(ctx); err != nil {
+		return nil, err
+	}
+	return s.views.current(ctx)
+}
+
+// exactView has the catalogue's latest changes too, so that whoever made one sees it.
+func (s *Service) exactView(ctx context.Context) (*view, error) {
+	if err := s.views.refreshProducts(ctx); err != nil {
+		return nil, err
+	}
+	return s.liveView(ctx)
+}
 
 // Restock marks handling at a shelf, or at all if shelf is empty, as staff's own. A length of zero ends that.
 func (s *Service) Restock(ctx context.Context, shelf string, length time.Duration) error {
-	if shelf != "" {
-		if _, err := s.Shelf(ctx, shelf); err != nil {
-			return err
-		}
+	if shelf != "" && !s.model.hasShelf(shelf) {
+		return ErrNoShelf
 	}
-	err := s.detector.SetRestocking(ctx, shelf, length)
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.invalidate()
-	return err
-}
-
-// signal wakes all who wait for it.
-type signal struct {
-	mutex sync.Mutex
-	fired chan struct{}
-}
-
-func (s *signal) next() <-chan struct{} {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.fired == nil {
-		s.fired = make(chan struct{})
-	}
-	return s.fired
-}
-
-func (s *signal) fire() {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.fired != nil {
-		close(s.fired)
-		s.fired = nil
-	}
+	return s.pipeline.SetRestocking(ctx, shelf, length)
 }

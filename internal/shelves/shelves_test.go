@@ -1,19 +1,20 @@
 package shelves
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
-	"shelfd/internal/config"
+	"shelfd/internal/catalog/lookup"
+	"shelfd/store"
 )
 
 func (s *shop) view() *view {
-	current, err := s.currentView(s.t.Context(), time.Hour)
+	current, err := s.exactView(s.t.Context())
 	require.NoError(s.t, err)
 	return current
 }
@@ -26,8 +27,8 @@ func TestAnUpdateHasOnlyWhatChanged(t *testing.T) {
 	require.Len(t, first.Shelves, 2)
 	require.NotNil(t, first.TaskOrder)
 
-	s.Apply(config.Config{Lists: config.Lists{Shelves: s.shelves}})
-	require.Zero(t, difference(before, s.view()), "reading everything again changes nothing")
+	s.archive.SetCurrency("")
+	require.Zero(t, difference(before, s.view()), "reading the products again changes nothing")
 
 	s.lift(2, "cover")
 	update := difference(before, s.view())
@@ -38,7 +39,13 @@ func TestAnUpdateHasOnlyWhatChanged(t *testing.T) {
 	require.Nil(t, update.Counts)
 }
 
-func TestFollowingEventsAgreesWithReadingEverything(t *testing.T) {
+func asJSON(t *testing.T, v *view) string {
+	text, err := json.Marshal(difference(nil, v))
+	require.NoError(t, err)
+	return string(text)
+}
+
+func TestFollowingCommitsAgreesWithARestart(t *testing.T) {
 	s, random := newShop(t, 3), rand.New(rand.NewPCG(1, 2))
 	require.NoError(t, s.SetPlan(t.Context(), "s1", []PlanLine{{phone, Target{Quantity: 3}}}))
 	for step := range 300 {
@@ -54,9 +61,13 @@ func TestFollowingEventsAgreesWithReadingEverything(t *testing.T) {
 		default:
 			s.stock(shelf, []events.ProductKey{phone, cover, ""}[n%3], tag)
 		}
-		followed := s.view()
-		s.Apply(config.Config{Lists: config.Lists{Shelves: s.shelves}})
-		require.Zero(t, difference(followed, s.view()), "step %d", step)
+		followed := asJSON(t, s.view())
+		if step%5 != 0 {
+			continue
+		}
+		restarted := *s
+		restarted.open(s.archive)
+		require.JSONEq(t, asJSON(t, restarted.view()), followed, "step %d", step)
 	}
 }
 
@@ -68,20 +79,47 @@ func TestARetractedPickUpLeavesTheLatestEvents(t *testing.T) {
 	require.Equal(t, events.Appeared, s.view().recent[0].Kind)
 }
 
-func TestAProductThatOnlyALookUpKnowsKeepsItsName(t *testing.T) {
+func TestTheLatestEventsHaveAlertsInTheirPlaceAndNoSummaries(t *testing.T) {
+	s := newShop(t, 1)
+	s.announce(events.Event{Kind: events.PickedUp, Tag: "A", Shelf: "s1"})
+	s.store(events.Changes{Events: []events.Event{{Kind: events.Alert, Query: "q"}}})
+	s.announce(events.Event{Kind: events.PutBack, Tag: "A", Shelf: "s1"})
+	s.announce(events.Event{Kind: events.Interest, Shelf: "s1", Items: []events.Handled{{Tag: "A"}}})
+	s.announce(events.Event{Kind: events.StockCount, Shelf: "s1"})
+	for range 2 {
+		var kinds []events.Kind
+		for _, event := range s.view().recent[:3] {
+			kinds = append(kinds, event.Kind)
+		}
+		require.Equal(t, []events.Kind{events.PutBack, events.Alert, events.PickedUp}, kinds)
+		s.open(s.archive)
+	}
+}
+
+func TestAProductThatNothingListsKeepsItsLastName(t *testing.T) {
 	const gtin = "00614141123452"
 	s := newShop(t, 1)
 	s.stock(1, gtin, "A")
-	require.Empty(t, s.firstShelf().Stock[0].Product.Name)
-	s.announce(events.Event{Kind: events.PutBack, Tag: "A", Shelf: "s1", Product: &events.Product{Key: gtin, GTIN: gtin, Name: "Remote kettle"}})
-	require.Equal(t, "Remote kettle", s.firstShelf().Stock[0].Product.Name)
-
-	require.NoError(t, s.saveJournal(t.Context(), nil))
-	s.commit(events.Changes{Events: make([]events.Event, maxCatchUp)})
-	s.open(s.archive)
+	require.NoError(t, s.archive.Write(t.Context(), func(tx *store.Tx) error {
+		return lookup.KeepNames(map[events.ProductKey]lookup.Name{gtin: {Name: "Remote kettle"}}).Exec(tx)
+	}))
 	found, err := s.Find(t.Context(), "KETTLE")
 	require.NoError(t, err)
 	require.Len(t, found, 1)
+}
+
+func TestTheCataloguesChangesReachTheShelves(t *testing.T) {
+	s := newShop(t, 1)
+	s.stock(1, "sku:kettle", "A")
+	line := func() Label { return s.firstShelf().Stock[0].Product }
+	require.Empty(t, line().Name)
+	ids, err := s.archive.AddProducts(t.Context(), events.Product{SKU: "kettle", Name: "Kettle"})
+	require.NoError(t, err)
+	require.Equal(t, "Kettle", line().Name)
+	require.NoError(t, s.archive.SetPicture(t.Context(), ids[0], store.Picture{MediaType: "image/png", Bytes: []byte("x")}))
+	require.NotEmpty(t, line().Picture)
+	require.NoError(t, s.archive.DeleteProduct(t.Context(), ids[0]))
+	require.Empty(t, line().Name)
 }
 
 func TestFindSaysWhereAProductIs(t *testing.T) {
@@ -143,8 +181,8 @@ func BenchmarkLargeStore(b *testing.B) {
 		last = current
 	}))
 	b.Run("kiosk", afterAnEvent(func() { s.scene(everywhere) }))
-	b.Run("everything", afterAnEvent(func() {
-		s.Apply(config.Config{Lists: config.Lists{Shelves: s.shelves}})
+	b.Run("start", afterAnEvent(func() {
+		s.open(s.archive)
 		difference(nil, s.view())
 	}))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
+	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
 	"shelfd/store"
@@ -29,6 +30,7 @@ type shop struct {
 	*Service
 	t        testing.TB
 	detector *events.Detector
+	joiner   *lookup.Joiner
 	moment   events.Moment
 	shelves  []config.Shelf
 	keys     map[string]events.ProductKey
@@ -59,22 +61,37 @@ func newShop(t testing.TB, shelves int) *shop {
 
 // open makes a Service that remembers nothing, as after a restart.
 func (s *shop) open(archive *store.Store) {
-	s.Service = New(archive, shopDetector{s}, slog.New(slog.DiscardHandler), func() time.Time { return s.moment.Wall })
+	model, err := OpenModel(s.t.Context(), archive, func() time.Time { return s.moment.Wall })
+	require.NoError(s.t, err)
+	saved, err := archive.State(s.t.Context())
+	require.NoError(s.t, err)
+	model.Committed(events.Changes{State: saved})
+	model.ShelvesChanged(s.detector.Shelves())
+	log := slog.New(slog.DiscardHandler)
+	s.joiner = lookup.New(archive, log)
+	s.Service, err = Open(s.t.Context(), archive, model, shopPipeline{s}, s.joiner, log)
+	require.NoError(s.t, err)
 	s.Apply(config.Config{Lists: config.Lists{Shelves: s.shelves}})
 }
 
-type shopDetector struct{ *shop }
+type shopPipeline struct{ *shop }
 
-func (d shopDetector) Shelves() []events.ShelfState { return d.detector.Shelves() }
+func (p shopPipeline) LastSeen([]string) map[string]time.Time { return nil }
 
-func (d shopDetector) LastSeen([]string) map[string]time.Time { return nil }
-
-func (d shopDetector) SetRestocking(_ context.Context, shelf string, length time.Duration) error {
-	d.detector.SetRestocking(d.moment, shelf, length)
+func (p shopPipeline) SetRestocking(_ context.Context, shelf string, length time.Duration) error {
+	p.detector.SetRestocking(p.moment, shelf, length)
+	p.commit(p.detector.Drain())
 	return nil
 }
 
+// commit stores and publishes changes, as the pipeline does.
 func (s *shop) commit(changes events.Changes) {
+	s.store(changes)
+	s.model.ShelvesChanged(s.detector.Shelves())
+	s.model.Committed(changes)
+}
+
+func (s *shop) store(changes events.Changes) {
 	require.NoError(s.t, s.archive.Write(context.Background(), func(tx *store.Tx) error {
 		if err := tx.Append(changes.Events); err != nil {
 			return err

@@ -2,6 +2,7 @@ package shelves
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ const (
 )
 
 type offer struct {
-	product *product
+	product *events.Product
 	shelf   *Shelf
 	points  int
 }
@@ -33,33 +34,61 @@ func (o offer) public() Offer {
 	return Offer{shown, o.shelf.named()}
 }
 
-// offers lists each product that a shopper can find now on the chosen shelves, where it belongs.
-func (m *model) offers(chosen func(shelf string) bool) []offer {
-	var offers []offer
-	seen := map[events.ProductKey]bool{}
-	for _, shelf := range m.view.shelves {
-		if !shelf.Known || !chosen(shelf.ID) {
-			continue
-		}
-		for _, line := range shelf.Stock {
-			stray := shelf.HasPlan && line.Plan == nil
-			if p := m.product(line.Product.Key); line.Quantity > 0 && !stray && p.Name != "" && !p.Inactive && !seen[p.Key] {
-				seen[p.Key] = true
-				offers = append(offers, offer{product: p, shelf: shelf})
+// offers yields each product that a shopper can find now on the chosen shelves, where it belongs.
+// A product may come once for each of its shelves.
+func (v *view) offers(chosen func(shelf string) bool) iter.Seq[offer] {
+	return func(yield func(offer) bool) {
+		for _, shelf := range v.shelves {
+			if !shelf.Known || !chosen(shelf.ID) {
+				continue
+			}
+			for i := range shelf.Stock {
+				line := &shelf.Stock[i]
+				stray := shelf.HasPlan && line.Plan == nil
+				onSale := line.details.Name != "" && !line.details.Inactive
+				if line.Quantity > 0 && onSale && !stray && !yield(offer{product: line.details, shelf: shelf}) {
+					return
+				}
 			}
 		}
 	}
-	return offers
+}
+
+// feature chooses products for the attract screen, those with a picture if there are enough.
+func feature(offers iter.Seq[offer]) []Offer {
+	var all, pictured []offer
+	seen := map[events.ProductKey]bool{}
+	for o := range offers {
+		if seen[o.product.Key] {
+			continue
+		}
+		seen[o.product.Key] = true
+		all = append(all, o)
+		if o.product.Picture != "" {
+			pictured = append(pictured, o)
+		}
+	}
+	if len(pictured) >= maxSuggested {
+		all = pictured
+	}
+	// Taking every nth product spreads the choice over the shelves.
+	featured := make([]Offer, min(len(all), maxFeatured))
+	for i := range featured {
+		featured[i] = all[i*len(all)/len(featured)].public()
+	}
+	return featured
 }
 
 // suggest ranks what is in stock by how much it has in common with what is in hand.
-func (m *model) suggest(lifts []lift, chosen func(shelf string) bool) []Offer {
+func suggest(held []lifted, offers iter.Seq[offer]) []Offer {
 	var related []offer
-	for _, o := range m.offers(chosen) {
-		for _, l := range lifts {
-			o.points = max(o.points, kinship(m.product(l.product), o.product, l.shelf == o.shelf.ID))
+	for o := range offers {
+		inHand := false
+		for i := range held {
+			o.points = max(o.points, kinship(&held[i].product, o.product, held[i].shelf == o.shelf.ID))
+			inHand = inHand || held[i].product.Key == o.product.Key
 		}
-		if o.points > 0 && !slices.ContainsFunc(lifts, func(l lift) bool { return l.product == o.product.Key }) {
+		if o.points > 0 && !inHand {
 			related = append(related, o)
 		}
 	}
@@ -67,7 +96,7 @@ func (m *model) suggest(lifts []lift, chosen func(shelf string) bool) []Offer {
 	for len(related) > 0 && len(suggested) < maxSuggested {
 		best := slices.MaxFunc(related, func(a, b offer) int { return cmp.Compare(a.points, b.points) })
 		suggested = append(suggested, best.public())
-		related = slices.DeleteFunc(related, func(o offer) bool { return o == best })
+		related = slices.DeleteFunc(related, func(o offer) bool { return o.product.Key == best.product.Key })
 		for i, o := range related {
 			if o.product.Category == best.product.Category {
 				related[i].points -= repeatPoints
@@ -77,7 +106,7 @@ func (m *model) suggest(lifts []lift, chosen func(shelf string) bool) []Offer {
 	return suggested
 }
 
-func kinship(held, other *product, sameShelf bool) (points int) {
+func kinship(held, other *events.Product, sameShelf bool) (points int) {
 	for name, value := range held.Attributes {
 		if value != "" && other.Attributes[name] == value {
 			points = min(points+attributePoints, maxAttributePoints)

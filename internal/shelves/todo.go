@@ -3,13 +3,11 @@ package shelves
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"slices"
 
 	"shelfd/events"
-	"shelfd/store"
 )
 
 // maxListed bounds the tasks of each kind that are listed. All are counted.
@@ -28,18 +26,15 @@ const (
 
 // Task is one thing for staff to do. Its ID lasts as long as it does.
 type Task struct {
-	ID      string    `json:"id"`
-	Kind    TaskKind  `json:"kind"`
-	Shelf   ShelfName `json:"shelf,omitzero"`
-	Product *Label    `json:"product,omitempty"`
-	// Quantity is how many to bring, or to move.
-	Quantity int `json:"quantity,omitempty"`
-	// Planned is how many a refilled shelf holds.
-	Planned int `json:"planned,omitempty"`
-	// Belongs is where a misplaced product is planned, the shelf that lacks most first.
-	Belongs []ShelfName `json:"belongs,omitempty"`
-	Tag     string      `json:"tag,omitempty"`
-	Since   events.Time `json:"since,omitzero"`
+	ID       string      `json:"id"`
+	Kind     TaskKind    `json:"kind"`
+	Shelf    ShelfName   `json:"shelf,omitzero"`
+	Product  *Label      `json:"product,omitempty"`
+	Quantity int         `json:"quantity,omitempty" doc:"How many to bring, or to move"`
+	Planned  int         `json:"planned,omitempty" doc:"How many a refilled shelf holds"`
+	Belongs  []ShelfName `json:"belongs,omitempty" doc:"Where it is planned, the shelf that lacks most first"`
+	Tag      string      `json:"tag,omitempty"`
+	Since    events.Time `json:"since,omitzero"`
 	// Query and Row describe an alert.
 	Query string          `json:"query,omitempty"`
 	Row   json.RawMessage `json:"row,omitempty"`
@@ -61,7 +56,7 @@ type Todo struct {
 
 // Todo lists the tasks. Most follow from the shelves' state, and so clear themselves.
 func (s *Service) Todo(ctx context.Context) (Todo, error) {
-	current, err := s.currentView(ctx, maxAgeAsked)
+	current, err := s.exactView(ctx)
 	if err != nil {
 		return Todo{}, err
 	}
@@ -70,7 +65,7 @@ func (s *Service) Todo(ctx context.Context) (Todo, error) {
 
 // Counts counts the tasks, cheaply enough for every page to ask often.
 func (s *Service) Counts(ctx context.Context) (Counts, error) {
-	current, err := s.currentView(ctx, maxAgeCounted)
+	current, err := s.liveView(ctx)
 	if err != nil {
 		return Counts{}, err
 	}
@@ -78,7 +73,9 @@ func (s *Service) Counts(ctx context.Context) (Counts, error) {
 }
 
 func buildTodo(v *view, alerts []events.Event) Todo {
-	refills, misplaced, missing := refillTasks(v.shelves), misplacedTasks(v.shelves), missingTasks(v.shelves)
+	refills := refillTasks(v.shelves)
+	misplaced := misplacedTasks(v.shelves)
+	missing := missingTasks(v.shelves)
 	todo := Todo{Counts{len(alerts), len(refills), len(misplaced), len(missing)}, []Task{}}
 	for _, alert := range slices.Backward(alerts[max(0, len(alerts)-maxListed):]) {
 		task := Task{ID: alertID(alert), Kind: Alert, Since: alert.Time, Query: alert.Query, Row: alert.Row}
@@ -110,13 +107,17 @@ func stockTask(kind TaskKind, shelf *Shelf, line *Stock, quantity int) Task {
 func refillTasks(shelves []*Shelf) []Task {
 	var out, low []Task
 	for _, shelf := range shelves {
+		if !shelf.Known || shelf.Uncalibrated {
+			continue
+		}
 		for i, line := range shelf.Stock {
 			there := line.Quantity + line.InHand
-			if !shelf.Known || shelf.Uncalibrated || line.Plan == nil || there >= cmp.Or(line.Plan.RefillBelow, line.Plan.Quantity) {
+			if line.Plan == nil || there >= cmp.Or(line.Plan.RefillBelow, line.Plan.Quantity) {
 				continue
 			}
 			task := stockTask(Refill, shelf, &shelf.Stock[i], line.shortfall())
-			if task.Planned = line.Plan.Quantity; there == 0 {
+			task.Planned = line.Plan.Quantity
+			if there == 0 {
 				out = append(out, task)
 			} else {
 				low = append(low, task)
@@ -156,10 +157,12 @@ func misplacedTasks(shelves []*Shelf) []Task {
 			}
 			own := homes[line.Product.Key]
 			slices.SortStableFunc(own, func(a, b home) int { return cmp.Compare(b.lacks, a.lacks) })
-			quantity, lacking := line.Quantity, 0
+			quantity := line.Quantity
+			lacking := 0
 			var belongs []ShelfName
 			for _, each := range own {
-				belongs, lacking = append(belongs, each.ShelfName), lacking+each.lacks
+				belongs = append(belongs, each.ShelfName)
+				lacking += each.lacks
 			}
 			if !shelf.HasPlan {
 				quantity = min(quantity, lacking)
@@ -191,48 +194,3 @@ func missingTasks(shelves []*Shelf) []Task {
 }
 
 func alertID(alert events.Event) string { return fmt.Sprintf("%s:%d", Alert, alert.Seq) }
-
-// Dismissal selects missing items to dismiss and alerts to acknowledge: by id, or all of a kind.
-type Dismissal struct {
-	IDs  []string `json:"ids"`
-	Kind TaskKind `json:"kind"`
-}
-
-// Dismiss takes tasks off the list. One that has already gone is no error: a colleague was quicker.
-func (s *Service) Dismiss(ctx context.Context, d Dismissal) error {
-	if d.Kind != Missing && d.Kind != Alert && (d.Kind != "" || len(d.IDs) == 0) {
-		return refuse(`give the tasks' ids, or the kind "missing" or "alert"`).
-			WithFix(`other tasks clear when the shelf is put right`)
-	}
-	chosen := map[string]bool{}
-	for _, id := range d.IDs {
-		chosen[id] = true
-	}
-	current, err := s.currentView(ctx, maxAgeAsked)
-	if err != nil {
-		return err
-	}
-	if err := s.saveJournal(ctx, func(alert events.Event) bool { return d.Kind == Alert || chosen[alertID(alert)] }); err != nil {
-		return err
-	}
-	return s.write(ctx, func(tx *store.Tx) error {
-		_, err := tx.Exec(`DELETE FROM dismissed_items WHERE NOT EXISTS (SELECT 1 FROM items WHERE tag = dismissed_items.tag AND state = 'missing')`)
-		for _, task := range missingTasks(current.shelves) {
-			if d.Kind == Missing || chosen[task.ID] {
-				_, err = tx.Exec(`INSERT OR REPLACE INTO dismissed_items VALUES (?, ?)`, task.Tag, task.Since.UnixMilli())
-			}
-		}
-		return err
-	})
-}
-
-func (s *Service) loadDismissed(ctx context.Context) error {
-	s.model.dismissed = map[string]int64{}
-	_, err := store.All(ctx, s.archive, `SELECT tag, since FROM dismissed_items`, func(rows *sql.Rows, tag *string) error {
-		var since int64
-		err := rows.Scan(tag, &since)
-		s.model.dismissed[*tag] = since
-		return err
-	})
-	return err
-}

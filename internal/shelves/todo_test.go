@@ -92,7 +92,8 @@ func TestADismissalCoversOneDisappearance(t *testing.T) {
 func TestAlertsWaitAcrossRestartsUntilAcknowledged(t *testing.T) {
 	s := newShop(t, 1)
 	alert := func(query string) {
-		s.announce(events.Event{Kind: events.Alert, Query: query, Row: json.RawMessage(`{"shelf":"s1"}`)})
+		row := json.RawMessage(`{"shelf":"s1"}`)
+		s.store(events.Changes{Events: []events.Event{{Kind: events.Alert, Query: query, Row: row}}})
 	}
 	alert("first")
 	alert("second")
@@ -113,7 +114,7 @@ func TestAFloodOfAlertsIsBounded(t *testing.T) {
 	for i := range maxOpenAlerts + 5 {
 		flood.Events = append(flood.Events, events.Event{Kind: events.Alert, Query: fmt.Sprint(i)})
 	}
-	s.commit(flood)
+	s.store(flood)
 	require.Equal(t, maxOpenAlerts, s.todo().Counts.Alert)
 	require.Len(t, s.todo().Tasks, maxListed)
 	require.Equal(t, fmt.Sprint(maxOpenAlerts+4), s.todo().Tasks[0].Query)

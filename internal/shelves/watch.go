@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/wait"
 )
 
 const (
@@ -19,29 +20,26 @@ const (
 	kioskRest = 30 * time.Millisecond
 )
 
-// Update is what changed on the floor. The first has everything; what a later one leaves out is as it was.
+// Update is what changed on the shelves. The first has everything; what a later one leaves out is as it was.
 type Update struct {
-	Time events.Time `json:"time"`
-	// Order has the id of every shelf, when the shelves are not the same ones as before.
-	Order   []string    `json:"order,omitzero"`
-	Shelves []*Shelf    `json:"shelves,omitzero"`
-	Recent  []Happening `json:"recent,omitzero"`
-	Counts  *Counts     `json:"counts,omitempty"`
-	// TaskOrder has the id of every listed task, and Tasks the new and changed ones.
-	TaskOrder []string `json:"task_order,omitzero"`
-	Tasks     []Task   `json:"tasks,omitzero"`
+	Time      events.Time   `json:"time"`
+	Order     []string      `json:"order,omitzero" doc:"Every shelf's id, when the shelves are not the same ones as before"`
+	Shelves   []*Shelf      `json:"shelves,omitzero" doc:"The new and changed ones"`
+	Recent    []RecentEvent `json:"recent,omitzero" doc:"The latest events, newest first"`
+	Counts    *Counts       `json:"counts,omitempty"`
+	TaskOrder []string      `json:"task_order,omitzero" doc:"Every listed task's id"`
+	Tasks     []Task        `json:"tasks,omitzero" doc:"The new and changed ones"`
 }
 
-// Watch sends the floor and then its changes, until ctx ends or send fails.
+// Watch sends the shelves and then their changes, until ctx ends or send fails.
 // A slow receiver gets fewer, larger updates: nothing is queued for it.
 func (s *Service) Watch(ctx context.Context, send func(Update) error) error {
+	if err := s.views.refreshProducts(ctx); err != nil {
+		return err
+	}
 	var sent *view
-	return s.follow(ctx, staffRest, func(pulse bool) (bool, error) {
-		maxAge := maxAgeWatched
-		if sent == nil {
-			maxAge = maxAgeAsked
-		}
-		current, err := s.currentView(ctx, maxAge)
+	return s.feed(ctx, pace{rest: staffRest, onAlerts: true}, func(pulse bool) (bool, error) {
+		current, err := s.liveView(ctx)
 		if err != nil {
 			return false, err
 		}
@@ -50,37 +48,45 @@ func (s *Service) Watch(ctx context.Context, send func(Update) error) error {
 		if !pulse && reflect.ValueOf(update).IsZero() {
 			return false, nil
 		}
-		update.Time = events.Time{Time: s.now()}
+		update.Time = events.Time{Time: s.model.now()}
 		return true, send(update)
 	})
 }
 
 // WatchKiosk sends a kiosk's scene whenever it changes, and as a pulse, until ctx ends or send fails.
 func (s *Service) WatchKiosk(ctx context.Context, audience Audience, send func(Scene) error) error {
+	screen := &kiosk{service: s, audience: audience}
 	var sent Scene
-	return s.follow(ctx, kioskRest, func(pulse bool) (bool, error) {
-		scene, err := s.Scene(ctx, audience)
-		if err != nil || !pulse && reflect.DeepEqual(scene, sent) {
+	return s.feed(ctx, pace{rest: kioskRest}, func(pulse bool) (bool, error) {
+		scene, err := screen.look(ctx)
+		if err != nil {
 			return false, err
+		}
+		if !pulse && reflect.DeepEqual(scene, sent) {
+			return false, nil
 		}
 		sent = scene
 		return true, send(scene)
 	})
 }
 
-// Scene is what a kiosk shows now.
-func (s *Service) Scene(ctx context.Context, audience Audience) (scene Scene, err error) {
-	err = s.look(ctx, maxAgeKiosk, func(m *model) { scene = m.scene(audience, s.now()) })
-	return scene, err
+type pace struct {
+	rest time.Duration
+	// onAlerts has the log wake the feed too, because alerts do not pass through the pipeline.
+	onAlerts bool
 }
 
-// follow calls step whenever something may have changed. With pulse, step must send even if nothing has.
-func (s *Service) follow(ctx context.Context, rest time.Duration, step func(pulse bool) (sent bool, err error)) error {
+// feed calls step whenever something may have changed. With pulse, step must send even if nothing has.
+func (s *Service) feed(ctx context.Context, pace pace, step func(pulse bool) (sent bool, err error)) error {
 	ticker := time.NewTicker(lookEvery)
 	defer ticker.Stop()
 	var lastSent time.Time
-	for ctx.Err() == nil {
-		stored, changed := s.archive.Changed(), s.signal.next()
+	for {
+		changed := s.model.changed.Next()
+		var logged <-chan struct{}
+		if pace.onAlerts {
+			logged = s.archive.Changed()
+		}
 		sent, err := step(time.Since(lastSent) >= pulseEvery)
 		if err != nil {
 			return err
@@ -88,15 +94,17 @@ func (s *Service) follow(ctx context.Context, rest time.Duration, step func(puls
 		if sent {
 			lastSent = time.Now()
 		}
-		time.Sleep(rest)
+		if !wait.For(ctx, pace.rest) {
+			return nil
+		}
 		select {
-		case <-ctx.Done():
-		case <-stored:
 		case <-changed:
+		case <-logged:
 		case <-ticker.C:
+		case <-ctx.Done():
+			return nil
 		}
 	}
-	return nil
 }
 
 // difference is what a screen that shows before, which may be nil, needs in order to show after.
@@ -119,7 +127,8 @@ func difference(before, after *view) (update Update) {
 	if first || !reflect.DeepEqual(before.recent, after.recent) {
 		update.Recent = after.recent
 	}
-	old, todo := before.todo(), after.todo()
+	old := before.todo()
+	todo := after.todo()
 	if first || old.Counts != todo.Counts {
 		update.Counts = &todo.Counts
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"shelfd/events"
@@ -38,6 +39,8 @@ type cache struct {
 	archive *store.Store
 	log     *slog.Logger
 	limit   int
+	// version counts the answers that have come, and the changes of source.
+	version atomic.Int64
 
 	storing  sync.Mutex
 	mutex    sync.Mutex
@@ -108,6 +111,7 @@ func (c *cache) put(source string, key events.ProductKey, fetched *answer) {
 	if len(c.unstored) < maxUnstored {
 		c.unstored[cacheKey{source, key}] = fetched
 	}
+	c.version.Add(1)
 	if c.timer == nil {
 		c.timer = time.AfterFunc(gatherFor, c.flush)
 	}

@@ -75,6 +75,7 @@ func (j *Joiner) Apply(c config.Config) {
 		}
 	}
 	j.setup.Store(next)
+	j.cache.version.Add(1)
 	for _, s := range unused {
 		s.close()
 	}

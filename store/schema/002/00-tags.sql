@@ -20,5 +20,7 @@ UPDATE OR IGNORE items SET tag = new FROM respelled WHERE tag = old;
 DELETE FROM items WHERE tag IN (SELECT old FROM respelled);
 UPDATE OR IGNORE tag_ties SET tag = new FROM respelled WHERE tag = old;
 DELETE FROM tag_ties WHERE tag IN (SELECT old FROM respelled);
+UPDATE OR IGNORE dismissed_items SET tag = new FROM respelled WHERE tag = old;
+UPDATE OR IGNORE report_lifted SET tag = new FROM respelled WHERE tag = old;
 
 DROP TABLE respelled;

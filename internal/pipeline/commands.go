@@ -1,0 +1,91 @@
+package pipeline
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"shelfd/events"
+	"shelfd/internal/config"
+	"shelfd/store"
+)
+
+// ReaderProfiles knows how each configured reader behaves.
+type ReaderProfiles interface {
+	Describe(config.Config) []events.Reader
+}
+
+// DetectorSettings is the part of the settings that the detector acts on.
+func DetectorSettings(c config.Config, profiles ReaderProfiles, archive *store.Store) events.Settings {
+	settings := c.DetectorSettings()
+	settings.Readers = profiles.Describe(c)
+	settings.KeyOf = archive.TagProduct
+	return settings
+}
+
+// Apply reconfigures the detector, which visits every item, if its part of the settings has changed.
+func (p *Pipeline) Apply(c config.Config) {
+	settings := DetectorSettings(c, p.options.Profiles, p.options.Store)
+	p.mutex.Lock()
+	defer p.unlockOrExit()
+	if sameSettings(settings, p.settings) {
+		return
+	}
+	p.settings = settings
+	p.detector.Configure(p.now(), settings)
+	p.commanded()
+}
+
+func sameSettings(a, b events.Settings) bool {
+	a.KeyOf = nil // functions never compare equal
+	b.KeyOf = nil
+	return reflect.DeepEqual(a, b)
+}
+
+// Rekey gives each item the product that its tag is now tied to, and returns when that is on disk.
+func (p *Pipeline) Rekey(ctx context.Context) error {
+	p.command(p.detector.Rekey)
+	return p.Flush(ctx)
+}
+
+// SetRestocking marks handling at a shelf, or at all if shelf is empty, as staff's own.
+// A length of zero ends that. It returns when the change is on disk.
+func (p *Pipeline) SetRestocking(ctx context.Context, shelf string, length time.Duration) error {
+	p.command(func(now events.Moment) { p.detector.SetRestocking(now, shelf, length) })
+	return p.Flush(ctx)
+}
+
+func (p *Pipeline) command(change func(events.Moment)) {
+	p.mutex.Lock()
+	defer p.unlockOrExit()
+	change(p.now())
+	p.commanded()
+}
+
+// commanded passes on what a command has changed.
+func (p *Pipeline) commanded() {
+	if !p.closed {
+		p.collect(nil)
+		p.publishShelves()
+	}
+}
+
+// Readers gives the detector's verdict on each reader, in order of name.
+func (p *Pipeline) Readers() []events.ReaderState {
+	p.mutex.Lock()
+	defer p.unlockOrExit()
+	return p.detector.Readers()
+}
+
+// LastSeen tells when tags were last read. It leaves out those that have not been since the start.
+func (p *Pipeline) LastSeen(tags []string) map[string]time.Time {
+	p.mutex.Lock()
+	defer p.unlockOrExit()
+	seen := map[string]time.Time{}
+	for _, tag := range tags {
+		if at, ok := p.detector.LastSeen(tag); ok {
+			seen[tag] = at
+		}
+	}
+	return seen
+}

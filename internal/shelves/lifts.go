@@ -1,0 +1,97 @@
+package shelves
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"shelfd/events"
+)
+
+const (
+	// An item that is carried off stays in hand until it is sold or missing.
+	// The next shopper must not find it on the screen.
+	heldShownFor    = 2 * time.Minute
+	tapShownFor     = 20 * time.Second
+	previewShownFor = 3 * time.Second
+	maxPreviews     = 256
+)
+
+// lift is a product that a shopper is looking at.
+type lift struct {
+	product events.ProductKey
+	shelf   string
+	since   time.Time
+}
+
+// preview is a pick-up or its end that the archive has not yet stored.
+type preview struct {
+	kind events.Kind
+	// happened is the event's time, and shown is when the preview came.
+	happened, shown time.Time
+}
+
+// Preview shows kiosks events before they are stored, as the async archive mode allows.
+func (m *Model) Preview(batch []events.Event) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if len(m.previews) > maxPreviews {
+		m.previews = map[string]preview{}
+	}
+	now := m.now()
+	for i := range batch {
+		if event := &batch[i]; event.Tag != "" {
+			m.previews[event.Tag] = preview{kind: event.Kind, happened: event.Time.Time, shown: now}
+		}
+	}
+	m.changed.Fire()
+}
+
+func (m *Model) endPreview(stored *events.Event) {
+	if early, ok := m.previews[stored.Tag]; ok && early.kind == stored.Kind && early.happened.Equal(stored.Time.Time) {
+		delete(m.previews, stored.Tag)
+	}
+}
+
+// lifts gives what is in hand, or was just tapped, at the watched shelves, the latest first.
+// A tag of no product has nothing to show.
+func (m *Model) lifts(watches func(shelf string) bool) []lift {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	now := m.now()
+	var lifts []lift
+	add := func(l lift, shownFor time.Duration) {
+		shelf := m.shelves[l.shelf]
+		restocking := shelf != nil && shelf.status.restocking
+		if l.product != "" && !restocking && now.Sub(l.since).Abs() < shownFor && watches(l.shelf) {
+			lifts = append(lifts, l)
+		}
+	}
+	maps.DeleteFunc(m.previews, func(_ string, early preview) bool { return now.Sub(early.shown).Abs() > previewShownFor })
+	for id, shelf := range m.shelves {
+		if !shelf.status.known {
+			continue
+		}
+		for tag, item := range shelf.inHand {
+			if _, overtaken := m.previews[tag]; !overtaken {
+				add(lift{item.Product, id, item.Since}, heldShownFor)
+			}
+		}
+		if shelf.scale != nil && shelf.scale.InHand > 0 {
+			add(lift{shelf.scale.Product, id, shelf.liftedAt}, heldShownFor)
+		}
+	}
+	for tag, early := range m.previews {
+		if counted := m.lineOf[tag]; counted != nil && early.kind == events.PickedUp {
+			add(lift{counted.product, counted.shelf, early.happened}, heldShownFor)
+		}
+	}
+	for tapped, at := range m.taps {
+		add(lift{tapped.product, tapped.shelf, at}, tapShownFor)
+	}
+	slices.SortFunc(lifts, func(a, b lift) int {
+		return cmp.Or(b.since.Compare(a.since), cmp.Compare(b.product, a.product), cmp.Compare(a.shelf, b.shelf))
+	})
+	return lifts
+}
