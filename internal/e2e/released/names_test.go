@@ -27,7 +27,7 @@ var (
 	source = flag.String("source", "", "the released source tree, to list its Go names again")
 
 	ourType       = regexp.MustCompile(`shelfd/[\w/-]+\.\w+`)
-	parameterName = regexp.MustCompile(`(\(|, )\w+ `)
+	parameterName = regexp.MustCompile(`(\(|, )#?\w+ `) // The compiler names some results, such as #rv1.
 )
 
 func TestGoNamesAreKept(t *testing.T) {
