@@ -35,7 +35,8 @@ func newMetrics(p *Pipeline) *metrics {
 			Name: "shelfd_commit_seconds", Help: "Time that a commit took, flush included.", Buckets: buckets,
 		}),
 		latency: prometheus.NewHistogram(prometheus.HistogramOpts{
-			Name: "shelfd_verdict_to_disk_seconds", Help: "Time from a batch's first verdict to its commit.", Buckets: buckets,
+			Name: "shelfd_verdict_to_disk_seconds", Help: "Time from a batch's first verdict to its commit.",
+			Buckets: buckets,
 		}),
 	}
 }

@@ -118,7 +118,8 @@ func (v *view) places(of ...events.Product) map[events.ProductKey][]Place {
 	for _, shelf := range v.shelves {
 		for _, line := range shelf.Stock {
 			if known, wanted := places[line.Product.Key]; wanted {
-				places[line.Product.Key] = append(known, Place{shelf.named(), shelf.Known, line.Quantity, line.InHand, line.Plan})
+				place := Place{shelf.named(), shelf.Known, line.Quantity, line.InHand, line.Plan}
+				places[line.Product.Key] = append(known, place)
 			}
 		}
 	}

@@ -193,7 +193,8 @@ func TestNoScreenWaitsForAFlush(t *testing.T) {
 	<-stuck
 	writers.Go(func() error { return s.Dismiss(t.Context(), Dismissal{Kind: Alert}) })
 	writers.Go(func() error { return s.SetPlan(t.Context(), "s2", nil) })
-	require.Eventually(t, func() bool { return isHeld(&s.alerts.saving) && isHeld(&s.writing) }, testrig.Patience, time.Millisecond)
+	bothWait := func() bool { return isHeld(&s.alerts.saving) && isHeld(&s.writing) }
+	require.Eventually(t, bothWait, testrig.Patience, time.Millisecond)
 
 	require.Equal(t, []string{"Aster 5"}, s.held())
 	require.Equal(t, []string{"alert q"}, s.tasks(), "it is not acknowledged until that is on disk")

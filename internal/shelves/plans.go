@@ -95,7 +95,8 @@ func checkPlan(lines []PlanLine, listed map[events.ProductKey]events.Product) er
 		own := listed[line.Product].Key
 		switch {
 		case len(line.Product) > maxKeyBytes || !catalog.IsKey(line.Product):
-			return refuse("line %d: product is not a product's key", i+1).WithFix(`give a 14-digit GTIN, or "sku:" and a SKU`)
+			return refuse("line %d: product is not a product's key", i+1).
+				WithFix(`give a 14-digit GTIN, or "sku:" and a SKU`)
 		case seen[own]:
 			return refuse("line %d: the product is in the plan twice", i+1).WithFix("keep one line")
 		case line.Quantity < 0 || line.Quantity > maxPlanQuantity:

@@ -11,7 +11,7 @@ import (
 )
 
 func TestAManagerSwitchesAnExampleOnAndWritesAnAlert(t *testing.T) {
-	s := openShopFloor(t, twoShelves+`
+	s := openShop(t, twoShelves+`
 [[query]]
 name = "from-the-file"
 sql = "ISTREAM(SELECT shelf FROM events [ROWS 10] WHERE kind = 'missing')"
@@ -49,7 +49,7 @@ sql = "ISTREAM(SELECT shelf FROM events [ROWS 10] WHERE kind = 'missing')"
 
 func TestAManagerResumesAStoppedAlert(t *testing.T) {
 	// A tag is not JSON, so the rule fails at the first item.
-	s := openShopFloor(t, twoShelves+`
+	s := openShop(t, twoShelves+`
 [[query]]
 name = "fragile"
 sql = "ISTREAM(SELECT json(tag) FROM events [RANGE 1 SECOND] WHERE kind = 'appeared')"

@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheKioskKeepsNothingOfPastShoppers(t *testing.T) {
-	s := openShopFloor(t, twoShelves, phoneRange()...)
+	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1), tagOf(2, 1), tagOf(3, 1))
 	b.Open(s.URL("/kiosk"))

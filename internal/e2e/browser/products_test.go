@@ -24,12 +24,12 @@ func savedFile(t *testing.T, name, content string) string {
 	return path
 }
 
-func listedProducts(s *shopFloor, words string) []store.Entry {
+func listedProducts(s *shop, words string) []store.Entry {
 	return testrig.GetJSON[catalog.ProductPage](s.Appliance, "/api/v1/products?q="+words).Products
 }
 
 func TestAManagerCorrectsAColumnAndImports(t *testing.T) {
-	s := openShopFloor(t, twoShelves)
+	s := openShop(t, twoShelves)
 	b := s.browser
 	file := "SKU,Barcode,Name,Price,On the label\nTEA,4901234567894,<script>Tea,1.10,2.50\nJAM,4901234567890,Jam,1.90,3.75\n"
 	var more strings.Builder
@@ -62,7 +62,7 @@ func TestAManagerCorrectsAColumnAndImports(t *testing.T) {
 
 func TestAManagerNamesAnUnknownTagAndImportsItsSale(t *testing.T) {
 	const tag = "E2801160600002054CC2096F"
-	s := openShopFloor(t, twoShelves, phoneRange()...)
+	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	b.Resize(390, 844)
 	b.Open(s.URL("/products"))

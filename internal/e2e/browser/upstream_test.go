@@ -26,7 +26,7 @@ func TestAnInstallerAddsBlocksAndReleasesADestination(t *testing.T) {
 		pickUps.Add(int64(strings.Count(string(body), `"picked_up"`)))
 	}))
 	t.Cleanup(receiver.Close)
-	s := openShopFloor(t, twoShelves, phoneRange()...)
+	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	b.Open(s.URL("/upstream"))
 	b.Click("Add a destination")
@@ -82,7 +82,7 @@ func TestAnInstallerTestsASourceAndEndsATransaction(t *testing.T) {
 	database := testrig.StartPostgres(t, "max_prepared_transactions=4")
 	database.Exec("CREATE TABLE items (ean text, title text)", "INSERT INTO items VALUES ('4901234567894', 'Sencha')",
 		"BEGIN; INSERT INTO items VALUES ('1', 'Late'); PREPARE TRANSACTION 'shelfd.test.restored.abcdef.0'")
-	s := openShopFloor(t, fmt.Sprintf("[[destination]]\nname = \"books\"\nurl = %q\ncommit_group = \"all\"\n", database.URL))
+	s := openShop(t, fmt.Sprintf("[[destination]]\nname = \"books\"\nurl = %q\ncommit_group = \"all\"\n", database.URL))
 	b := s.browser
 	b.Open(s.URL("/upstream"))
 	b.See("In the config file", "No decision is known")

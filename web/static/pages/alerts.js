@@ -7,7 +7,7 @@ import { has, t } from '../lib/i18n.js';
 import { poll } from '../lib/live.js';
 import { badge, button, card, disc, pageActions, toastFault } from '../lib/ui.js';
 import { editAlert } from './alerts/editor.js';
-import { alertName } from './floor/happening.js';
+import { alertName } from './live/happening.js';
 import { deleteEntry, failureNotice, loadEntries, putEntry } from './manage/entries.js';
 
 const REFRESH_MS = 3000;

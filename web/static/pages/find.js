@@ -7,7 +7,7 @@ import { t } from '../lib/i18n.js';
 import { barcode, picture, productName } from '../lib/product.js';
 import { badge, empty, toastFault } from '../lib/ui.js';
 import { productDetail } from './find/detail.js';
-import { watchFloor } from './floor/feed.js';
+import { watchShop } from './live/feed.js';
 
 const REFRESH_MS = 1500;
 
@@ -19,12 +19,12 @@ function address(text, product) {
 }
 
 export default function (root) {
-  let floor;
+  let shop;
   let shown = [];
   const list = h('ul.results.card');
   const hint = h('.card');
   const showResults = keyedList(list, (result) => result.product.key ?? '', (result) => resultRow(result, choose));
-  const detail = productDetail({ shelfName: (id) => floor?.shelf(id)?.name ?? id, back: () => choose(null) });
+  const detail = productDetail({ shelfName: (id) => shop?.shelf(id)?.name ?? id, back: () => choose(null) });
   const box = searchBox(t('search'), search, { value: asked('q') });
   const layout = h('.finder', h('.found.stack', box, list, hint), detail.element);
   const find = searchOf('/find');
@@ -64,8 +64,8 @@ export default function (root) {
     loadResults().catch(toastFault);
   });
   const refresh = throttle(() => Promise.allSettled([asked('q') && loadResults(), detail.refresh()]), REFRESH_MS);
-  watchFloor((current, update) => {
-    floor = current;
+  watchShop((current, update) => {
+    shop = current;
     const keys = new Set([detail.key(), ...shown.map(({ product }) => product.key)]);
     const mentioned = [...(update.shelves ?? []).flatMap((shelf) => shelf.stock), ...(update.recent ?? [])];
     if (mentioned.some(({ product }) => keys.has(product?.key))) refresh();

@@ -7,9 +7,9 @@ import { t } from '../lib/i18n.js';
 import { picture, productName } from '../lib/product.js';
 import { isAdmin } from '../lib/store.js';
 import { button, card, empty, notice, spinner } from '../lib/ui.js';
-import { watchFloor } from './floor/feed.js';
-import { happening } from './floor/happening.js';
-import { restockingControl } from './floor/restocking.js';
+import { watchShop } from './live/feed.js';
+import { happening } from './live/happening.js';
+import { restockingControl } from './live/restocking.js';
 import { shelfCard } from './shelves/card.js';
 import { shelfDetail } from './shelves/detail.js';
 
@@ -29,19 +29,19 @@ export default function (root) {
   }));
 
   fill(root, spinner());
-  watchFloor((floor) => {
+  watchShop((shop) => {
     if (!board.isConnected) fill(root, restocking.element, unknown.element, board, none);
-    board.hidden = floor.shelves.length === 0;
+    board.hidden = shop.shelves.length === 0;
     none.hidden = !board.hidden;
-    restocking.show(floor.shelves);
-    for (const panel of [unknown, totals, inHand, grid, latest, detail]) panel.show(floor);
+    restocking.show(shop.shelves);
+    for (const panel of [unknown, totals, inHand, grid, latest, detail]) panel.show(shop);
   });
 }
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 // What was lifted from a shelf that has since gone dark may be back on it.
-const heldOn = (floor) => floor.shelves.filter((shelf) => shelf.known).flatMap((shelf) => shelf.in_hand.map((held) => ({ ...held, shelf: shelf.name, id: held.tag ?? shelf.id })));
+const heldOn = (shop) => shop.shelves.filter((shelf) => shelf.known).flatMap((shelf) => shelf.in_hand.map((held) => ({ ...held, shelf: shelf.name, id: held.tag ?? shelf.id })));
 
 // Among many shelves, an unknown one could be far down the page.
 function unknownPanel() {
@@ -50,8 +50,8 @@ function unknownPanel() {
     names.slice(0, MAX_NAMED).join(', ') + (names.length > MAX_NAMED ? ', …' : ''), isAdmin && button(t('page.readers'), { href: '/setup/resume' })));
   return {
     element,
-    show(floor) {
-      const names = floor.shelves.filter((shelf) => !shelf.known).map((shelf) => shelf.name);
+    show(shop) {
+      const names = shop.shelves.filter((shelf) => !shelf.known).map((shelf) => shelf.name);
       element.hidden = names.length === 0;
       showNames(element.hidden ? [] : [names]);
     },
@@ -64,12 +64,12 @@ function totalsPanel() {
     h(href ? 'a.card.stat' : '.card.stat', { href, class: tone }, h('span.muted', label), h('strong', value)));
   return {
     element,
-    show(floor) {
-      const known = floor.shelves.filter((shelf) => shelf.known);
+    show(shop) {
+      const known = shop.shelves.filter((shelf) => shelf.known);
       showTotals([
         { label: t('total.items'), value: known.length > 0 ? number(sum(known.map((shelf) => shelf.quantity))) : '?' },
-        { label: t('total.tasks'), value: number(floor.total), href: '/todo' },
-        { label: t('total.shelves'), value: `${known.length} / ${floor.shelves.length}`, tone: known.length < floor.shelves.length && 'warn' },
+        { label: t('total.tasks'), value: number(shop.total), href: '/todo' },
+        { label: t('total.shelves'), value: `${known.length} / ${shop.shelves.length}`, tone: known.length < shop.shelves.length && 'warn' },
       ]);
     },
   };
@@ -83,8 +83,8 @@ function inHandPanel() {
     h('p.muted.small.truncate', held.shelf, held.since && [' · ', timeAgo(held.since)]))));
   return {
     element: h('.in-hand', card(t('in_hand.title'), list, none)),
-    show(floor) {
-      const held = heldOn(floor).sort((a, b) => (b.since ?? '').localeCompare(a.since ?? ''));
+    show(shop) {
+      const held = heldOn(shop).sort((a, b) => (b.since ?? '').localeCompare(a.since ?? ''));
       showHeld(held.slice(0, MAX_IN_HAND));
       list.hidden = held.length === 0;
       none.hidden = !list.hidden;
@@ -112,8 +112,8 @@ function gridPanel(open) {
   }
   return {
     element: h('.shelves.stack', filter, grid, nothing),
-    show(floor) {
-      shelves = floor.shelves;
+    show(shop) {
+      shelves = shop.shelves;
       draw();
     },
   };
@@ -126,10 +126,10 @@ function latestPanel() {
   const showEvents = keyedList(list, (event) => event.id, (event) => happening(event, shelfName));
   return {
     element: h('.latest', card(t('latest.title'), list, none)),
-    show(floor) {
-      shelfName = (id) => floor.shelf(id)?.name ?? id;
-      showEvents(floor.recent.slice(0, MAX_LATEST));
-      none.hidden = floor.recent.length > 0;
+    show(shop) {
+      shelfName = (id) => shop.shelf(id)?.name ?? id;
+      showEvents(shop.recent.slice(0, MAX_LATEST));
+      none.hidden = shop.recent.length > 0;
     },
   };
 }

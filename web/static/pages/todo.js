@@ -7,9 +7,9 @@ import { confirm } from '../lib/forms.js';
 import { has, t } from '../lib/i18n.js';
 import { picture, productName } from '../lib/product.js';
 import { badge, button, disc, empty, notice, spinner } from '../lib/ui.js';
-import { watchFloor } from './floor/feed.js';
-import { alertName, findAddress } from './floor/happening.js';
-import { restockingControl } from './floor/restocking.js';
+import { watchShop } from './live/feed.js';
+import { alertName, findAddress } from './live/happening.js';
+import { restockingControl } from './live/restocking.js';
 
 const FIRST_SHOWN = 8;
 const MAX_HOMES = 3;
@@ -30,13 +30,13 @@ export default function (root) {
   const showIdle = keyedList(idle, String, drawIdle);
 
   fill(root, spinner());
-  watchFloor((floor) => {
+  watchShop((shop) => {
     if (!idle.isConnected) fill(root, restocking.element, blind, h('.tasks', sections.map(({ element }) => element)), idle);
-    const unknown = floor.shelves.filter((shelf) => !shelf.known).length;
-    restocking.show(floor.shelves);
-    sections.forEach((each) => each.show(floor));
+    const unknown = shop.shelves.filter((shelf) => !shelf.known).length;
+    restocking.show(shop.shelves);
+    sections.forEach((each) => each.show(shop));
     showBlind(unknown > 0 ? [unknown] : []);
-    showIdle(floor.total > 0 ? [] : [floor.shelves.some((shelf) => shelf.has_plan)]);
+    showIdle(shop.total > 0 ? [] : [shop.shelves.some((shelf) => shelf.has_plan)]);
     blind.hidden = unknown === 0;
   });
 }
@@ -48,25 +48,25 @@ function drawIdle(planned) {
 }
 
 function section({ kind, look, draw, clearable }) {
-  let floor;
+  let shop;
   let expanded = false;
   const list = h('ul.list');
-  const showRows = keyedList(list, (task) => task.id, (task) => draw(task, floor));
+  const showRows = keyedList(list, (task) => task.id, (task) => draw(task, shop));
   const count = h('span.badge.neutral');
   const more = button(t('show_more'), { kind: 'quiet', onclick: expand });
   const rest = h('p.muted.small');
-  const clear = button(t(`clear.${kind}`), { kind: 'quiet', onclick: () => clearAll(kind, floor.counts[kind]) });
+  const clear = button(t(`clear.${kind}`), { kind: 'quiet', onclick: () => clearAll(kind, shop.counts[kind]) });
   const element = h('section.card.stack.tight', { 'data-kind': kind },
     h('header.row', disc(...look), h('h2', t(`task.${kind}`)), count, h('span.grow'), clearable && clear), list, more, rest);
 
   function expand() {
     expanded = true;
-    show(floor);
+    show(shop);
   }
   function show(current) {
-    floor = current;
-    const tasks = floor.tasks.filter((task) => task.kind === kind);
-    const total = floor.counts[kind];
+    shop = current;
+    const tasks = shop.tasks.filter((task) => task.kind === kind);
+    const total = shop.counts[kind];
     showRows(expanded ? tasks : tasks.slice(0, FIRST_SHOWN));
     count.textContent = number(total);
     rest.textContent = t('unlisted', { count: total - tasks.length });
@@ -114,9 +114,9 @@ function missingRow(task) {
   return productRow(task, [task.shelf.name, timeAgo(task.since)], dismissButton(t('missing.dismiss'), task));
 }
 
-function alertRow(task, floor) {
+function alertRow(task, shop) {
   const columns = Object.entries(task.row ?? {}).filter(([, value]) => value !== null).slice(0, MAX_ALERT_COLUMNS);
-  const text = (name, value) => (name === 'shelf' ? floor.shelf(value)?.name ?? value : typeof value === 'number' ? number(value) : String(value));
+  const text = (name, value) => (name === 'shelf' ? shop.shelf(value)?.name ?? value : typeof value === 'number' ? number(value) : String(value));
   return h('li',
     h('.grow', h('p', h('strong', alertName(task.query)), ' ', h('span.muted.small', timeAgo(task.since))),
       h('p.alert-row', columns.map(([name, value]) => h('span', h('span.muted', has(`column.${name}`) ? t(`column.${name}`) : alertName(name)), ' ', text(name, value))))),

@@ -7,7 +7,7 @@ import { t } from '../../lib/i18n.js';
 import { poll } from '../../lib/live.js';
 import { barcode, picture, price, productName } from '../../lib/product.js';
 import { badge, button, card, disc, facts, faultNotice, spinner } from '../../lib/ui.js';
-import { happening, shortTag } from '../floor/happening.js';
+import { happening, shortTag } from '../live/happening.js';
 
 const HISTORY_STEP = 15;
 const MAX_HISTORY = 1000;

@@ -7,23 +7,23 @@ import { t } from '../../lib/i18n.js';
 import { picture, productName } from '../../lib/product.js';
 import { isAdmin } from '../../lib/store.js';
 import { badge, button, notice } from '../../lib/ui.js';
-import { findAddress } from '../floor/happening.js';
-import { askRestocking, endRestocking } from '../floor/restocking.js';
+import { findAddress } from '../live/happening.js';
+import { askRestocking, endRestocking } from '../live/restocking.js';
 import { isStray, needsRefill } from './card.js';
 import { editPlan } from './plan.js';
 
 export function shelfDetail() {
-  let floor, opened;
+  let shop, opened;
   let asked = new URLSearchParams(location.search).get('shelf');
 
   function open(id) {
     const body = h('div');
     const actions = h('div');
     const showBody = keyedList(body, (shelf) => shelf.id, drawBody);
-    const showActions = keyedList(actions, (shelf) => shelf.id, (shelf) => drawActions(shelf, () => floor));
-    const element = dialog({ title: floor.shelf(id).name, actions, onclose: closed }, body);
+    const showActions = keyedList(actions, (shelf) => shelf.id, (shelf) => drawActions(shelf, () => shop));
+    const element = dialog({ title: shop.shelf(id).name, actions, onclose: closed }, body);
     opened = () => {
-      const shelf = floor.shelf(id);
+      const shelf = shop.shelf(id);
       if (!shelf) return element.close();
       showBody([shelf]);
       showActions([{ id, restocking: shelf.restocking, has_plan: shelf.has_plan }]);
@@ -38,19 +38,19 @@ export function shelfDetail() {
   }
 
   function show(current) {
-    floor = current;
+    shop = current;
     opened?.();
-    if (floor.shelf(asked)) open(asked);
+    if (shop.shelf(asked)) open(asked);
     asked = null;
   }
   return { open, show };
 }
 
-function drawActions({ id, restocking, has_plan: hasPlan }, floor) {
+function drawActions({ id, restocking, has_plan: hasPlan }, shop) {
   return h('.row.end',
     button(t('shell.open_kiosk'), { kind: 'quiet', icon: 'kiosk', iconOnly: true, href: `/kiosk?${new URLSearchParams({ shelf: id })}`, target: '_blank' }),
-    restocking ? button(t('restock.end'), { onclick: () => endRestocking(id) }) : button(t('restock.start'), { onclick: () => askRestocking(floor().shelves, id) }),
-    button(t(hasPlan ? 'plan.edit' : 'plan.make'), { kind: 'primary', onclick: () => editPlan(() => floor().shelf(id)) }));
+    restocking ? button(t('restock.end'), { onclick: () => endRestocking(id) }) : button(t('restock.start'), { onclick: () => askRestocking(shop().shelves, id) }),
+    button(t(hasPlan ? 'plan.edit' : 'plan.make'), { kind: 'primary', onclick: () => editPlan(() => shop().shelf(id)) }));
 }
 
 function drawBody(shelf) {

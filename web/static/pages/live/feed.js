@@ -1,4 +1,4 @@
-// The live floor. The server sends everything once and then only what changed,
+// The live shop. The server sends everything once and then only what changed,
 // so a shelf or task that is as it was stays the same object and is not redrawn.
 
 import { follow } from '../../lib/live.js';
@@ -7,23 +7,23 @@ import { showTaskCounts } from '../../lib/ui.js';
 
 const SILENCE_MS = 15000;
 
-/** Calls show(floor, update) after each change. floor has shelves, shelf(id), tasks, counts, total and recent. */
-export function watchFloor(show) {
+/** Calls show(shop, update) after each change. shop has shelves, shelf(id), tasks, counts, total and recent. */
+export function watchShop(show) {
   let shelves = new Map();
   let tasks = new Map();
-  const floor = { shelf: (id) => shelves.get(id) };
+  const shop = { shelf: (id) => shelves.get(id) };
 
   function message({ time, ...update }) {
     setClock(time);
     if (Object.keys(update).length === 0) return;
     shelves = merged(shelves, update.shelves, update.order);
     tasks = merged(tasks, update.tasks, update.task_order);
-    floor.shelves = [...shelves.values()];
-    floor.tasks = [...tasks.values()];
-    floor.recent = update.recent ?? floor.recent;
-    floor.counts = update.counts ?? floor.counts;
-    floor.total = showTaskCounts(floor.counts);
-    show(floor, update);
+    shop.shelves = [...shelves.values()];
+    shop.tasks = [...tasks.values()];
+    shop.recent = update.recent ?? shop.recent;
+    shop.counts = update.counts ?? shop.counts;
+    shop.total = showTaskCounts(shop.counts);
+    show(shop, update);
   }
 
   follow('/floor/stream', { on: { message }, silenceMs: SILENCE_MS });

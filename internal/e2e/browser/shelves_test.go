@@ -26,16 +26,16 @@ antennas = ["p/2"]
 // The antennas of twoShelves.
 const phonesShelf, coversShelf = 1, 2
 
-// shopFloor is an appliance with two shelves, their reader, and a browser that is signed in.
-type shopFloor struct {
+// shop is an appliance with two shelves, their reader, and a browser that is signed in.
+type shop struct {
 	*testrig.Appliance
 	reader  *testrig.Publisher
 	browser *testrig.Browser
 }
 
-// openShopFloor lists the products, of which the nth has the tags tagOf(n, …).
-func openShopFloor(t *testing.T, config string, products ...events.Product) *shopFloor {
-	s := &shopFloor{browser: testrig.OpenBrowser(t), Appliance: testrig.NewAppliance(t, config)}
+// openShop lists the products, of which the nth has the tags tagOf(n, …).
+func openShop(t *testing.T, config string, products ...events.Product) *shop {
+	s := &shop{browser: testrig.OpenBrowser(t), Appliance: testrig.NewAppliance(t, config)}
 	archive, err := store.Open(s.DataDir, store.Options{})
 	require.NoError(t, err)
 	for i := range products {
@@ -64,7 +64,7 @@ func phoneRange() []events.Product {
 }
 
 func TestStaffPlanAShelfAndRefillIt(t *testing.T) {
-	s := openShopFloor(t, twoShelves, phoneRange()...)
+	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	b.Resize(390, 844)
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1), tagOf(1, 2))
@@ -99,7 +99,7 @@ func TestStaffPlanAShelfAndRefillIt(t *testing.T) {
 }
 
 func TestTheKioskCarriesOnAcrossARestart(t *testing.T) {
-	s := openShopFloor(t, twoShelves, phoneRange()...)
+	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1), tagOf(2, 1))
 	s.reader.Presence(coversShelf, true, tagOf(3, 1))
@@ -139,7 +139,7 @@ func TestTheKioskCarriesOnAcrossARestart(t *testing.T) {
 func TestAProductNamedScriptStaysText(t *testing.T) {
 	const name = `<script>window.ran = true</script><img src=x onerror="window.ran = true">`
 	product := events.Product{Name: name, Brand: name, Description: name, Attributes: map[string]string{"colour": name}}
-	s := openShopFloor(t, twoShelves, product)
+	s := openShop(t, twoShelves, product)
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1))
 	s.reader.Presence(phonesShelf, false, tagOf(1, 1))
 	_, gtin := testrig.SGTIN(1, 1)
@@ -152,7 +152,7 @@ func TestAProductNamedScriptStaysText(t *testing.T) {
 }
 
 func TestAShelfWithoutItsReaderIsUnknownAndStaffCanFindItsItems(t *testing.T) {
-	s := openShopFloor(t, twoShelves, phoneRange()...)
+	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1))
 	s.reader.Presence(phonesShelf, false, tagOf(1, 1))

@@ -12,7 +12,7 @@ import (
 )
 
 func TestStaffClearAlertsAndMissingItemsByKeyboard(t *testing.T) {
-	s := openShopFloor(t, twoShelves+`
+	s := openShop(t, twoShelves+`
 [detector]
 missing_after = "1s"
 [[query]]
@@ -40,7 +40,7 @@ sql = "ISTREAM(SELECT shelf FROM events [ROWS 100] WHERE kind = 'picked_up')"
 }
 
 func TestADisplayShowsOnlyItsOwnShelves(t *testing.T) {
-	s := openShopFloor(t, twoShelves, phoneRange()...)
+	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	var display struct{ Token string }
 	reply := s.Must(http.MethodPost, "/api/v1/tokens", `{"name":"covers","role":"display","shelves":["covers"]}`)
