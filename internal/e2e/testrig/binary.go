@@ -30,10 +30,16 @@ func Binary(t testing.TB, tags ...string) string {
 }
 
 // Root is the module's directory.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
-}
+func Root() string { return root }
+
+// root is found at start, before any test changes its directory.
+var root = func() string {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return "."
+	}
+	return filepath.Dir(strings.TrimSpace(string(module)))
+}()
 
 // DependOnSource opens the module's directories, so that go test does not reuse
 // a result from before a change to code that the test builds but does not import.
