@@ -6,13 +6,11 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"shelfd/events"
 	"shelfd/internal/auth"
-	"shelfd/internal/catalog/lookup"
 	"shelfd/internal/config"
 	"shelfd/internal/config/settings"
 	"shelfd/internal/devices"
@@ -27,6 +25,8 @@ import (
 	"shelfd/store"
 	"shelfd/web"
 )
+
+const minTokenLength = 16
 
 // Options is what an App needs beside its config.
 type Options struct {
@@ -47,32 +47,34 @@ type Options struct {
 // App is an appliance. Open builds it and Serve starts it. Commands use one that
 // is never started, so building must open no link and change no shelf.
 type App struct {
-	Log         *slog.Logger
-	Metrics     *prometheus.Registry
-	Store       *store.Store
-	Settings    *settings.Settings
-	Pipeline    *pipeline.Pipeline
-	Web         *web.Server
-	Ports       *httpapi.Ports
-	Devices     *devices.Service
-	Forwarder   *forward.Service
-	Auth        *auth.Service
-	Shelves     *shelves.Service
-	Maintenance *maintenance.Service
-	Join        *lookup.Joiner
-	Standing    *standing.Engine
-	Sales       *sales.Service
-	Reports     *reports.Service
+	Subjects
+	Log      *slog.Logger
+	Metrics  *prometheus.Registry
+	Store    *store.Store
+	Settings *settings.Settings
 
-	file     config.Config
-	options  Options
-	profiles *devices.Profiles
-	// checks test the settings; services run under Serve; closers run last to first.
-	checks   []settings.Check
+	file    config.Config
+	options Options
+	// services run under Serve; closers run last to first.
 	services []service
 	closers  []func() error
 	routes   []httpapi.Route
 	warners  []warner
+}
+
+// Subjects are the parts that commands, the demo and benchmarks reach directly.
+type Subjects struct {
+	Pipeline    *pipeline.Pipeline
+	Shelves     *shelves.Service
+	Devices     *devices.Service
+	Sales       *sales.Service
+	Standing    *standing.Engine
+	Reports     *reports.Service
+	Forwarder   *forward.Service
+	Auth        *auth.Service
+	Maintenance *maintenance.Service
+	Ports       *httpapi.Ports
+	Web         *web.Server
 }
 
 // service runs until its context ends. If it returns an error, the appliance stops.
@@ -86,31 +88,26 @@ func Open(ctx context.Context, file config.Config, options Options) (*App, error
 	if options.Clock == nil {
 		options.Clock = pipeline.MachineClock()
 	}
-	a := &App{file: file, options: options}
-	a.checks = append(a.checks, forward.Check)
-	a.Log, a.Metrics = options.Log, newRegistry()
-	steps := []func(context.Context) error{
-		a.openStore,
-		a.openProfiles,
-		a.openSQL,
-		a.openSettings,
-		a.openJoin,
-		a.openShelves,
-		a.openStandingQueries,
-		a.openCatalog,
-		a.openReaders,
-		a.openReports,
-		a.openForwarder,
-		a.openAccess,
-		a.openUpkeep,
-		a.openWeb,
+	if token := options.Token; token != "" && len(token) < minTokenLength {
+		options.Log.Warn("SHELFD_TOKEN is short enough to guess", "mend", "use 16 or more random characters")
 	}
-	for _, step := range steps {
-		if err := step(ctx); err != nil {
-			return nil, errors.Join(err, a.Close())
-		}
+	archive, err := openStore(file, options)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Log: options.Log, Metrics: newRegistry(), Store: archive, file: file, options: options}
+	a.closers = append(a.closers, archive.Close)
+	if err := a.build(ctx, archive); err != nil {
+		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
+}
+
+func openStore(file config.Config, options Options) (*store.Store, error) {
+	if options.Store != nil {
+		return options.Store, nil
+	}
+	return store.Open(file.DataDir, store.Options{Site: file.Site, BackupDir: file.Path(file.Backup.Dir)})
 }
 
 // Close stores what is pending and unlocks the data directory.
@@ -125,37 +122,4 @@ func (a *App) Close() error {
 
 func (a *App) addService(name string, run func(context.Context) error) {
 	a.services = append(a.services, service{name, run})
-}
-
-func (a *App) openStore(context.Context) (err error) {
-	a.Store = a.options.Store
-	if a.Store == nil {
-		a.Store, err = store.Open(a.file.DataDir, store.Options{Site: a.file.Site, BackupDir: a.file.Path(a.file.Backup.Dir)})
-		if err != nil {
-			return err
-		}
-	}
-	a.closers = append(a.closers, a.Store.Close)
-	return nil
-}
-
-func (a *App) openSettings(ctx context.Context) (err error) {
-	a.Settings, err = settings.Open(ctx, a.file, a.Store, a.checks...)
-	if err != nil {
-		return err
-	}
-	a.add("settings", a.Settings)
-	return nil
-}
-
-func (a *App) openForwarder(context.Context) error {
-	a.Forwarder = forward.New(a.Store, a.Log)
-	a.add("forwarder", a.Forwarder)
-	return nil
-}
-
-func (a *App) openReports(context.Context) error {
-	a.Reports = reports.New(a.Store, reports.Options{Now: time.Now, Delay: reports.DefaultDelay, Log: a.Log})
-	a.add("reports", a.Reports)
-	return nil
 }

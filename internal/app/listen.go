@@ -7,51 +7,19 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"golang.org/x/net/netutil"
 
-	"shelfd/internal/auth"
 	"shelfd/internal/auth/certificate"
 	"shelfd/internal/config"
 	"shelfd/internal/httpapi"
-	"shelfd/web"
 )
 
 const (
 	// maxConnections is for each port. Further ones wait for a place.
 	maxConnections = 600
 	selfSignedFile = "https.pem"
-	minTokenLength = 16
 )
-
-func (a *App) openAccess(ctx context.Context) (err error) {
-	if token := a.options.Token; token != "" && len(token) < minTokenLength {
-		a.Log.Warn("SHELFD_TOKEN is short enough to guess", "mend", "use 16 or more random characters")
-	}
-	a.Ports = &httpapi.Ports{HTTP: a.file.Listen, HTTPS: a.file.Web.HTTPSListen}
-	a.Auth, err = auth.Open(ctx, a.Store, auth.Options{
-		Token: strings.TrimSpace(a.options.Token), Now: time.Now, Demo: a.options.Demo, Ports: a.Ports,
-	})
-	if err != nil {
-		return err
-	}
-	a.add("auth", a.Auth)
-	return nil
-}
-
-func (a *App) openWeb(context.Context) (err error) {
-	a.add("status", statusRoutes{a})
-	a.Web, err = web.New(web.Options{
-		Store: a.Store, Gate: a.Auth, Demo: a.options.Demo, Hosts: a.hostNames(), Log: a.Log,
-		Routes: httpapi.WebRoutes(append(a.routes, a.options.Routes...)),
-	})
-	if err == nil && a.file.Archive.Mode == config.Async {
-		a.Pipeline.AddPreview(a.Web.Preview)
-	}
-	return err
-}
 
 func (a *App) hostNames() []string {
 	own, _ := os.Hostname() // a box with no name is reached by its address
