@@ -9,7 +9,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/fault"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 // PicturePath, followed by a picture's id, is where the appliance serves it.

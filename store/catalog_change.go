@@ -9,7 +9,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/fault"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 // ErrCatalogBusy means that another change to the catalogue is under way.

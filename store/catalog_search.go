@@ -12,7 +12,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/events/epc"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 // A word is found anywhere in a product's text, because Japanese has no spaces and a barcode may be typed in part.

@@ -10,7 +10,7 @@ import (
 	"shelfd/events"
 	"shelfd/events/epc"
 	"shelfd/internal/fault"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 	"shelfd/internal/tagid"
 )
 

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"os"
 
-	"shelfd/internal/disk"
 	"shelfd/internal/fault"
+	"shelfd/internal/plumbing/disk"
 )
 
 // applicationID marks a SQLite file as an archive. It spells SHLF.

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"shelfd/events"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 )
 
 // Following the log. A follower's cursor is the seq of the last event that it has dealt with:

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"shelfd/events"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 // maxPageBytes ends a page of records early, so that large events cannot fill memory.

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"shelfd/internal/disk"
 	"shelfd/internal/fault"
+	"shelfd/internal/plumbing/disk"
 )
 
 // Restore replaces a data directory's archive with a backup, under a new epoch.

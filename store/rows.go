@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 // All runs a query on the read pool and gives one value a row, filled in by scan. The result is never nil.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 // SaveState stores the part of the shelves' state that changed.

@@ -9,7 +9,7 @@ import (
 
 	"shelfd/internal/fault"
 	"shelfd/internal/httpapi"
-	"shelfd/internal/version"
+	"shelfd/internal/plumbing/version"
 	"shelfd/web"
 )
 

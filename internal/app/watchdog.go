@@ -6,7 +6,7 @@ import (
 	"github.com/coreos/go-systemd/v22/daemon"
 
 	"shelfd/internal/pipeline"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/store"
 )
 

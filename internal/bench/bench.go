@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"shelfd/internal/fault"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 )
 
 // Options says where and how thoroughly to measure.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/store"
 )
 

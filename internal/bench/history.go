@@ -13,7 +13,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/app"
-	"shelfd/internal/disk"
+	"shelfd/internal/plumbing/disk"
 	"shelfd/store"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"shelfd/internal/catalog/importer"
 	"shelfd/internal/httpapi/control"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shelfd/internal/version"
+	"shelfd/internal/plumbing/version"
 )
 
 func versionCommand() *cobra.Command {

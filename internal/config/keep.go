@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"shelfd/internal/fault"
-	"shelfd/internal/redact"
+	"shelfd/internal/plumbing/redact"
 )
 
 // CodeMaskedSecret is the code of an edit that would take a stored secret to a new address.

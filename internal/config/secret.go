@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"shelfd/internal/fault"
-	"shelfd/internal/redact"
+	"shelfd/internal/plumbing/redact"
 )
 
 // Secret is a password or token. It is masked when printed or sent as JSON; string(s) is its value.

@@ -9,8 +9,8 @@ import (
 	"shelfd/internal/app"
 	"shelfd/internal/catalog"
 	"shelfd/internal/demo/shop"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/internal/sales"
-	"shelfd/internal/wait"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"shelfd/internal/config"
 	"shelfd/internal/config/settings"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/readers"
 )
 

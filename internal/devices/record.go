@@ -11,7 +11,7 @@ import (
 	"shelfd/internal/devices/recording"
 	"shelfd/internal/fault"
 	"shelfd/internal/httpapi"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/readers"
 	"shelfd/web"
 )

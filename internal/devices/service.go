@@ -16,7 +16,7 @@ import (
 	"shelfd/internal/config"
 	"shelfd/internal/config/settings"
 	"shelfd/internal/pipeline"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/readers"
 	"shelfd/readers/broker"
 )

@@ -14,7 +14,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/httpapi/reply"
-	"shelfd/internal/version"
+	"shelfd/internal/plumbing/version"
 	"shelfd/web"
 )
 

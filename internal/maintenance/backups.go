@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shelfd/events"
-	"shelfd/internal/disk"
 	"shelfd/internal/fault"
+	"shelfd/internal/plumbing/disk"
 	"shelfd/store"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/disk"
 	"shelfd/internal/fault"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/disk"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/store"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/disk"
+	"shelfd/internal/plumbing/disk"
 )
 
 const (

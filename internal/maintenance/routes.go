@@ -9,10 +9,10 @@ import (
 	"runtime"
 	"time"
 
-	"shelfd/internal/disk"
 	"shelfd/internal/fault"
 	"shelfd/internal/httpapi"
-	"shelfd/internal/version"
+	"shelfd/internal/plumbing/disk"
+	"shelfd/internal/plumbing/version"
 	"shelfd/store"
 	"shelfd/web"
 )

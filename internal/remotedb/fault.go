@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"shelfd/internal/fault"
-	"shelfd/internal/redact"
+	"shelfd/internal/plumbing/redact"
 )
 
 // The codes of a failure. Each means the same on every server.

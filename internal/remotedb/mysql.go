@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"shelfd/internal/tlsconfig"
+	"shelfd/internal/plumbing/tlsconfig"
 )
 
 // mysqlTLS maps the words of the driver, of MySQL's client and of PostgreSQL's to the driver's.

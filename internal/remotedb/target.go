@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"shelfd/internal/redact"
+	"shelfd/internal/plumbing/redact"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"hash/fnv"
 
 	"shelfd/events"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 	"shelfd/store"
 )
 

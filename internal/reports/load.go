@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 // load reads the state that a batch touches, so that none stays in memory between batches.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 // MaxRows is the most rows in one ranked list.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"shelfd/internal/catalog/lookup"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 	"shelfd/store"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"shelfd/events"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 	"shelfd/store"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/store"
 )
 

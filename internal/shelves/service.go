@@ -16,7 +16,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/fault"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/store"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 )
 
 const (

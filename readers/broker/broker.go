@@ -14,7 +14,7 @@ import (
 
 	mochi "github.com/mochi-mqtt/server/v2"
 
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/readers/internal/intake"
 	"shelfd/readers/internal/message"
 )

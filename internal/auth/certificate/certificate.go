@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"shelfd/internal/disk"
+	"shelfd/internal/plumbing/disk"
 )
 
 // Config serves the certificate in two PEM files, and follows them when they are renewed.

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"shelfd/internal/catalog/upload"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 	"shelfd/store"
 )
 

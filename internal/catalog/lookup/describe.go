@@ -7,7 +7,7 @@ import (
 	"maps"
 
 	"shelfd/events"
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 	"shelfd/store"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/config"
-	"shelfd/internal/redact"
+	"shelfd/internal/plumbing/redact"
 )
 
 const (

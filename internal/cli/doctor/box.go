@@ -12,8 +12,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"shelfd/internal/disk"
 	"shelfd/internal/maintenance"
+	"shelfd/internal/plumbing/disk"
 	"shelfd/store"
 )
 

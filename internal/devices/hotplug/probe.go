@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"shelfd/internal/config"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/readers"
 )
 

@@ -20,7 +20,7 @@ import (
 	"unicode"
 
 	"shelfd/internal/config"
-	"shelfd/internal/redact"
+	"shelfd/internal/plumbing/redact"
 )
 
 const (

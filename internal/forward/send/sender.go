@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"shelfd/internal/config"
-	"shelfd/internal/tlsconfig"
+	"shelfd/internal/plumbing/tlsconfig"
 )
 
 const dialTimeout = 10 * time.Second

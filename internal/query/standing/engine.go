@@ -12,8 +12,8 @@ import (
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/fault"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/internal/query/sandbox"
-	"shelfd/internal/wait"
 	"shelfd/store"
 )
 

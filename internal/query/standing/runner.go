@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/internal/query/sandbox"
-	"shelfd/internal/wait"
 	"shelfd/store"
 )
 

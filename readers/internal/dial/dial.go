@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"shelfd/internal/tlsconfig"
+	"shelfd/internal/plumbing/tlsconfig"
 	"shelfd/readers/internal/device"
 )
 

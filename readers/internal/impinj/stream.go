@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"shelfd/events"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/intake"
 	"shelfd/readers/internal/message"

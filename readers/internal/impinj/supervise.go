@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 	"shelfd/readers/internal/device"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	profiles "shelfd/firmware-profiles"
-	"shelfd/internal/wait"
+	"shelfd/internal/plumbing/wait"
 )
 
 const (

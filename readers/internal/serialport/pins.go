@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"shelfd/internal/disk"
+	"shelfd/internal/plumbing/disk"
 )
 
 var numbered = regexp.MustCompile(`^tty(USB|ACM)\d+$`)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	_ "modernc.org/sqlite"
 
-	"shelfd/internal/sqlrows"
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 func TestABatchOfAnyLengthIsWrittenInOrder(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"shelfd/internal/redact"
+	"shelfd/internal/plumbing/redact"
 )
 
 func TestURL(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"shelfd/internal/tlsconfig"
+	"shelfd/internal/plumbing/tlsconfig"
 )
 
 func writePEM(t *testing.T, kind string, data []byte) string {
