@@ -83,7 +83,8 @@ func (s *Store) Rotate(ctx context.Context, now time.Time, keep int) error {
 		return fault.New(fault.Internal, "", "%w", err).
 			WithFix("set backup.dir to a place that this user can write")
 	}
-	backups, number := s.Backups(), 0
+	backups := s.Backups()
+	number := 0
 	if len(backups) > 0 {
 		_, _ = fmt.Sscanf(filepath.Base(backups[len(backups)-1].Path), "shelfd-%d-", &number) // the glob matched a digit
 	}

@@ -29,7 +29,8 @@ func TestTheIndexFindsWhatReadingEveryProductDoes(t *testing.T) {
 		all, err := s.Entries(ctx, "", 0, 10_000)
 		require.NoError(t, err)
 		for range 60 {
-			query, after := text(4), random.Int64N(100)
+			query := text(4)
+			after := random.Int64N(100)
 			want := []store.Entry{}
 			for _, e := range all {
 				if e.ID > after && len(want) < 20 && holdsEveryWord(e.Name, query) {

@@ -61,7 +61,8 @@ func TestProductSearch(t *testing.T) {
 }
 
 func TestAnUnpublishedChangeNeverShows(t *testing.T) {
-	ctx, dir := t.Context(), t.TempDir()
+	ctx := t.Context()
+	dir := t.TempDir()
 	s := testrig.ReopenStore(t, dir)
 	phone := stockedCatalog(t, s)[1]
 	expect := func(count int, name string) {

@@ -189,7 +189,8 @@ func (w *writer) perform(j *job, tx *Tx, alone bool) error {
 	if err := w.exec("SAVEPOINT job"); err != nil {
 		return err
 	}
-	if j.err = tx.run(j.work); j.err != nil {
+	j.err = tx.run(j.work)
+	if j.err != nil {
 		// After a full disk SQLite has dropped the transaction, savepoint and all.
 		if w.exec("ROLLBACK TO job") != nil {
 			return j.err

@@ -89,7 +89,8 @@ func (s *Server) listEvents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	read, from := archive.After, int64(0)
+	read := archive.After
+	from := int64(0)
 	switch order := query.Get("order"); order {
 	case "newest":
 		read = archive.Before

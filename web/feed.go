@@ -82,7 +82,9 @@ func (s *Server) Preview(batch []events.Event) {
 	}
 	var records []store.Record
 	for _, event := range batch[:min(len(batch), maxPreviews)] {
-		event.ID, event.Seq, event.Site = "", 0, f.store.Site()
+		event.ID = ""
+		event.Seq = 0
+		event.Site = f.store.Site()
 		if body, err := json.Marshal(event); err == nil { // the archive reports one that fails
 			records = append(records, store.Record{Kind: event.Kind, Shelf: event.Shelf, Body: body})
 		}

@@ -30,7 +30,8 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) (err error
 	}
 	previews, stop := s.feed.watch()
 	defer stop()
-	f.previews, f.stream = previews, NewStream(w)
+	f.previews = previews
+	f.stream = NewStream(w)
 	if r.Method != http.MethodHead {
 		f.follow(r.Context())
 	}

@@ -23,7 +23,8 @@ import (
 func TestTheSetUpLinkIsNeverShownToTheNetwork(t *testing.T) {
 	a := openUnstarted(t)
 	for peer, shown := range map[string]bool{"127.0.0.1:5000": true, "192.0.2.9:5000": false} {
-		request, reply := httptest.NewRequest(http.MethodPost, "http://localhost/api/v1/pairing", nil), httptest.NewRecorder()
+		request := httptest.NewRequest(http.MethodPost, "http://localhost/api/v1/pairing", nil)
+		reply := httptest.NewRecorder()
 		request.RemoteAddr = peer
 		a.Web.ServeHTTP(reply, request)
 		require.Equal(t, http.StatusOK, reply.Code)
@@ -60,7 +61,8 @@ func TestCommandsWorkBeforeServeAndHTTPSSignsIn(t *testing.T) {
 
 func TestBrowserSetsUpPairsAndRevokes(t *testing.T) {
 	const password = "a few plain words"
-	phone, screen := testrig.OpenBrowser(t), testrig.OpenBrowser(t)
+	phone := testrig.OpenBrowser(t)
+	screen := testrig.OpenBrowser(t)
 	box := testrig.NewAppliance(t, testrig.PresenceReader+"[[shelf]]\nid = \"tea\"\nname = \"Tea shelf\"\nantennas = [\"p/1\"]")
 	box.Env = []string{"SHELFD_TOKEN="}
 	link := regexp.MustCompile(`http\S+/setup\S+`).FindString(box.Start().Log())
@@ -105,7 +107,8 @@ func TestBrowserSetsUpPairsAndRevokes(t *testing.T) {
 }
 
 func TestBrowserReportsFollowTheShelves(t *testing.T) {
-	browser, box := testrig.OpenBrowser(t), testrig.NewAppliance(t, testrig.PresenceReader)
+	browser := testrig.OpenBrowser(t)
+	box := testrig.NewAppliance(t, testrig.PresenceReader)
 	tag, gtin := testrig.SGTIN(1, 1)
 	archive, err := store.Open(box.DataDir, store.Options{})
 	require.NoError(t, err)

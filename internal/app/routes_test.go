@@ -31,7 +31,8 @@ func openUnstarted(t *testing.T) *App {
 }
 
 func call(handler http.Handler, method, path, token string) *httptest.ResponseRecorder {
-	request, reply := httptest.NewRequest(method, "http://localhost"+path, nil), httptest.NewRecorder()
+	request := httptest.NewRequest(method, "http://localhost"+path, nil)
+	reply := httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+token)
 	handler.ServeHTTP(reply, request)
 	return reply
@@ -68,7 +69,8 @@ func TestOpenAPIDescribesExactlyTheRoutes(t *testing.T) {
 }
 
 func (d described) checkOffRoute(t *testing.T, route web.Route) {
-	method, item := strings.ToLower(route.Method), d.Paths[route.Path]
+	method := strings.ToLower(route.Method)
+	item := d.Paths[route.Path]
 	var operation struct {
 		Summary    string
 		Role       string `json:"x-role"`
@@ -105,7 +107,8 @@ func TestStrangersAndDisplaysReachOnlyWhatIsMeantForThem(t *testing.T) {
 	_, token, err := a.Auth.AddToken(t.Context(), auth.Grant{Name: "screen", Role: web.RoleDisplay})
 	require.NoError(t, err)
 	for _, route := range a.Web.Routes() {
-		name, path := route.Method+" "+route.Path, pathParameter.ReplaceAllString(route.Path, "x")
+		name := route.Method + " " + route.Path
+		path := pathParameter.ReplaceAllString(route.Path, "x")
 		if !slices.Contains(public, name) {
 			assert.Equal(t, http.StatusUnauthorized, call(a.Web, route.Method, path, "wrong").Code, name)
 		}

@@ -18,7 +18,9 @@ func TestATakenDefaultBrokerPortIsAWarningUntilItIsFree(t *testing.T) {
 	squatter, err := net.Listen("tcp", testrig.Address(port))
 	require.NoError(t, err)
 	file := config.Default()
-	file.DataDir, file.Listen, file.Broker.Listen = t.TempDir(), "127.0.0.1:0", testrig.Address(port)
+	file.DataDir = t.TempDir()
+	file.Listen = "127.0.0.1:0"
+	file.Broker.Listen = testrig.Address(port)
 	appliance, err := app.Open(t.Context(), file, app.Options{Log: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())

@@ -60,7 +60,8 @@ func refused(t *testing.T, code string, err error) {
 }
 
 func TestTheSetUpCodeWorksOnce(t *testing.T) {
-	b, ctx := newBox(t), t.Context()
+	b := newBox(t)
+	ctx := t.Context()
 	require.Zero(t, b.caller(""))
 	old, err := b.SetupCode(ctx)
 	require.NoError(t, err)
@@ -136,7 +137,8 @@ func TestGuessingIsSlowedButLocksNobodyOut(t *testing.T) {
 }
 
 func TestAccountChangesReachOpenSessions(t *testing.T) {
-	b, ctx := newBox(t), t.Context()
+	b := newBox(t)
+	ctx := t.Context()
 	b.add("owner", web.RoleAdmin)
 	phone := b.add("clerk", web.RoleStaff)
 	desk := b.signIn("clerk")
@@ -194,7 +196,8 @@ func TestPeopleCanSignInWhileNothingCanBeStored(t *testing.T) {
 }
 
 func TestPairing(t *testing.T) {
-	b, ctx := newBox(t), t.Context()
+	b := newBox(t)
+	ctx := t.Context()
 	gone, err := b.AskToPair("chosen by the screen", "kiosk")
 	require.NoError(t, err)
 	require.NotEqual(t, "chosen by the screen", gone.Secret)

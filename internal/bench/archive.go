@@ -112,7 +112,8 @@ func (b *Bench) compareModes(ctx context.Context, table *Table, ids []uint16, l 
 		if err != nil {
 			return err
 		}
-		modelP50, modelP99 := math.NaN(), math.NaN()
+		modelP50 := math.NaN()
+		modelP99 := math.NaN()
 		switch l.mode {
 		case modeNA:
 			without = got

@@ -15,7 +15,8 @@ import (
 // tinyBench runs everything briefly. Its tests look at what was counted, never at how long it took.
 func tinyBench(t *testing.T) (*Bench, map[string]*Table) {
 	const brief = 20 * time.Millisecond
-	dir, tables := t.TempDir(), map[string]*Table{}
+	dir := t.TempDir()
+	tables := map[string]*Table{}
 	b, err := New(Options{
 		Dir: dir, Runs: 1, Log: slog.New(slog.DiscardHandler), Progress: func(string) {},
 		Show: func(table *Table) error { tables[table.Name] = table; return nil },

@@ -94,7 +94,8 @@ func TestSizingVerdict(t *testing.T) {
 		"slow flash":  {Sizing{ShelvesCores: 1, KeptUp: true, ToBrowserP99MS: 300, FlushMS: 90}, 100_000, "a faster disk"},
 		"fell behind": {Sizing{ShelvesCores: 1}, 25_000, "fell behind"},
 	} {
-		c.box.Cores, c.box.TriedTags = 4, 50_000
+		c.box.Cores = 4
+		c.box.TriedTags = 50_000
 		got := c.box.judged()
 		require.Equal(t, c.tags, got.Tags, name)
 		require.Contains(t, got.Verdict, c.says, name)

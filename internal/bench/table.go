@@ -81,7 +81,8 @@ func quantile(values []float64, q float64) float64 {
 }
 
 func (f Figure) String() string {
-	low, high := number(f.Min), number(f.Max)
+	low := number(f.Min)
+	high := number(f.Max)
 	switch {
 	case f.Runs == 0:
 		return "-"

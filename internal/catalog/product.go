@@ -120,7 +120,8 @@ func cleanCodes(e *store.Entry) error {
 	if err != nil {
 		return notGTIN(e.GTIN, err)
 	}
-	e.GTIN, e.OtherGTIN = b.GTIN, b.OtherGTIN
+	e.GTIN = b.GTIN
+	e.OtherGTIN = b.OtherGTIN
 	return nil
 }
 

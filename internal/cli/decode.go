@@ -68,7 +68,8 @@ func (o *decodeOptions) run(command *cobra.Command, args []string) error {
 
 func (o *decodeOptions) decode(command *cobra.Command, profile *profiles.Profile, input io.Reader) error {
 	out := bufio.NewWriter(command.OutOrStdout())
-	encoder, lines := newLineEncoder(out), 0
+	encoder := newLineEncoder(out)
+	lines := 0
 	var total readers.Batch
 	err := readers.DecodeAll(profile, o.topic, input, func(batch *readers.Batch) error {
 		for _, read := range batch.Reads {
@@ -76,7 +77,9 @@ func (o *decodeOptions) decode(command *cobra.Command, profile *profiles.Profile
 				return err
 			}
 		}
-		lines, total.Skipped, total.Bad = lines+len(batch.Reads), total.Skipped+batch.Skipped, total.Bad+batch.Bad
+		lines = lines + len(batch.Reads)
+		total.Skipped = total.Skipped + batch.Skipped
+		total.Bad = total.Bad + batch.Bad
 		if batch.Bad > 0 {
 			total.Cause = batch.Cause
 		}

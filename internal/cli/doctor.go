@@ -17,7 +17,8 @@ func doctorCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx, stop := untilSignal(command)
 			defer stop()
-			out, faults := command.OutOrStdout(), 0
+			out := command.OutOrStdout()
+			faults := 0
 			doctor.Examine(ctx, func() (config.Config, error) { return loadConfig(command) }, func(finding doctor.Finding) {
 				if finding.State == doctor.Fault {
 					faults++

@@ -24,7 +24,8 @@ func epcCommand() *cobra.Command {
 		Long:    "Decode GS1 tags, one JSON line each. With no argument, it reads one tag a line from standard input.",
 		Example: "  shelfd epc 3074257BF7194E4000001A85",
 		RunE: func(command *cobra.Command, args []string) error {
-			lines, out := bufio.NewScanner(command.InOrStdin()), newLineEncoder(command.OutOrStdout())
+			lines := bufio.NewScanner(command.InOrStdin())
+			out := newLineEncoder(command.OutOrStdout())
 			if len(args) > 0 {
 				lines = bufio.NewScanner(strings.NewReader(strings.Join(args, "\n")))
 			}

@@ -84,7 +84,8 @@ func serveWhile(ctx context.Context, command *cobra.Command, file config.Config,
 	err = appliance.Serve(serving, func(string) {
 		defer stop()
 		var client *control.Client
-		if client, failed = control.Connect(ctx, file.DataDir); failed == nil {
+		client, failed = control.Connect(ctx, file.DataDir)
+		if failed == nil {
 			failed = work(client)
 		}
 	})

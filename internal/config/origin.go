@@ -160,7 +160,8 @@ func describe(key string, kind reflect.Type) string {
 // suggest names the key that was probably meant, or all that the table has.
 func suggest(key []string) string {
 	const likelyTypo = 2
-	table, name := key[:len(key)-1], key[len(key)-1]
+	table := key[:len(key)-1]
+	name := key[len(key)-1]
 	if len(table) > 0 && typeAt([]string{name}) != nil {
 		return "it belongs at the top level, so move it above the first [table]"
 	}

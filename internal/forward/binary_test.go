@@ -51,7 +51,8 @@ func TestCommandsWorkWithAndWithoutServe(t *testing.T) {
 }
 
 func TestADestinationIsTriedBeforeItIsSaved(t *testing.T) {
-	hq, elsewhere := newReceiver(t, "hq"), newReceiver(t, "hq")
+	hq := newReceiver(t, "hq")
+	elsewhere := newReceiver(t, "hq")
 	for _, r := range []*receiver{hq, elsewhere} {
 		r.answerBy(func(_ http.ResponseWriter, r *http.Request, _ []delivered) int {
 			if r.Header.Get("Authorization") != "Bearer s3cret" {

@@ -24,7 +24,8 @@ func commitGroup(members ...config.Destination) []config.Destination {
 }
 
 func testGroupSkip(t *testing.T, pg, maria database) {
-	analytics, erp := pg.reset(100), maria.reset(7)
+	analytics := pg.reset(100)
+	erp := maria.reset(7)
 	erp.Kinds = []events.Kind{events.Sold}
 	s := startShop(t, commitGroup(analytics, erp)...)
 	s.add(20, events.PickedUp)
@@ -45,7 +46,8 @@ func testGroupSkip(t *testing.T, pg, maria database) {
 }
 
 func testGroupOverflow(t *testing.T, pg, maria database) {
-	small, large := pg.reset(100), maria.reset(100)
+	small := pg.reset(100)
+	large := maria.reset(100)
 	small.MaxBacklog = 20
 	s := startShop(t, commitGroup(small, large)...)
 	require.NoError(t, s.Block(t.Context(), "maria"))

@@ -22,7 +22,8 @@ import (
 )
 
 func TestAnOutageAndARestartLoseNothing(t *testing.T) {
-	hq, dir := newReceiver(t, "hq"), t.TempDir()
+	hq := newReceiver(t, "hq")
+	dir := t.TempDir()
 	hq.answerWith(http.StatusServiceUnavailable)
 	s := openShop(t, dir, "test", hq.destination).start()
 	s.add(1200, events.Appeared)
@@ -39,7 +40,9 @@ func TestAnOutageAndARestartLoseNothing(t *testing.T) {
 }
 
 func TestAHangingDestinationHoldsUpNoOtherAndIsBlockedAtOnce(t *testing.T) {
-	slow, quick, asked := newReceiver(t, "slow"), newReceiver(t, "quick"), make(chan struct{})
+	slow := newReceiver(t, "slow")
+	quick := newReceiver(t, "quick")
+	asked := make(chan struct{})
 	slow.answerBy(func(_ http.ResponseWriter, r *http.Request, _ []delivered) int {
 		close(asked)
 		<-r.Context().Done()
@@ -201,7 +204,8 @@ func TestEachSchemeHasAClientAndNoOtherDoes(t *testing.T) {
 }
 
 func TestRetriesAndIdlenessWriteNothing(t *testing.T) {
-	down, idle := newReceiver(t, "down"), newReceiver(t, "idle")
+	down := newReceiver(t, "down")
+	idle := newReceiver(t, "idle")
 	down.answerWith(http.StatusServiceUnavailable)
 	s := startShop(t, down.destination, idle.destination)
 	s.add(3, events.Sold)
@@ -215,7 +219,8 @@ func TestRetriesAndIdlenessWriteNothing(t *testing.T) {
 		require.NoError(t, err)
 		return info.Size()
 	}
-	size, failures := walSize(), s.status("down").failures
+	size := walSize()
+	failures := s.status("down").failures
 	s.await("down", func(s Status) bool { return s.failures >= failures+8 })
 	require.Equal(t, size, walSize())
 
@@ -228,7 +233,8 @@ func TestRetriesAndIdlenessWriteNothing(t *testing.T) {
 }
 
 func TestRetriesAreAtMostThirtySecondsApart(t *testing.T) {
-	pace, began := defaultTiming(), time.Unix(0, 0)
+	pace := defaultTiming()
+	began := time.Unix(0, 0)
 	require.Less(t, pace.attempt, maxRetryGap)
 	backOff := pace.newBackOff()
 	for range 100 {
@@ -242,7 +248,8 @@ func TestRetriesAreAtMostThirtySecondsApart(t *testing.T) {
 }
 
 func TestRetryAfterIsObeyed(t *testing.T) {
-	hq, asked := newReceiver(t, "hq"), make(chan time.Time, 2)
+	hq := newReceiver(t, "hq")
+	asked := make(chan time.Time, 2)
 	hq.answerBy(func(w http.ResponseWriter, _ *http.Request, _ []delivered) int {
 		asked <- time.Now()
 		hq.answerBy(func(http.ResponseWriter, *http.Request, []delivered) int {

@@ -34,7 +34,8 @@ func (i *inbox) takeJSON(payload []byte) {
 }
 
 func TestMQTTDeliversThroughABrokerOutage(t *testing.T) {
-	broker, got := testrig.StartMosquitto(t, ""), &inbox{}
+	broker := testrig.StartMosquitto(t, "")
+	got := &inbox{}
 	subscribe(t, broker.Port, "shelfd/test/events", got.takeJSON)
 	s := startShop(t, config.Destination{Name: "hq", URL: config.URL(broker.URL())})
 	s.add(700, events.PickedUp)
@@ -52,7 +53,8 @@ func TestMQTTDeliversThroughABrokerOutage(t *testing.T) {
 }
 
 func TestMQTTLeavesAWillWhenKilled(t *testing.T) {
-	broker, statuses := testrig.StartMosquitto(t, ""), make(chan string, 8)
+	broker := testrig.StartMosquitto(t, "")
+	statuses := make(chan string, 8)
 	subscribe(t, broker.Port, "shelfd/test/status", func(payload []byte) { statuses <- string(payload) })
 	next := func() string {
 		testrig.WaitFor(t, "a status", func() bool { return len(statuses) > 0 })
@@ -70,7 +72,8 @@ func loopbackCertificate(t *testing.T) (certificate, key string) {
 	server.Close()
 	der, err := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)
-	certificate, key = filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
+	certificate = filepath.Join(t.TempDir(), "cert.pem")
+	key = filepath.Join(t.TempDir(), "key.pem")
 	require.NoError(t, os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
 	require.NoError(t, os.WriteFile(key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}), 0o600))
 	return certificate, key
@@ -78,7 +81,8 @@ func loopbackCertificate(t *testing.T) (certificate, key string) {
 
 func TestMQTTChecksTheBrokersCertificate(t *testing.T) {
 	certificate, key := loopbackCertificate(t)
-	port, got := testrig.FreePort(t), &inbox{}
+	port := testrig.FreePort(t)
+	got := &inbox{}
 	broker := testrig.StartMosquitto(t, fmt.Sprintf("listener %d 127.0.0.1\ncertfile %s\nkeyfile %s", port, certificate, key))
 	subscribe(t, broker.Port, "shelfd/test/events", got.takeJSON)
 	hq := config.Destination{Name: "hq", URL: config.URL("mqtts://" + testrig.Address(port))}

@@ -27,7 +27,8 @@ func startNATSCluster(t *testing.T) (nodes []natsNode) {
 	program := testrig.Program(t, "nats-server")
 	routes := []string{testrig.Address(testrig.FreePort(t)), testrig.Address(testrig.FreePort(t)), testrig.Address(testrig.FreePort(t))}
 	for n, route := range routes {
-		dir, address := t.TempDir(), testrig.Address(testrig.FreePort(t))
+		dir := t.TempDir()
+		address := testrig.Address(testrig.FreePort(t))
 		text := fmt.Sprintf(`server_name: n%d
 listen: %q
 jetstream { store_dir: %q }
@@ -62,7 +63,8 @@ func TestAJetStreamClusterLosesNothingWithANodeKilled(t *testing.T) {
 		t.Skip("the cluster takes about 20 s to choose new leaders; set SHELFD_SLOW=1 to run this")
 	}
 	t.Parallel()
-	nodes, got := startNATSCluster(t), &inbox{}
+	nodes := startNATSCluster(t)
+	got := &inbox{}
 	joinAsHeadOffice(t, nodes[0], got.takeJSON).Disconnect(100)
 
 	// The node to be killed is the worst one: it leads the stream, and the store is connected to it.
@@ -71,7 +73,8 @@ func TestAJetStreamClusterLosesNothingWithANodeKilled(t *testing.T) {
 		leader = slices.IndexFunc(nodes, func(n natsNode) bool { return strings.Contains(n.Log(), "new stream leader for '$G > $MQTT_msgs'") })
 		return leader >= 0
 	})
-	victim, others := nodes[leader], slices.Delete(slices.Clone(nodes), leader, leader+1)
+	victim := nodes[leader]
+	others := slices.Delete(slices.Clone(nodes), leader, leader+1)
 	s := startShop(t, config.Destination{Name: "hq", URL: config.URL("mqtt://" + victim.mqtt), Failover: []string{others[0].mqtt, others[1].mqtt}})
 	s.add(2000, events.PickedUp)
 	s.await("hq", func(s Status) bool { return s.Delivered >= 500 })

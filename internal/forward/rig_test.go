@@ -34,8 +34,12 @@ func openShop(t testing.TB, dir, site string, destinations ...config.Destination
 	archive, err := store.Open(dir, store.Options{Site: site})
 	require.NoError(t, err)
 	s := &shop{Service: New(archive, slog.New(slog.DiscardHandler)), t: t, stop: func() {}}
-	s.timing.linger, s.timing.housekeeping, s.timing.checkpoint = 0, 10*time.Millisecond, 10*time.Millisecond
-	s.timing.firstRetry, s.timing.lastRetry, s.timing.probe = 10*time.Millisecond, 100*time.Millisecond, 200*time.Millisecond
+	s.timing.linger = 0
+	s.timing.housekeeping = 10 * time.Millisecond
+	s.timing.checkpoint = 10 * time.Millisecond
+	s.timing.firstRetry = 10 * time.Millisecond
+	s.timing.lastRetry = 100 * time.Millisecond
+	s.timing.probe = 200 * time.Millisecond
 	s.configure(destinations...)
 	t.Cleanup(s.close)
 	return s

@@ -46,7 +46,8 @@ func (d database) require(t *testing.T, rows, stock int) {
 
 func TestDatabases(t *testing.T) {
 	t.Parallel()
-	pg, maria := database{testrig.StartPostgres(t), "pg"}, database{testrig.StartMariaDB(t), "maria"}
+	pg := database{testrig.StartPostgres(t), "pg"}
+	maria := database{testrig.StartMariaDB(t), "maria"}
 	for _, db := range []database{pg, maria} {
 		t.Run(db.name+" takes each event once", func(t *testing.T) { testExactlyOnce(t, db) })
 		t.Run(db.name+" keeps text as text", func(t *testing.T) { testAwkwardText(t, db) })
@@ -94,7 +95,8 @@ func testAwkwardText(t *testing.T, db database) {
 }
 
 func testRestoredArchive(t *testing.T, db database) {
-	destination, backup := db.reset(100), t.TempDir()
+	destination := db.reset(100)
+	backup := t.TempDir()
 	s := openShop(t, t.TempDir(), "test", destination)
 	s.add(10, events.Sold)
 	s.status(db.name)

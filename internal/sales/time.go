@@ -30,7 +30,9 @@ func parseTime(text string, zone *time.Location) (time.Time, bool) {
 	if d == nil {
 		return time.Time{}, false
 	}
-	year, month, day := number(d[1]+d[4]), number(d[2]+d[6]), number(d[3]+d[7])
+	year := number(d[1] + d[4])
+	month := number(d[2] + d[6])
+	day := number(d[3] + d[7])
 	if year < 100 {
 		year, day = 2000+day%100, year
 		if d[5] != "." && month != day && day <= 12 {

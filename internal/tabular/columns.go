@@ -116,7 +116,8 @@ func (t *Table) Find(fields []Field, mapping Mapping) (Columns, error) {
 	}
 	var exact, bare []string
 	for _, name := range t.Header {
-		exact, bare = append(exact, Fold(name)), append(bare, foldBare(name))
+		exact = append(exact, Fold(name))
+		bare = append(bare, foldBare(name))
 	}
 	for _, field := range fields {
 		if _, chosen := mapping[field.Name]; chosen {

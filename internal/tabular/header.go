@@ -95,7 +95,9 @@ func findHeader(head []Row, opts Options) Row {
 }
 
 func (t *Table) setHeader(header Row, head []Row) {
-	t.HeaderRow, t.heading, t.Header = header.Line, header.Cells, slices.Clone(header.Cells)
+	t.HeaderRow = header.Line
+	t.heading = header.Cells
+	t.Header = slices.Clone(header.Cells)
 	for i, name := range t.Header {
 		if name == "" {
 			t.Header[i] = fmt.Sprintf("Column %d", i+1)

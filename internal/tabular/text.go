@@ -109,7 +109,8 @@ func (s *splitter) split(data []byte, atEOF bool) (int, []byte, error) {
 		if bytes.HasPrefix(data[at:], []byte("\r\n")) {
 			at++
 		}
-		at, s.width = min(at+1, len(data)), len(s.cells)
+		at = min(at+1, len(data))
+		s.width = len(s.cells)
 		return at, data[:at], nil
 	}
 	return 0, nil, errTooWide

@@ -172,7 +172,8 @@ func (s stopWhen) Err() error {
 func TestAllOrNothing(t *testing.T) {
 	s := newShop(t)
 	s.load(generated(300, "1"))
-	before, dearer := s.list(), generated(1000, "2")
+	before := s.list()
+	dearer := generated(1000, "2")
 
 	_, err := s.try(dearer+`X,"cut short`, Request{})
 	require.ErrorContains(t, err, "line 1002")
@@ -198,7 +199,8 @@ func TestImportingTwiceChangesNothingWhateverCameBefore(t *testing.T) {
 				file += pick("", "A", "B", "C") + "," + pick("", "96385074", "4901234567894", "123") + "," + pick("", "Tea", "Jam") + "," + pick("1", "2") + "\n"
 			}
 			s.load(file)
-			once, again := s.entries(), s.load(file)
+			once := s.entries()
+			again := s.load(file)
 			require.Zero(t, again.Added+again.Changed, file)
 			require.Equal(t, once, s.entries())
 		}

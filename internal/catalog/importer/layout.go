@@ -85,7 +85,8 @@ func (l *layout) release(column int) {
 
 // share is the percentage of a column's first values that pass a test.
 func (l *layout) share(column int, passes func(string) bool) int {
-	values, passed := l.Values(column), 0
+	values := l.Values(column)
+	passed := 0
 	for _, value := range values {
 		if passes(value) {
 			passed++
@@ -161,14 +162,16 @@ func (l *layout) findBarcode() {
 	}
 	for _, column := range l.columns[fieldSKU] {
 		if l.share(column, isBarcode) > 50 {
-			l.columns[fieldGTIN], l.guessed = []int{column}, true
+			l.columns[fieldGTIN] = []int{column}
+			l.guessed = true
 			return
 		}
 	}
 	for column := range l.Header {
 		// One or two numbers could pass by chance.
 		if l.shop == "" && l.free(column) && len(l.Values(column)) >= 3 && l.share(column, isBarcode) >= 80 {
-			l.columns[fieldGTIN], l.guessed = []int{column}, true
+			l.columns[fieldGTIN] = []int{column}
+			l.guessed = true
 			return
 		}
 	}
@@ -210,7 +213,8 @@ func (l *layout) nameAttributes() {
 			if taken[name] {
 				name = fmt.Sprintf("%s %d", name, column+1)
 			}
-			l.attributes[column], taken[name] = name, true
+			l.attributes[column] = name
+			taken[name] = true
 		}
 	}
 }
@@ -219,7 +223,8 @@ func attributeName(header string) string { return clip(strings.ToLower(oneLine(h
 
 // checkColumns refuses a file whose products cannot be told.
 func (l *layout) checkColumns() error {
-	named, coded := l.columns.Has(fieldName), l.columns.Has(fieldGTIN) || l.columns.Has(fieldSKU)
+	named := l.columns.Has(fieldName)
+	coded := l.columns.Has(fieldGTIN) || l.columns.Has(fieldSKU)
 	unread := len(l.attributes) > 0
 	switch {
 	case !named && (!coded || unread && !l.chosen(fieldName)):

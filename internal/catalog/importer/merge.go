@@ -17,7 +17,8 @@ func (l *layout) merge(old, row store.Entry) store.Entry {
 	// A code that is missing or destroyed never wipes out a good one.
 	e.SKU = cmp.Or(row.SKU, old.SKU)
 	if row.GTIN != "" {
-		e.GTIN, e.OtherGTIN = row.GTIN, row.OtherGTIN
+		e.GTIN = row.GTIN
+		e.OtherGTIN = row.OtherGTIN
 	}
 	e.Name = cmp.Or(row.Name, old.Name)
 	e.Variant = cmp.Or(row.Variant, old.Variant)

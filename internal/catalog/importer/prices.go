@@ -86,7 +86,8 @@ func (p *priceReader) read(product *events.Product, row tabular.Row) error {
 // decimalMark settles a number such as 1,280, by the file's other prices if any of them shows the mark.
 func (p *priceReader) decimalMark(n notation.Number, decimals, line int, cell string) (byte, error) {
 	if p.mark == 0 && !p.searched {
-		p.mark, p.searched = p.searchForMark(), true
+		p.mark = p.searchForMark()
+		p.searched = true
 	}
 	switch {
 	case p.mark != 0:

@@ -75,7 +75,8 @@ func firstCell(row tabular.Row) string { return cmp.Or(row.Cells...) }
 
 // isRemark knows a total, and a sentence that stands alone between or under the products.
 func (r *rowReader) isRemark(row tabular.Row) bool {
-	first, name := firstCell(row), r.columns.Get(row, fieldName)
+	first := firstCell(row)
+	name := r.columns.Get(row, fieldName)
 	codes := r.columns.Get(row, fieldSKU) + r.columns.Get(row, fieldGTIN)
 	if len(first) < 20 && totalRow.MatchString(first) && (codes == "" || codes == first) && (name == "" || name == first) {
 		return true
@@ -141,7 +142,8 @@ func (r *rowReader) readTexts(c *candidate, row, family tabular.Row) {
 	}
 	c.Name = short(get(fieldName))
 	c.Variant = short(r.variant(row))
-	c.Brand, c.Category = short(get(fieldBrand)), short(get(fieldCategory))
+	c.Brand = short(get(fieldBrand))
+	c.Category = short(get(fieldCategory))
 	c.Description = clip(plainText(get(fieldDescription)), catalog.MaxDescription)
 	c.PictureURL = firstAddress(get(fieldPicture))
 	c.Inactive = r.isInactive(get(fieldActive))
@@ -194,7 +196,8 @@ func (r *rowReader) isInactive(cell string) bool {
 
 // readCodes fills in the SKU and GTIN, and gives the barcode as it was written.
 func (r *rowReader) readCodes(c *candidate, row tabular.Row) string {
-	skuCell, cell := r.columns.Get(row, fieldSKU), r.columns.Get(row, fieldGTIN)
+	skuCell := r.columns.Get(row, fieldSKU)
+	cell := r.columns.Get(row, fieldGTIN)
 	sku, destroyed := notation.Code(skuCell)
 	c.SKU = clip(sku, catalog.MaxText)
 	if destroyed && skuCell != cell {
@@ -209,7 +212,8 @@ func (r *rowReader) readCodes(c *candidate, row tabular.Row) string {
 		return ""
 	}
 	barcode, err := catalog.ParseBarcode(cell, r.isbn)
-	c.GTIN, c.OtherGTIN = barcode.GTIN, barcode.OtherGTIN
+	c.GTIN = barcode.GTIN
+	c.OtherGTIN = barcode.OtherGTIN
 	if note, ok := r.barcodeNote(barcode, err); ok {
 		r.report.Warnings.Add(note, row.Line, cell)
 	}

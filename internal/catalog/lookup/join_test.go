@@ -47,7 +47,8 @@ type joiner struct {
 }
 
 func newJoiner(t *testing.T, archive *store.Store, sources ...config.Source) *joiner {
-	j, start := &joiner{Joiner: New(archive, slog.New(slog.DiscardHandler))}, time.Now()
+	j := &joiner{Joiner: New(archive, slog.New(slog.DiscardHandler))}
+	start := time.Now()
 	j.now = func() time.Time { return start.Add(time.Duration(j.ahead.Load())) }
 	j.archiveTimeout = testrig.Patience
 	archive.SetCurrency("USD")
@@ -95,7 +96,8 @@ func newShop(t *testing.T, before func(item string)) *shop {
 func atOnce(string) {}
 
 func TestTheCatalogueComesFirstAndFillsEveryPlace(t *testing.T) {
-	archive, remote := testrig.OpenStore(t), newShop(t, atOnce)
+	archive := testrig.OpenStore(t)
+	remote := newShop(t, atOnce)
 	_, err := archive.AddProducts(t.Context(),
 		events.Product{GTIN: gtin(1), Name: "Tea", Attributes: map[string]string{"colour": "green", "size": "S"}},
 		events.Product{GTIN: gtin(2), Name: "Mug", Attributes: map[string]string{"colour": "green", "size": "L"}})
@@ -161,7 +163,8 @@ func TestALateAnswerServesTheNextEvent(t *testing.T) {
 }
 
 func TestTheCacheOutlivesARestartAndItsSource(t *testing.T) {
-	archive, remote := testrig.OpenStore(t), newShop(t, atOnce)
+	archive := testrig.OpenStore(t)
+	remote := newShop(t, atOnce)
 	before := newJoiner(t, archive, remote.source)
 	require.Equal(t, []string{"Item 1", ""}, before.names(1, 404))
 	require.NoError(t, before.Close())
@@ -208,7 +211,8 @@ func TestTheCacheIsBounded(t *testing.T) {
 }
 
 func TestTheBreakerOpensAndClosesAndTheNextSourceAnswers(t *testing.T) {
-	first, second := newShop(t, atOnce), newShop(t, atOnce)
+	first := newShop(t, atOnce)
+	second := newShop(t, atOnce)
 	first.broken.Store(true)
 	second.source.Name = "second"
 	j := newJoiner(t, testrig.OpenStore(t), first.source, second.source)

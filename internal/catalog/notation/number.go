@@ -45,7 +45,9 @@ func ParseNumber(cell string) (Number, bool) {
 	if destroyed || parts == nil || len(text) > maxNumberBytes {
 		return Number{}, false
 	}
-	before, digits, after := parts[1], parts[2], parts[3]
+	before := parts[1]
+	digits := parts[2]
+	after := parts[3]
 	n, ok := splitAtMark(strings.TrimRight(digits, " .,"))
 	// #DIV/0! and Err:502 are a spreadsheet's errors.
 	if !ok || strings.ContainsAny(before, "#:") {

@@ -54,7 +54,8 @@ func newService(t *testing.T, allowPrivate bool, addresses ...string) *Service {
 	archive := testrig.OpenStore(t)
 	for _, address := range addresses {
 		_, err := archive.EditProduct(t.Context(), 0, func(e *store.Entry) error {
-			e.Name, e.PictureURL = "Tea", address
+			e.Name = "Tea"
+			e.PictureURL = address
 			return nil
 		})
 		require.NoError(t, err)

@@ -88,7 +88,8 @@ func (e *examination) trySource(ctx context.Context, client *control.Client, sou
 }
 
 func (e *examination) tryDestination(ctx context.Context, client *control.Client, status forward.Status) {
-	check, waiting := "destination "+status.Name, fmt.Sprintf("%d events wait", status.Backlog)
+	check := "destination " + status.Name
+	waiting := fmt.Sprintf("%d events wait", status.Backlog)
 	if status.BlockedByFault() {
 		e.report(Finding{check, Fault, status.Error.Message, status.Error.Fix})
 		return

@@ -11,7 +11,8 @@ import (
 
 func TestARepeatingFaultIsCountedNotPrinted(t *testing.T) {
 	var out strings.Builder
-	handler, start := New(&out, slog.LevelInfo).Handler(), time.Now()
+	handler := New(&out, slog.LevelInfo).Handler()
+	start := time.Now()
 	say := func(after time.Duration, reader string) {
 		record := slog.NewRecord(start.Add(after), slog.LevelWarn, "link lost", 0)
 		record.AddAttrs(slog.String("reader", reader), slog.Duration("cause", after))

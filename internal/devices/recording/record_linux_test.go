@@ -27,7 +27,8 @@ func readerWithATag(t *testing.T) (*sim.Serial, string) {
 func TestARecordingMadeWhileServingDecodesAndReplays(t *testing.T) {
 	t.Parallel()
 	_, table := readerWithATag(t)
-	shop, out := testrig.Serve(t, table), filepath.Join(t.TempDir(), "shelf")
+	shop := testrig.Serve(t, table)
+	out := filepath.Join(t.TempDir(), "shelf")
 	require.Contains(t, shop.Run("record", "usb", "--for", "4s", "--out", out), "shelfd replay "+out+".csv")
 	require.Contains(t, shop.Run("decode", "--profile", "m100", out+".bin"), `"tag":"`+tag+`"`)
 	require.Contains(t, shop.Run("replay", out+".csv"), `"appeared"`)
@@ -57,8 +58,10 @@ func TestRecordingWithNoServe(t *testing.T) {
 
 func TestRecordedMessagesDecode(t *testing.T) {
 	t.Parallel()
-	shop, out := testrig.Serve(t, testrig.PresenceReader), filepath.Join(t.TempDir(), "door")
-	publisher, printed := testrig.NewPublisher(t, shop.BrokerPort), make(chan string)
+	shop := testrig.Serve(t, testrig.PresenceReader)
+	out := filepath.Join(t.TempDir(), "door")
+	publisher := testrig.NewPublisher(t, shop.BrokerPort)
+	printed := make(chan string)
 	go func() {
 		stdout, _, _ := shop.Try("record", "p", "--for", "2s", "--out", out)
 		printed <- stdout

@@ -16,7 +16,8 @@ import (
 )
 
 func TestARecorderThatFallsBehindCountsWhatItLoses(t *testing.T) {
-	recorder, piece := NewRecorder(), make([]byte, 1<<20)
+	recorder := NewRecorder()
+	piece := make([]byte, 1<<20)
 	for range 20 {
 		recorder.See(readers.Traffic{Bytes: piece})
 	}

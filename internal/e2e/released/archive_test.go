@@ -43,13 +43,15 @@ func TestArchiveOpensWhole(t *testing.T) {
 }
 
 func TestArchiveKeepsEveryRow(t *testing.T) {
-	p, releasedPath := newPlayer(t), filepath.Join(t.TempDir(), "released.db")
+	p := newPlayer(t)
+	releasedPath := filepath.Join(t.TempDir(), "released.db")
 	unpackArchive(t, releasedPath)
 	unpackArchive(t, p.archivePath())
 	// A command migrates the archive, and starts nothing that would write to it.
 	p.appliance.Run("query", "SELECT 1")
 
-	released, current := openArchive(t, releasedPath), openArchive(t, p.archivePath())
+	released := openArchive(t, releasedPath)
+	current := openArchive(t, p.archivePath())
 	tables := column(t, released, `SELECT name FROM sqlite_schema WHERE type = 'table'`)
 	require.NotEmpty(t, tables)
 	for _, table := range tables {

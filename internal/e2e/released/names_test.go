@@ -92,7 +92,8 @@ func describeNames(objects map[string]types.Object, wanted func(name string) boo
 	d := describer{objects: objects, names: map[types.Type]string{}}
 	public := map[string]types.Object{}
 	for _, path := range slices.Sorted(maps.Keys(objects)) {
-		object, name := objects[path], strings.TrimPrefix(path, "shelfd/")
+		object := objects[path]
+		name := strings.TrimPrefix(path, "shelfd/")
 		if !object.Exported() || strings.Contains(path, "/internal/") || !wanted(name) {
 			continue
 		}

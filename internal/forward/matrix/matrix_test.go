@@ -115,7 +115,8 @@ func (s scenario) run(t *testing.T) {
 
 	s.subject.relent()
 	s.partner.relent()
-	if resume(); s.killShelfd {
+	resume()
+	if s.killShelfd {
 		shop.Start()
 	}
 	s.requireRecovered(t, shop)
@@ -126,7 +127,8 @@ func (s scenario) config() string {
 		return s.subject.entry("subject", "")
 	}
 	const group = "commit_group = \"books\"\n"
-	subject, partner := s.subject.entry("subject", group), s.partner.entry("partner", group)
+	subject := s.subject.entry("subject", group)
+	partner := s.partner.entry("partner", group)
 	if !s.writes {
 		subject += "kinds = [\"missing\"]\n"
 	}

@@ -95,7 +95,8 @@ type shop struct {
 
 func newShop(t *testing.T, destinations string) *shop {
 	s := &shop{Appliance: testrig.NewAppliance(t, destinations), t: t, points: t.TempDir()}
-	s.Binary, s.Env = testrig.Binary(t, "faultpoints"), append(s.Env, faultpoint.DirVariable+"="+s.points)
+	s.Binary = testrig.Binary(t, "faultpoints")
+	s.Env = append(s.Env, faultpoint.DirVariable+"="+s.points)
 	archive := testrig.ReopenStore(t, s.DataDir)
 	s.epoch = archive.Epoch()
 	require.NoError(t, archive.Write(t.Context(), func(tx *store.Tx) error {

@@ -164,7 +164,8 @@ func TestLookingDoesNotWaitForAFlush(t *testing.T) {
 
 	var writing sync.WaitGroup
 	defer writing.Wait()
-	stalled, resume := make(chan struct{}), make(chan struct{})
+	stalled := make(chan struct{})
+	resume := make(chan struct{})
 	defer close(resume)
 	writing.Go(func() {
 		assert.NoError(t, r.store.Write(t.Context(), func(*store.Tx) error {
@@ -226,7 +227,9 @@ func TestNumbersNeverChangeWhateverHappens(t *testing.T) {
 	filters := [][]events.Kind{nil, {events.Sold}, {events.Sold, events.Moved}}
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			random, r, w := rand.New(rand.NewPCG(seed, 1)), newRig(t, Options{MaxBacklog: 40}), &witness{t: t}
+			random := rand.New(rand.NewPCG(seed, 1))
+			r := newRig(t, Options{MaxBacklog: 40})
+			w := &witness{t: t}
 			var sales []int64
 			for range 300 {
 				switch step := random.IntN(17); step {
@@ -261,12 +264,14 @@ func TestNumbersNeverChangeWhateverHappens(t *testing.T) {
 					r.Withdraw()
 				default:
 					batch := r.offer(1 + random.IntN(5))
-					if w.see(batch.Messages); step > 9 {
+					w.see(batch.Messages)
+					if step > 9 {
 						r.Accept(batch)
 					}
 				}
 			}
-			backlog, rest := r.totals().Backlog, r.drain()
+			backlog := r.totals().Backlog
+			rest := r.drain()
 			require.Len(t, rest, int(backlog))
 			w.see(rest)
 			w.requireAllAccountedFor(sales)

@@ -91,14 +91,16 @@ func (c *Coordinator) Commit(
 func prepareAll(ctx context.Context, tx string, branches []Branch) int {
 	for i := range branches {
 		b := &branches[i]
-		if b.Err = b.DB.Write(ctx, branchOf(tx, b.Name), b.Batch); b.Err != nil {
+		b.Err = b.DB.Write(ctx, branchOf(tx, b.Name), b.Batch)
+		if b.Err != nil {
 			return 0
 		}
 	}
 	faultpoint.Reach(faultpoint.BeforePrepare)
 	for i := range branches {
 		b := &branches[i]
-		if b.Err = b.DB.Prepare(ctx, branchOf(tx, b.Name)); b.Err != nil {
+		b.Err = b.DB.Prepare(ctx, branchOf(tx, b.Name))
+		if b.Err != nil {
 			return i
 		}
 	}

@@ -50,7 +50,8 @@ func ask(t *testing.T, engine *federated.Engine, text string) (rows []string, se
 }
 
 func TestFederation(t *testing.T) {
-	postgres, maria := testrig.StartPostgres(t), testrig.StartMariaDB(t)
+	postgres := testrig.StartPostgres(t)
+	maria := testrig.StartMariaDB(t)
 	var values []string
 	for n := range 4000 {
 		values = append(values, fmt.Sprintf("('%s', %d, %d.50)", gtin(n), n, n))

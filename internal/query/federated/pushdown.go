@@ -170,7 +170,8 @@ func compareNumbers(name string, c column, op vtab.ConstraintOp, values []driver
 	if !ok {
 		return ""
 	}
-	least, greatest := slices.MinFunc(numbers, sandbox.CompareDecimals), slices.MaxFunc(numbers, sandbox.CompareDecimals)
+	least := slices.MinFunc(numbers, sandbox.CompareDecimals)
+	greatest := slices.MaxFunc(numbers, sandbox.CompareDecimals)
 	switch op {
 	case vtab.OpGT:
 		return name + " > " + least
@@ -216,7 +217,8 @@ func isBound(op vtab.ConstraintOp) bool {
 func distinct(values []driver.Value, write func(driver.Value) (string, bool)) (texts []string, ok bool) {
 	texts = make([]string, len(values))
 	for i, value := range values {
-		if texts[i], ok = write(value); !ok {
+		texts[i], ok = write(value)
+		if !ok {
 			return nil, false
 		}
 	}

@@ -78,7 +78,8 @@ func TestPublicDataCanBeRead(t *testing.T) {
 }
 
 func TestNothingElseCanBeReadOrDone(t *testing.T) {
-	conn, file := open(t), filepath.Join(t.TempDir(), "copy.db")
+	conn := open(t)
+	file := filepath.Join(t.TempDir(), "copy.db")
 	for _, text := range []string{
 		"DELETE FROM events", "PRAGMA query_only = 0", "ATTACH '" + file + "' AS x", "VACUUM INTO '" + file + "'",
 		"WITH x AS (SELECT 1) DELETE FROM log",

@@ -26,7 +26,8 @@ func TestAQueryDeclaredThroughTheAPIAlertsOnceThroughKills(t *testing.T) {
 		for serial := range 20 {
 			tag, _ := testrig.SGTIN(turn, serial)
 			publisher.Presence(1, true, tag)
-			if want = append(want, tag); len(want) == 1 {
+			want = append(want, tag)
+			if len(want) == 1 {
 				shop.Expect(events.Alert, 1)
 			}
 		}

@@ -60,7 +60,8 @@ func TestARunawayIsStoppedAndOthersGoOn(t *testing.T) {
 }
 
 func TestASteadyFloodRunsOutOfCredit(t *testing.T) {
-	out, result := output{stream: whole, credit: maxCredit}, make([]string, 1000)
+	out := output{stream: whole, credit: maxCredit}
+	result := make([]string, 1000)
 	for range 20 {
 		_, err := out.step(result, 1, 0)
 		require.NoError(t, err)

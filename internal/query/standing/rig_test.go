@@ -57,7 +57,8 @@ func (r *rig) crash() {
 }
 
 func (r *rig) pass(length time.Duration) *rig {
-	r.now.Elapsed, r.now.Wall = r.now.Elapsed+length, r.now.Wall.Add(length)
+	r.now.Elapsed = r.now.Elapsed + length
+	r.now.Wall = r.now.Wall.Add(length)
 	return r
 }
 
@@ -81,7 +82,8 @@ func (r *rig) alerts() (rows []string) {
 		page, err := r.store.After(r.t.Context(), r.read, 10_000)
 		require.NoError(r.t, err)
 		for _, record := range page {
-			if r.read = record.Seq; record.Kind == events.Alert {
+			r.read = record.Seq
+			if record.Kind == events.Alert {
 				event, err := record.Event()
 				require.NoError(r.t, err)
 				rows = append(rows, string(event.Row))

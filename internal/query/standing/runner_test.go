@@ -110,7 +110,8 @@ func TestAlertsMatchAModelThroughRandomCrashes(t *testing.T) {
 					model = model[1:]
 				}
 				event := events.Event{Kind: []events.Kind{events.PickedUp, events.PutBack}[dice.IntN(2)], Shelf: []string{"a", "b"}[dice.IntN(2)]}
-				if model = append(model, held{event, now}); window == "ROWS 7" && len(model) > 7 {
+				model = append(model, held{event, now})
+				if window == "ROWS 7" && len(model) > 7 {
 					model = model[1:]
 				}
 				evaluate()
