@@ -42,10 +42,10 @@ func (f *follower) follow(ctx context.Context) {
 	keepAlive := time.NewTicker(KeepAliveEvery)
 	defer keepAlive.Stop()
 	for ctx.Err() == nil && f.stream.Flush() == nil {
-		if changed := f.feed.store.Changed(); f.sent >= f.feed.store.Head() {
+		if f.sent >= f.feed.store.Head() {
 			time.Sleep(writeGap)
 			select {
-			case <-changed:
+			case <-f.feed.store.Beyond(f.sent):
 			case batch := <-f.previews:
 				f.send("preview", batch)
 			case <-keepAlive.C:

@@ -77,9 +77,9 @@ func (o *decodeOptions) decode(command *cobra.Command, profile *profiles.Profile
 				return err
 			}
 		}
-		lines = lines + len(batch.Reads)
-		total.Skipped = total.Skipped + batch.Skipped
-		total.Bad = total.Bad + batch.Bad
+		lines += len(batch.Reads)
+		total.Skipped += batch.Skipped
+		total.Bad += batch.Bad
 		if batch.Bad > 0 {
 			total.Cause = batch.Cause
 		}

@@ -90,7 +90,8 @@ func (s *service) get(ctx context.Context, key events.ProductKey) (status int, b
 	}
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "shelfd")
-	if token := string(s.settings.Token); s.settings.TokenHeader != "" {
+	token := string(s.settings.Token)
+	if s.settings.TokenHeader != "" {
 		request.Header.Set(s.settings.TokenHeader, token)
 	} else if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
