@@ -14,7 +14,7 @@ const (
 	// usual steps for a tag whose phase is noisy, and with the root of a gap of over slowGap seconds.
 	minAllowance = 0.4
 	noiseFactor  = 2.3
-	slowGap      = 0.2
+	slowGap      = 0.35
 	// maxNoise is the usual step beyond which the phase says nothing.
 	maxNoise = 0.5
 	// noiseSteps is how many steps show the usual one, and noiseMemory how many it remembers.

@@ -67,6 +67,30 @@ func TestALiftWithinTheFieldIsOnePickUpHoweverLong(t *testing.T) {
 	}
 }
 
+func TestReadsThatArriveInBatchesAreTimedByTheDevice(t *testing.T) {
+	s := withReader(t, LifeBeat)
+	tag := &radio{tag: "A0", dBm: -55, channels: 1}
+	send := func(batches int, speed float64) {
+		for range batches {
+			var reads []Read
+			for range 10 {
+				s.wait(50 * milli)
+				tag.metres += speed / 20
+				read := s.readOf(tag)
+				read.DeviceTime = time.Hour + s.clock.Elapsed
+				reads = append(reads, read)
+			}
+			s.say(reads...)
+		}
+	}
+	send(40, 0)
+	s.expect("reader_up r", "appeared A0")
+	send(2, 0.3)
+	s.expect("picked_up A0")
+	send(10, 0)
+	s.expect("put_back A0")
+}
+
 func TestAHoldOutlastsARestart(t *testing.T) {
 	s, tags := phased(t, 1)
 	s.carry(second, 0.3, tags[0])

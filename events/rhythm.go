@@ -18,10 +18,10 @@ const (
 	// unlearnedPatience is the wait for a tag with hardly any gaps to learn from.
 	unlearnedPatience = 6 * time.Second
 	// A gap may reach so many means plus so many deviations.
-	reachMeans      = 4.3
+	reachMeans      = 4
 	reachDeviations = 6.6
 	// It may also pass the longest by a factor that falls from youngMargin, with experience, to minMargin.
-	youngMargin = 9.4
+	youngMargin = 9.7
 	minMargin   = 1.3
 	// A tag whose reach passes fringeReach is at the edge of the field. Its wait grows half as fast from there.
 	fringeReach = 6
