@@ -86,7 +86,7 @@ func (r *rhythm) reach() float64 {
 	experience := math.Log(min(float64(r.gaps), longestMemory/float64(r.mean)) + 4)
 	margin := max(minMargin, youngMargin/experience)
 	// Minutes show the rare long gaps that seconds do not, and a shelf runs for months.
-	deviations := reachDeviations + 0.4*max(0, experience-math.Log(meanMemory))
+	deviations := reachDeviations + 0.7*max(0, experience-math.Log(meanMemory))
 	return max(margin*float64(r.longest), reachMeans*float64(r.mean)+deviations*r.deviation())
 }
 
