@@ -225,3 +225,17 @@ func TestASteadyScaleThatStopsIsDown(t *testing.T) {
 	s.loads(750)
 	s.expect("reader_up r", "picked_up 1?")
 }
+
+func TestAScaleThatRepeatsSeldomIsBelievedOnChange(t *testing.T) {
+	s := weighed(t, 250)
+	for range 30 {
+		s.wait(20 * second)
+		s.say(Read{Kind: ReadWeight, Grams: 1000, Sparse: true})
+	}
+	s.wait(3 * second)
+	s.say(Read{Kind: ReadWeight, Grams: 750, Sparse: true})
+	s.wait(2 * second)
+	s.expect("picked_up 1")
+	s.wait(time.Minute)
+	s.expect("reader_down r")
+}

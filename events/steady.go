@@ -83,7 +83,7 @@ func (p *platform) add(now time.Duration, r *Read, itemGrams float64) (afterBrea
 func (p *platform) takeLastWord(now time.Duration, itemGrams float64) {
 	s := &p.smoother
 	quiet := now-s.latestAt > 3*smoothTime
-	if quiet && p.weights > 0 && p.sparse && s.latest != p.previous && !p.antenna.device.streams() {
+	if quiet && p.weights > 0 && s.latest != p.previous && p.silenceConfirms() {
 		p.follow(s.latestAt, s.latest, itemGrams)
 	}
 }
@@ -136,11 +136,18 @@ func (p *platform) steady(now time.Duration) bool {
 		return false
 	case p.last-p.began >= steadyTime/2:
 		return true
-	case !p.sparse || p.antenna.device.streams():
+	case !p.silenceConfirms():
 		return false
 	}
 	busy := p.pace > 0 && p.pace < 0.5 && p.weights >= 3
 	return !busy || now-p.last >= steadyTime
+}
+
+// silenceConfirms reports whether no news is no change. A scale that repeats itself
+// only seldom may also speak on change, but a quick one that falls silent has failed.
+func (p *platform) silenceConfirms() bool {
+	dev := p.antenna.device
+	return p.sparse && (!dev.streams() || dev.streamGap > steadyTime/2)
 }
 
 // settling reports whether the level counts if no hand could have made it.
