@@ -48,7 +48,7 @@ export function editShelf(rig, shelf = {}) {
   const follow = () => { scale.hidden = !(shelf.item_grams || shelf.product || antennas.chosen().some((antenna) => isScale(rig, antenna))); };
   async function onsubmit(values) {
     const name = values.name.trim();
-    await saveShelf(rig, { id: shelf.id ?? freeShelfID(rig, name), name, antennas: antennas.chosen(), ...scaleValues(values) });
+    await saveShelf(rig, { ...shelf, id: shelf.id ?? freeShelfID(rig, name), name, antennas: antennas.chosen(), ...scaleValues(values) });
     toast(t('saved'));
   }
   antennas.element.addEventListener('change', follow);
