@@ -22,15 +22,21 @@ const (
 // configure describes the appliance. No config file is read, and no serial port is looked for.
 func configure(s *shop.Shop, dir, listen string, readers []config.Reader, office config.URL) (config.Config, error) {
 	c := config.Default()
-	c.Site, c.Name, c.Currency = "demo", "Harbour Mobile", shop.Currency
-	c.DataDir, c.Listen, c.Broker.Listen = filepath.Join(dir, "data"), listen, anyLoopbackPort
-	c.SerialPorts, c.Readers = nil, readers
+	c.Site = "demo"
+	c.Name = "Harbour Mobile"
+	c.Currency = shop.Currency
+	c.DataDir = filepath.Join(dir, "data")
+	c.Listen = listen
+	c.Broker.Listen = anyLoopbackPort
+	c.SerialPorts = nil
+	c.Readers = readers
 	c.Detector.MissingAfter.Duration = missingAfter
 	c.Destinations = []config.Destination{{Name: headOffice, URL: office, Start: config.StartNow}}
 	for _, shelf := range s.Shelves {
 		entry := config.Shelf{ID: shelf.ID, Name: shelf.Name, Antennas: []string{fmt.Sprintf("%s/%d", shelf.Reader, shelf.Antenna)}}
 		if shelf.Weighed() {
-			entry.ItemGrams, entry.Product = shelf.ItemGrams, string(shelf.Products[0].Key())
+			entry.ItemGrams = shelf.ItemGrams
+			entry.Product = string(shelf.Products[0].Key())
 		}
 		c.Shelves = append(c.Shelves, entry)
 	}

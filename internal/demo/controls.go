@@ -21,6 +21,8 @@ type controls struct {
 	visitor  *visitor
 	hardware *hardware
 	office   *office
+	// settled is closed once a lift can be seen.
+	settled chan struct{}
 	// forwarder is set before the routes are served.
 	forwarder *forward.Service
 }
@@ -73,6 +75,11 @@ func (c *controls) press(ctx context.Context, button httpapi.Name) (panelState, 
 func (c *controls) act(ctx context.Context, action string) error {
 	switch action {
 	case "lift":
+		select {
+		case <-c.settled:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 		if !c.visitor.lift(time.Now()) {
 			return fault.New(fault.Conflict, "", "there is nothing more to lift").WithFix("put something back first")
 		}

@@ -47,12 +47,14 @@ func Run(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	defer hardware.close()
-	return serve(ctx, options, dir, &controls{visitor: &visitor{shop: s}, hardware: hardware, office: office})
+	panel := &controls{visitor: &visitor{shop: s}, hardware: hardware, office: office, settled: make(chan struct{})}
+	return serve(ctx, options, dir, panel)
 }
 
 func serve(ctx context.Context, options Options, dir string, panel *controls) (err error) {
 	// A signal during the short set-up takes effect after it.
-	s, setUp := panel.visitor.shop, context.WithoutCancel(ctx)
+	setUp := context.WithoutCancel(ctx)
+	s := panel.visitor.shop
 	file, err := configure(s, dir, options.Listen, panel.hardware.readers, panel.office.url)
 	if err != nil {
 		return err
@@ -76,7 +78,7 @@ func serve(ctx context.Context, options Options, dir string, panel *controls) (e
 	return appliance.Serve(ctx, func(address string) {
 		running.Go(func() { _ = appliance.Reports.CatchUp(simulation) }) // a report's request counts what is left
 		running.Go(func() { panel.hardware.run(simulation, appliance.Devices.BrokerAddress) })
-		running.Go(func() { (&present{ctx: simulation, appliance: appliance, visitor: panel.visitor}).run() })
+		running.Go((&present{ctx: simulation, appliance: appliance, visitor: panel.visitor, settled: panel.settled}).run)
 		options.Ready(address)
 	})
 }

@@ -48,11 +48,13 @@ func openHardware(s *shop.Shop, dir string) (*hardware, error) {
 	audio := config.Reader{Name: audioReader, Profile: "impinj-r700"}
 	if module, err := sim.NewSerial("m100", filepath.Join(dir, "uhf")); err == nil {
 		module.SetField(func() []sim.SerialTag { return inventory(s, audioReader) })
-		h.module, audio = module, config.Reader{Name: audioReader, Profile: "m100", URL: config.URL(module.URL()), Region: "us"}
+		h.module = module
+		audio = config.Reader{Name: audioReader, Profile: "m100", URL: config.URL(module.URL()), Region: "eu"}
 	}
+	storeBroker := config.URL("mqtt://" + broker.Addr().String())
 	h.readers = []config.Reader{
 		{Name: frontReader, Profile: "impinj-r700"},
-		{Name: wallReader, Profile: "impinj-r700", URL: config.URL("mqtt://" + broker.Addr().String()), Topic: "readers/" + wallReader + "/#"},
+		{Name: wallReader, Profile: "impinj-r700", URL: storeBroker, Topic: "readers/" + wallReader + "/#"},
 		audio,
 		{Name: scaleReader, Profile: "generic-weight"},
 	}

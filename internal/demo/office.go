@@ -31,7 +31,7 @@ func openOffice() (*office, error) {
 
 func (o *office) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if o.cut.Load() {
-		panic(http.ErrAbortHandler) // hangs up with no answer, as a broken link does
+		panic(http.ErrAbortHandler) // hangs up with no answer, as a broken connection does
 	}
 	_, _ = io.Copy(io.Discard, r.Body)
 	w.WriteHeader(http.StatusNoContent)

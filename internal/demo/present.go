@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"shelfd/events"
 	"shelfd/internal/app"
 	"shelfd/internal/catalog"
 	"shelfd/internal/demo/shop"
@@ -14,8 +15,8 @@ import (
 )
 
 const (
-	// firstShopperAfter lets the detector learn how often each tag is read.
-	firstShopperAfter  = 4 * time.Second
+	// settleFor lets the detector catch up on the tags that are read least.
+	settleFor          = 2 * time.Second
 	betweenShoppers    = 4 * time.Second
 	shoppersPerTending = 5
 	glanceEvery        = 100 * time.Millisecond
@@ -26,13 +27,15 @@ type present struct {
 	ctx       context.Context
 	appliance *app.App
 	visitor   *visitor
+	settled   chan<- struct{}
 	receipts  int
 }
 
 func (p *present) run() {
 	people := shop.People{Shop: p.visitor.shop, Stage: p, Dice: rand.New(rand.NewPCG(rand.Uint64(), 0))}
 	phones := people.Shop.Shelves[0].Products
-	if p.Wait(firstShopperAfter) {
+	p.settle()
+	if p.Wait(glanceEvery) {
 		people.Compare(phones[0], phones[2])
 	}
 	for shoppers := 1; p.ctx.Err() == nil; {
@@ -45,6 +48,18 @@ func (p *present) run() {
 			people.Browse()
 		}
 		shoppers++
+	}
+}
+
+// settle waits until the detector knows the phones at rest. One lifted sooner would stay in the field unnoticed.
+func (p *present) settle() {
+	defer close(p.settled)
+	for wait.For(p.ctx, glanceEvery) {
+		detection, _ := p.appliance.Pipeline.Detection(p.visitor.shop.Shelves[0].ID)
+		if detection.Method == events.ByMovement {
+			wait.For(p.ctx, settleFor)
+			return
+		}
 	}
 }
 

@@ -3,7 +3,6 @@ package demo
 import (
 	"context"
 	"fmt"
-	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -12,7 +11,6 @@ import (
 
 	"shelfd/internal/demo/shop"
 	"shelfd/internal/plumbing/wait"
-	"shelfd/readers/sim"
 )
 
 const (
@@ -21,23 +19,6 @@ const (
 	reconnectAfter = 100 * time.Millisecond
 	goodbyeMS      = 100
 )
-
-// inventory is one round of a reader. Each tag has a signal of its own, which wavers, and the weaker are missed more often.
-func inventory(s *shop.Shop, reader string) (heard []sim.SerialTag) {
-	for _, shelf := range s.Shelves {
-		if shelf.Reader != reader {
-			continue
-		}
-		for _, item := range s.On(shelf) {
-			weakness := float64(crc32.ChecksumIEEE([]byte(item.Tag+shelf.ID))) / math.MaxUint32
-			if rand.Float64() > 0.03+0.15*weakness {
-				dbm := -46 - 18*weakness + 1.2*rand.NormFloat64()
-				heard = append(heard, sim.SerialTag{ID: item.Tag, Antenna: shelf.Antenna, RSSI: math.Round(2*dbm) / 2})
-			}
-		}
-	}
-	return heard
-}
 
 // publisher is a device that speaks MQTT.
 type publisher struct {
@@ -51,11 +32,13 @@ type publisher struct {
 }
 
 func r700(s *shop.Shop, name string, broker func() string, powered func() bool) publisher {
-	const event = `{"timestamp":%q,"hostname":%q,"eventType":"tagInventory","tagInventoryEvent":{"epcHex":%q,"antennaPort":%d,"peakRssiCdbm":%.0f}}`
+	const event = `{"timestamp":%q,"hostname":%q,"eventType":"tagInventory","tagInventoryEvent":` +
+		`{"epcHex":%q,"antennaPort":%d,"peakRssiCdbm":%.0f,"frequency":%d,"phaseAngle":%.2f}}`
 	messages := func() (round []string) {
 		now := time.Now().UTC().Format(time.RFC3339Nano)
 		for _, tag := range inventory(s, name) {
-			round = append(round, fmt.Sprintf(event, now, name, tag.ID, tag.Antenna, 100*tag.RSSI))
+			degrees := tag.Phase * 180 / math.Pi
+			round = append(round, fmt.Sprintf(event, now, name, tag.ID, tag.Antenna, 100*tag.RSSI, carrierKHz, degrees))
 		}
 		return round
 	}
@@ -66,7 +49,8 @@ func scale(s *shop.Shop, broker func() string) publisher {
 	messages := func() (weights []string) {
 		for _, shelf := range s.Shelves {
 			if shelf.Weighed() {
-				weights = append(weights, fmt.Sprintf(`{"antenna":%d,"grams":%.1f}`, shelf.Antenna, s.Grams(shelf)+0.4*rand.NormFloat64()))
+				grams := s.Grams(shelf) + 0.4*rand.NormFloat64()
+				weights = append(weights, fmt.Sprintf(`{"antenna":%d,"grams":%.1f}`, shelf.Antenna, grams))
 			}
 		}
 		return weights
@@ -84,9 +68,11 @@ func (p publisher) run(ctx context.Context) {
 
 // talk lasts for one connection.
 func (p publisher) talk(ctx context.Context, address string) {
-	status, data := "readers/"+p.name+"/status", "readers/"+p.name+"/events"
+	status := "readers/" + p.name + "/status"
+	data := "readers/" + p.name + "/events"
 	client := mqtt.NewClient(mqtt.NewClientOptions().AddBroker("tcp://"+address).SetClientID("demo-"+p.name).
-		SetAutoReconnect(false).SetConnectTimeout(time.Second).SetWriteTimeout(time.Second).SetWill(status, p.will, 0, true))
+		SetAutoReconnect(false).SetConnectTimeout(time.Second).SetWriteTimeout(time.Second).
+		SetWill(status, p.will, 0, true))
 	if connecting := client.Connect(); connecting.Wait() && connecting.Error() != nil {
 		return
 	}

@@ -31,16 +31,17 @@ func (v *visitor) lift(now time.Time) bool {
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
 	v.shop.ReturnPocketed() // it would share the kiosk
-	shelf := v.shop.Shelves[0]
-	for _, product := range shelf.Products {
-		if len(v.hand) == mostInHand || slices.ContainsFunc(v.hand, func(item shop.Item) bool { return item.Product == product }) {
+	for _, product := range v.shop.Shelves[0].Products {
+		inHand := slices.ContainsFunc(v.hand, func(item shop.Item) bool { return item.Product == product })
+		if inHand || len(v.hand) == mostInHand {
 			continue
 		}
-		if item, ok := v.shop.Take(shelf, product); ok {
+		if item, ok := v.shop.Lift(product); ok {
 			if len(v.hand) == 0 {
 				v.lifted = now
 			}
-			v.hand, v.stirred = append(v.hand, item), now
+			v.hand = append(v.hand, item)
+			v.stirred = now
 			return true
 		}
 	}
@@ -57,7 +58,8 @@ func (v *visitor) emptyHand(now time.Time) {
 	for _, item := range v.hand {
 		v.shop.Put(v.shop.Shelves[0], item)
 	}
-	v.hand, v.stirred = nil, now
+	v.hand = nil
+	v.stirred = now
 }
 
 // playing reports whether shoppers should keep away. It also ends a hold that has lasted too long.

@@ -77,6 +77,13 @@ func (p *Pipeline) Readers() []events.ReaderState {
 	return p.detector.Readers()
 }
 
+// Detection tells how a shelf sees lifts now, and whether there is such a shelf.
+func (p *Pipeline) Detection(shelf string) (events.Detection, bool) {
+	p.mutex.Lock()
+	defer p.unlockOrExit()
+	return p.detector.Detection(shelf)
+}
+
 // LastSeen tells when tags were last read. It leaves out those that have not been since the start.
 func (p *Pipeline) LastSeen(tags []string) map[string]time.Time {
 	p.mutex.Lock()

@@ -40,7 +40,8 @@ func (p People) Browse() {
 	first := p.choose(products)
 	wanted := []*Product{first}
 	for chance := 0.5; len(wanted) < min(3, len(first.home.Products)) && p.Dice.Float64() < chance; chance /= 2 {
-		others := slices.DeleteFunc(slices.Clone(first.home.Products), func(other *Product) bool { return slices.Contains(wanted, other) })
+		isWanted := func(other *Product) bool { return slices.Contains(wanted, other) }
+		others := slices.DeleteFunc(slices.Clone(first.home.Products), isWanted)
 		wanted = append(wanted, p.choose(others))
 	}
 	p.Compare(wanted...)
@@ -51,11 +52,15 @@ func (p People) Compare(products ...*Product) {
 	var hand []Item
 	staying := true
 	for _, product := range products {
-		if item, ok := p.take(product.home, product); ok {
-			hand = append(hand, item)
-			if staying = p.linger(3*time.Second, time.Second); !staying {
-				break
-			}
+		item, ok := p.Shop.Lift(product)
+		if !ok {
+			continue
+		}
+		p.Stage.Moved(item, product.home, false)
+		hand = append(hand, item)
+		staying = p.linger(3*time.Second, time.Second)
+		if !staying {
+			break
 		}
 	}
 	if len(hand) == 0 {
@@ -74,12 +79,15 @@ func (p People) Compare(products ...*Product) {
 
 // carryOff reports whether the item ends up anywhere but its own shelf.
 func (p People) carryOff(item Item) bool {
-	roll, tagged := p.Dice.Float64(), !item.Product.Weighed()
+	p.Shop.release(item)
+	roll := p.Dice.Float64()
+	tagged := !item.Product.Weighed()
 	switch {
 	case roll < chanceOfWalkingOff && tagged:
 		p.Shop.pocket(item)
 	case roll < chanceOfWalkingOff+chanceOfMisplacing && tagged:
-		others := slices.DeleteFunc(slices.Clone(p.Shop.Shelves), func(s *Shelf) bool { return s.Weighed() || s == item.Product.home })
+		unfit := func(s *Shelf) bool { return s.Weighed() || s == item.Product.home }
+		others := slices.DeleteFunc(slices.Clone(p.Shop.Shelves), unfit)
 		p.put(others[p.Dice.IntN(len(others))], item)
 	case 1-roll < item.Product.chanceOfSale() && p.linger(3*time.Second, time.Second):
 		p.Stage.Sell(item)
@@ -121,7 +129,8 @@ func (p People) Untended() []*Shelf {
 
 func (p People) work(shelf *Shelf) (strays []Item, low []*Product) {
 	strays = slices.DeleteFunc(p.Shop.On(shelf), func(item Item) bool { return item.Product.home == shelf })
-	low = slices.DeleteFunc(slices.Clone(shelf.Products), func(product *Product) bool { return p.Shop.count(product) >= product.RefillBelow() })
+	hasEnough := func(product *Product) bool { return p.Shop.count(product) >= product.RefillBelow() }
+	low = slices.DeleteFunc(slices.Clone(shelf.Products), hasEnough)
 	return strays, low
 }
 

@@ -3,6 +3,7 @@ package shop
 import (
 	"slices"
 	"sync"
+	"time"
 )
 
 // Item is one unit of a product. On a weighed shelf nothing reads its tag.
@@ -11,12 +12,19 @@ type Item struct {
 	Product *Product
 }
 
+// Held is an item in the hand of somebody who stands at its shelf.
+type Held struct {
+	Item
+	Since time.Time
+}
+
 // Shop knows where every item is. It is safe for concurrent use.
 type Shop struct {
 	Shelves []*Shelf
 
 	mutex  sync.Mutex
 	stock  map[*Shelf][]Item
+	held   []Held
 	serial int
 	// pocketed is the latest item that somebody walked off with.
 	pocketed Item
@@ -51,8 +59,34 @@ func (s *Shop) Take(shelf *Shelf, product *Product) (Item, bool) {
 	return item, true
 }
 
+// Lift takes a product from its own shelf, and stays there with it.
+func (s *Shop) Lift(product *Product) (Item, bool) {
+	item, ok := s.Take(product.home, product)
+	if ok {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.held = append(s.held, Held{item, time.Now()})
+	}
+	return item, ok
+}
+
+// HeldAt lists the items in hand at a shelf.
+func (s *Shop) HeldAt(shelf *Shelf) []Held {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.held), func(held Held) bool { return held.Product.home != shelf })
+}
+
+// release ends an item's stay in a hand at its shelf.
+func (s *Shop) release(item Item) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.held = slices.DeleteFunc(s.held, func(held Held) bool { return held.Item == item })
+}
+
 // Put sets an item down on a shelf.
 func (s *Shop) Put(shelf *Shelf, item Item) {
+	s.release(item)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.stock[shelf] = append(s.stock[shelf], item)
@@ -71,7 +105,8 @@ func (s *Shop) WriteOff() { s.pocket(Item{}) }
 func (s *Shop) pocket(item Item) (earlier Item) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	earlier, s.pocketed = s.pocketed, item
+	earlier = s.pocketed
+	s.pocketed = item
 	return earlier
 }
 
