@@ -77,7 +77,8 @@ func (s *Set) Get(name string) (*Profile, error) {
 	if err, ok := s.broken[name]; ok {
 		return nil, err
 	}
-	return nil, fmt.Errorf("no profile is called %q: choose one of %s", name, strings.Join(slices.Sorted(maps.Keys(s.byName)), ", "))
+	names := strings.Join(slices.Sorted(maps.Keys(s.byName)), ", ")
+	return nil, fmt.Errorf("no profile is called %q: choose one of %s", name, names)
 }
 
 // All returns every profile, ordered by name.
@@ -101,7 +102,8 @@ func (s *Set) gather(sources map[string]source, files fs.FS, dir string) error {
 		text, err := readFile(files, entry.Name())
 		switch _, taken := sources[name]; {
 		case taken:
-			s.broken[name] = fmt.Errorf("%s: a built-in profile has this name: rename the file, and write extends = %q in it", path, name)
+			s.broken[name] = fmt.Errorf("%s: a built-in profile has this name: rename the file, and write extends = %q in it",
+				path, name)
 		case !validName.MatchString(name):
 			s.broken[name] = fmt.Errorf("%s: rename the file using only letters, digits, dots and dashes", path)
 		case err != nil:
@@ -158,7 +160,8 @@ func parse(into *Profile, file source) error {
 	case errors.As(err, &unknown):
 		first := unknown.Errors[0]
 		line, _ := first.Position()
-		return fmt.Errorf("%s:%d: unknown key %q: correct or remove it (docs/profiles.md lists the keys)", file.path, line, strings.Join(first.Key(), "."))
+		return fmt.Errorf("%s:%d: unknown key %q: correct or remove it (docs/profiles.md lists the keys)",
+			file.path, line, strings.Join(first.Key(), "."))
 	case errors.As(err, &wrong):
 		line, _ := wrong.Position()
 		return fmt.Errorf("%s:%d: %w", file.path, line, err)

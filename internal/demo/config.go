@@ -33,7 +33,8 @@ func configure(s *shop.Shop, dir, listen string, readers []config.Reader, office
 	c.Detector.MissingAfter.Duration = missingAfter
 	c.Destinations = []config.Destination{{Name: headOffice, URL: office, Start: config.StartNow}}
 	for _, shelf := range s.Shelves {
-		entry := config.Shelf{ID: shelf.ID, Name: shelf.Name, Antennas: []string{fmt.Sprintf("%s/%d", shelf.Reader, shelf.Antenna)}}
+		antenna := fmt.Sprintf("%s/%d", shelf.Reader, shelf.Antenna)
+		entry := config.Shelf{ID: shelf.ID, Name: shelf.Name, Antennas: []string{antenna}}
 		if shelf.Weighed() {
 			entry.ItemGrams = shelf.ItemGrams
 			entry.Product = string(shelf.Products[0].Key())

@@ -64,7 +64,8 @@ func playHistory(s *shop.Shop, c config.Config, end time.Time) events.Changes {
 		visits := int(footfall(hour) * (0.7 + 0.6*people.Dice.Float64()))
 		for i := 0; i < visits && p.now.Wall.Before(stop); i++ {
 			people.Browse()
-			p.Wait(min(time.Duration((0.3+people.Dice.Float64())*float64(time.Hour))/time.Duration(visits+1), stop.Sub(p.now.Wall)))
+			gap := time.Duration((0.3+people.Dice.Float64())*float64(time.Hour)) / time.Duration(visits+1)
+			p.Wait(min(gap, stop.Sub(p.now.Wall)))
 		}
 		p.Wait(min(hour.Add(time.Hour).Sub(p.now.Wall), stop.Sub(p.now.Wall)))
 	}
@@ -97,7 +98,11 @@ func newPast(s *shop.Shop, c config.Config, start time.Time) *past {
 
 // leaveWork gives the to-do list a task of each kind.
 func (p *past) leaveWork(people shop.People) {
-	phones, cases, audio, watches, cables := p.shop.Shelves[0], p.shop.Shelves[1], p.shop.Shelves[2], p.shop.Shelves[3], p.shop.Shelves[6]
+	phones := p.shop.Shelves[0]
+	cases := p.shop.Shelves[1]
+	audio := p.shop.Shelves[2]
+	watches := p.shop.Shelves[3]
+	cables := p.shop.Shelves[6]
 	people.SellDown(cases.Products[3], 0)
 	people.SellDown(audio.Products[0], 2)
 	people.SellDown(cables.Products[0], 1)
@@ -133,7 +138,10 @@ func (p *past) Wait(length time.Duration) bool {
 func (p *past) Moved(item shop.Item, shelf *shop.Shelf, present bool) {
 	read := events.Read{Kind: events.ReadAbsent, Tag: item.Tag, Antenna: shelf.Antenna}
 	if shelf.Weighed() {
-		read = events.Read{Kind: events.ReadWeight, Antenna: shelf.Antenna, Grams: p.shop.Grams(shelf), Stable: true, HasStable: true, Sparse: true}
+		read = events.Read{
+			Kind: events.ReadWeight, Antenna: shelf.Antenna, Grams: p.shop.Grams(shelf),
+			Stable: true, HasStable: true, Sparse: true,
+		}
 	} else if present {
 		read.Kind = events.ReadPresent
 	}

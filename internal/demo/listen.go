@@ -20,7 +20,8 @@ func CheckListen(address string) error {
 		return fmt.Errorf("%q is not an address; write host:port, such as %s", address, DefaultListen)
 	}
 	if ip, _ := netip.ParseAddr(host); host != "localhost" && !ip.IsLoopback() {
-		return fmt.Errorf("the demo has no sign-in, so it serves only this machine; use 127.0.0.1:%s in place of %s", port, address)
+		return fmt.Errorf("the demo has no sign-in, so it serves only this machine; use 127.0.0.1:%s in place of %s",
+			port, address)
 	}
 	return nil
 }

@@ -34,7 +34,9 @@ func seedArchive(ctx context.Context, s *shop.Shop, c config.Config) (err error)
 	for i := range history.Events {
 		listed.join(&history.Events[i])
 	}
-	return archive.Write(ctx, func(tx *store.Tx) error { return errors.Join(tx.Append(history.Events), tx.SaveState(history.State)) })
+	return archive.Write(ctx, func(tx *store.Tx) error {
+		return errors.Join(tx.Append(history.Events), tx.SaveState(history.State))
+	})
 }
 
 func addProduct(ctx context.Context, archive *store.Store, product *shop.Product) error {
@@ -73,7 +75,8 @@ func setPlans(ctx context.Context, appliance *app.App, s *shop.Shop) error {
 	for _, shelf := range s.Shelves {
 		var plan []shelves.PlanLine
 		for _, product := range shelf.Products {
-			plan = append(plan, shelves.PlanLine{Product: product.Key(), Target: shelves.Target{Quantity: product.Full, RefillBelow: product.RefillBelow()}})
+			target := shelves.Target{Quantity: product.Full, RefillBelow: product.RefillBelow()}
+			plan = append(plan, shelves.PlanLine{Product: product.Key(), Target: target})
 		}
 		if err := appliance.Shelves.SetPlan(ctx, shelf.ID, plan); err != nil {
 			return err

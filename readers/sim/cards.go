@@ -83,7 +83,8 @@ func (m *mfrc522) tick(d *Serial) {
 	tags := d.round(1)
 	for _, tag := range tags {
 		if !slices.Contains(m.halted, tag) {
-			d.output = fmt.Appendf(d.output, "Card UID: % X\r\nCard SAK: 08\r\n   0      0   % X  13 08 04 00  [ 0 0 0 ] \r\n", tag.id(), tag.id())
+			d.output = fmt.Appendf(d.output, "Card UID: % X\r\nCard SAK: 08\r\n", tag.id())
+			d.output = fmt.Appendf(d.output, "   0      0   % X  13 08 04 00  [ 0 0 0 ] \r\n", tag.id())
 		}
 	}
 	m.halted = tags

@@ -62,7 +62,8 @@ func loadShelves() ([]*Shelf, error) {
 	}
 	for i, shelf := range file.Shelves {
 		for j, product := range shelf.Products {
-			product.home, product.number = shelf, 100*(i+1)+j+1
+			product.home = shelf
+			product.number = 100*(i+1) + j + 1
 		}
 	}
 	return file.Shelves, nil

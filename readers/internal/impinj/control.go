@@ -94,13 +94,18 @@ func (a *api) request(ctx context.Context, method, path string, body []byte) (*h
 
 func (a *api) refusal(response *http.Response, path string) error {
 	if response.StatusCode == http.StatusUnauthorized {
-		return &device.Fault{Code: "credentials", Message: fmt.Sprintf("The reader at %s refused the user name or password.", a.target.Address), Mend: "Give those of its web page in its address here."}
+		return &device.Fault{
+			Code:    device.CodeCredentials,
+			Message: fmt.Sprintf("The reader at %s refused the user name or password.", a.target.Address),
+			Mend:    "Give those of its web page in its address here.",
+		}
 	}
 	var answer struct{ Message string }
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&answer)
+	said := fmt.Sprintf("The reader answered %d to %s. %.200s", response.StatusCode, path, answer.Message)
 	return &device.Fault{
 		Code:    device.CodeRefused,
-		Message: strings.TrimSpace(fmt.Sprintf("The reader answered %d to %s. %.200s", response.StatusCode, path, answer.Message)),
+		Message: strings.TrimSpace(said),
 		Mend:    "On its web page, set a region and choose the Impinj IoT device interface rather than LLRP.",
 	}
 }
@@ -166,7 +171,11 @@ func (a *api) keepReading(ctx context.Context, session *device.Session) error {
 func (a *api) status(ctx context.Context) (now status, err error) {
 	answer, err := a.call(ctx, http.MethodGet, "/status", nil)
 	if err == nil && json.Unmarshal(answer, &now) != nil {
-		err = &device.Fault{Code: device.CodeRefused, Message: fmt.Sprintf("What answers at %s is not an R700.", a.target.Address), Mend: "Check the address."}
+		err = &device.Fault{
+			Code:    device.CodeRefused,
+			Message: fmt.Sprintf("What answers at %s is not an R700.", a.target.Address),
+			Mend:    "Check the address.",
+		}
 	}
 	return now, err
 }

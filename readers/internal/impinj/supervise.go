@@ -46,7 +46,11 @@ func (a *api) showTrouble(session *device.Session, fault *device.Fault) {
 	session.ClearWarning(device.CodeRegionRefused)
 	switch {
 	case fault.Code != device.CodeRegionRefused:
-		session.Warn(device.Fault{Code: codeNotStarted, Message: "shelfd cannot start the reader. " + fault.Message, Mend: fault.Mend})
+		session.Warn(device.Fault{
+			Code:    codeNotStarted,
+			Message: "shelfd cannot start the reader. " + fault.Message,
+			Mend:    fault.Mend,
+		})
 	case a.foreign:
 		session.Warn(*fault)
 	default:

@@ -120,9 +120,17 @@ func (c *conn) event(kind int, value []byte) {
 	case kind == ConnectionAttempt && len(value) >= 2 && u16(value) == anotherClientTried:
 		c.session.Log.Info("another program tried to connect to the reader")
 	case kind == ROSpecEvent && len(value) >= 5 && value[0] != 0 && c.reading:
-		c.ended = &device.Fault{Code: device.CodeLinkLost, Message: "The reader stopped its inventory.", Mend: "shelfd starts it again. If this keeps happening, restart the reader."}
+		c.ended = &device.Fault{
+			Code:    device.CodeLinkLost,
+			Message: "The reader stopped its inventory.",
+			Mend:    "shelfd starts it again. If this keeps happening, restart the reader.",
+		}
 	case kind == connectionClose:
-		c.ended = &device.Fault{Code: device.CodeLinkLost, Message: "The reader closed the connection.", Mend: "It may be restarting. shelfd keeps trying."}
+		c.ended = &device.Fault{
+			Code:    device.CodeLinkLost,
+			Message: "The reader closed the connection.",
+			Mend:    "It may be restarting. shelfd keeps trying.",
+		}
 	}
 }
 
@@ -131,7 +139,15 @@ func connectionRefusal(status int) error {
 	case 0:
 		return nil
 	case 1, 2:
-		return &device.Fault{Code: device.CodeInUse, Message: "The reader is in use by another client.", Mend: "Close the other program, or restart the reader to drop a dead connection. shelfd keeps trying."}
+		return &device.Fault{
+			Code:    device.CodeInUse,
+			Message: "The reader is in use by another client.",
+			Mend:    "Close the other program, or restart the reader to drop a dead connection. shelfd keeps trying.",
+		}
 	}
-	return &device.Fault{Code: device.CodeRefused, Message: fmt.Sprintf("The reader refused the connection (status %d).", status), Mend: "Restart the reader."}
+	return &device.Fault{
+		Code:    device.CodeRefused,
+		Message: fmt.Sprintf("The reader refused the connection (status %d).", status),
+		Mend:    "Restart the reader.",
+	}
 }

@@ -36,9 +36,16 @@ func (a attempts) String() string {
 
 func (a attempts) fault(path string) *device.Fault {
 	if a.noisy() {
-		return &device.Fault{Code: CodeWrongBaud, Message: fmt.Sprintf("The device on %s makes no sense, so the baud rate or the profile is wrong. %s", path, a),
-			Mend: "Probe the port to find both. Also check that an RS-232 device is not wired to TTL pins."}
+		return &device.Fault{
+			Code:    CodeWrongBaud,
+			Message: fmt.Sprintf("The device on %s makes no sense, so the baud rate or the profile is wrong. %s", path, a),
+			Mend:    "Probe the port to find both. Also check that an RS-232 device is not wired to TTL pins.",
+		}
 	}
-	return &device.Fault{Code: device.CodeSilent, Message: fmt.Sprintf("The device on %s is silent. %s", path, a),
-		Mend: "Check its power, its baud rate, that TX goes to RX, and that an RS-232 device is not wired to TTL pins. Keyboard (HID) models cannot be used."}
+	return &device.Fault{
+		Code:    device.CodeSilent,
+		Message: fmt.Sprintf("The device on %s is silent. %s", path, a),
+		Mend: "Check its power, its baud rate, that TX goes to RX, and that an RS-232 device is not wired " +
+			"to TTL pins. Keyboard (HID) models cannot be used.",
+	}
 }

@@ -83,7 +83,9 @@ func (c *conn) skipPartLine(data []byte) []byte {
 
 // await returns the first message that is wanted. It gives up only after a read
 // that began past the deadline, so that our own stall is not taken for the device's silence.
-func (c *conn) await(ctx context.Context, within time.Duration, wanted func(serialproto.Message) bool) (serialproto.Message, error) {
+func (c *conn) await(
+	ctx context.Context, within time.Duration, wanted func(serialproto.Message) bool,
+) (serialproto.Message, error) {
 	deadline := time.Now().Add(within - serialport.ReadTimeout)
 	for {
 		last := time.Now().After(deadline)

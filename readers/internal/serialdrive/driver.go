@@ -93,8 +93,11 @@ func (d *driver) drive(ctx context.Context) error {
 	if d.understood == 0 {
 		return errNoSense
 	}
-	return &device.Fault{Code: device.CodeSilent, Message: fmt.Sprintf("The device on %s has fallen silent.", d.path),
-		Mend: "Check its power supply and cable. shelfd keeps trying."}
+	return &device.Fault{
+		Code:    device.CodeSilent,
+		Message: fmt.Sprintf("The device on %s has fallen silent.", d.path),
+		Mend:    "Check its power supply and cable. shelfd keeps trying.",
+	}
 }
 
 // keepReading sets the device up again whenever it reboots or falls silent.
@@ -117,8 +120,11 @@ func (d *driver) keepReading(ctx context.Context) error {
 		case d.settings.Commands.Identify == "":
 			return errFellSilent // nothing can tell whether it is still there
 		case restarts == maxRestarts:
-			return &device.Fault{Code: CodeNotReading, Message: "The reader answers, but falls silent or reboots when it starts to read.",
-				Mend: "Give it a stronger power supply, or lower its power. A USB port alone is often too weak."}
+			return &device.Fault{
+				Code:    CodeNotReading,
+				Message: "The reader answers, but falls silent or reboots when it starts to read.",
+				Mend:    "Give it a stronger power supply, or lower its power. A USB port alone is often too weak.",
+			}
 		}
 	}
 }
@@ -221,8 +227,11 @@ func (d *driver) next(ctx context.Context, patience time.Duration) (roundOver bo
 // explainRefusal words a start that failed, or a stream that the device ended.
 func (d *driver) explainRefusal() *device.Fault {
 	if d.refusal.Code == device.CodeDeviceError && d.session.Spec.Region == "" && !d.worked {
-		return &device.Fault{Code: device.CodeRegionUnset, Message: "The reader will not start, and no radio region is chosen. " + d.refusal.Message,
-			Mend: "Choose the region where the reader is used: " + regionNames(d.settings) + "."}
+		return &device.Fault{
+			Code:    device.CodeRegionUnset,
+			Message: "The reader will not start, and no radio region is chosen. " + d.refusal.Message,
+			Mend:    "Choose the region where the reader is used: " + regionNames(d.settings) + ".",
+		}
 	}
 	return d.refusal
 }

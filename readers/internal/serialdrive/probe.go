@@ -58,8 +58,12 @@ func Probe(ctx context.Context, path string, all []*profiles.Profile, ask bool) 
 	case p.err != nil || p.found.Profile != "":
 		return p.found, p.err
 	case p.tried.noisy():
-		return Finding{}, &device.Fault{Code: CodeUnknownDevice, Message: fmt.Sprintf("What the device on %s sends fits no profile. %s", path, p.tried),
-			Mend: "If it is a reader or scale, check its baud rate and output mode, or write a profile for it (docs/serial-profiles.md)."}
+		return Finding{}, &device.Fault{
+			Code:    CodeUnknownDevice,
+			Message: fmt.Sprintf("What the device on %s sends fits no profile. %s", path, p.tried),
+			Mend: "If it is a reader or scale, check its baud rate and output mode, or write a profile for it " +
+				"(docs/serial-profiles.md).",
+		}
 	}
 	fault := p.tried.fault(path)
 	fault.Mend = "If it is a 125 kHz or MFRC522 reader, hold a tag on it and probe again. " + fault.Mend

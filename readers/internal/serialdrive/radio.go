@@ -92,9 +92,12 @@ func (d *driver) tuneRegion(radio serialproto.Radio, ask serialproto.Ask) (name 
 			return "", err
 		}
 	}
-	return "", &device.Fault{Code: CodeRegionRefused,
-		Message: fmt.Sprintf("The reader does not take the region %s and stays on %s, so it is kept from reading.", wanted, d.regionName(radio, code)),
-		Mend:    "Check the region that you chose. If it is right, use a model made for that region."}
+	return "", &device.Fault{
+		Code: CodeRegionRefused,
+		Message: fmt.Sprintf("The reader does not take the region %s and stays on %s, so it is kept from reading.",
+			wanted, d.regionName(radio, code)),
+		Mend: "Check the region that you chose. If it is right, use a model made for that region.",
+	}
 }
 
 func (d *driver) regionName(radio serialproto.Radio, code []byte) string {
@@ -133,8 +136,11 @@ func (d *driver) tunePower(radio serialproto.Radio, ask serialproto.Ask) (string
 	}
 	d.session.ClearWarning(CodePower)
 	if wanted != 0 && (err != nil || !right(dbm)) {
-		d.session.Warn(device.Fault{Code: CodePower, Message: fmt.Sprintf("The reader was asked for %g dBm, but %s.", wanted, has),
-			Mend: "Choose a power level within this model's range."})
+		d.session.Warn(device.Fault{
+			Code:    CodePower,
+			Message: fmt.Sprintf("The reader was asked for %g dBm, but %s.", wanted, has),
+			Mend:    "Choose a power level within this model's range.",
+		})
 	}
 	return level, nil
 }

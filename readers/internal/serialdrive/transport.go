@@ -83,8 +83,11 @@ func (t *transport) found(session *device.Session, path string, line int) {
 	t.line = line
 	session.ClearWarning(CodeWrongBaud)
 	if chosen, actual := session.Spec.Baud, t.lines[line].Baud; chosen != 0 && chosen != actual {
-		session.Warn(device.Fault{Code: CodeWrongBaud, Message: fmt.Sprintf("The baud rate is set to %d, but the device uses %d.", chosen, actual),
-			Mend: fmt.Sprintf("Set the reader's baud to %d, and it will connect sooner.", actual)})
+		session.Warn(device.Fault{
+			Code:    CodeWrongBaud,
+			Message: fmt.Sprintf("The baud rate is set to %d, but the device uses %d.", chosen, actual),
+			Mend:    fmt.Sprintf("Set the reader's baud to %d, and it will connect sooner.", actual),
+		})
 	}
 	if path != t.path {
 		return
@@ -102,7 +105,9 @@ func (t *transport) warnOfName(session *device.Session, path string) {
 	if stable := serialport.Stable(path); stable != t.path {
 		better = "serial://" + stable
 	}
-	session.Warn(device.Fault{Code: CodeUnstablePort,
+	session.Warn(device.Fault{
+		Code:    CodeUnstablePort,
 		Message: fmt.Sprintf("The name %s depends on the order of plugging in, so it can pass to another device.", t.path),
-		Mend:    "Set the reader's address to " + better + "."})
+		Mend:    "Set the reader's address to " + better + ".",
+	})
 }

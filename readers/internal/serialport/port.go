@@ -103,18 +103,32 @@ func explain(path string, err error) *device.Fault {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENXIO), errors.Is(err, syscall.ENODEV):
 		return Missing(path)
 	case errors.Is(err, errLocked), errors.Is(err, syscall.EBUSY):
-		return &device.Fault{Code: CodeBusy, Message: fmt.Sprintf("The port %s is busy: another program or reader is using it.", path),
-			Mend: "Close the other program, such as a serial terminal, ModemManager or a second shelfd, or give each reader its own port."}
+		return &device.Fault{
+			Code:    CodeBusy,
+			Message: fmt.Sprintf("The port %s is busy: another program or reader is using it.", path),
+			Mend: "Close the other program, such as a serial terminal, ModemManager or a second shelfd, or " +
+				"give each reader its own port.",
+		}
 	case errors.Is(err, fs.ErrPermission):
-		return &device.Fault{Code: CodeNoPermission, Message: fmt.Sprintf("shelfd has no permission to use the port %s.", path),
-			Mend: "Add shelfd's user to the dialout group (sudo usermod -aG dialout USER), then restart shelfd."}
+		return &device.Fault{
+			Code:    CodeNoPermission,
+			Message: fmt.Sprintf("shelfd has no permission to use the port %s.", path),
+			Mend:    "Add shelfd's user to the dialout group (sudo usermod -aG dialout USER), then restart shelfd.",
+		}
 	}
-	return &device.Fault{Code: CodeUnusable, Message: fmt.Sprintf("%s cannot be used: %v.", path, err),
-		Mend: "Check the reader's address. `shelfd probe` lists the serial ports."}
+	return &device.Fault{
+		Code:    CodeUnusable,
+		Message: fmt.Sprintf("%s cannot be used: %v.", path, err),
+		Mend:    "Check the reader's address. `shelfd probe` lists the serial ports.",
+	}
 }
 
 // Missing is the fault of a port that is not there.
 func Missing(path string) *device.Fault {
-	return &device.Fault{Code: CodeMissing, Message: fmt.Sprintf("The port %s is missing.", path),
-		Mend: "Plug the reader into the USB socket it had before. If the port vanishes just after plugging in, the braille service brltty has probably taken it: sudo apt remove brltty."}
+	return &device.Fault{
+		Code:    CodeMissing,
+		Message: fmt.Sprintf("The port %s is missing.", path),
+		Mend: "Plug the reader into the USB socket it had before. If the port vanishes just after plugging " +
+			"in, the braille service brltty has probably taken it: sudo apt remove brltty.",
+	}
 }

@@ -134,7 +134,11 @@ func (p *textLine) explain(rule profiles.LineRule, line match) Message {
 }
 
 func badLine(what string) Message {
-	return faulty(device.Fault{Code: CodeBadFrame, Message: "A line's " + what + " cannot be read.", Mend: "Check the line's rule in the profile."})
+	return faulty(device.Fault{
+		Code:    CodeBadFrame,
+		Message: "A line's " + what + " cannot be read.",
+		Mend:    "Check the line's rule in the profile.",
+	})
 }
 
 func (p *textLine) tagLine(rule profiles.LineRule, line match) Message {
@@ -160,7 +164,11 @@ func (p *textLine) weightLine(rule profiles.LineRule, line match) Message {
 	unit := cmp.Or(line.group("unit"), rule.Unit)
 	perUnit, known := p.settings.Grams(unit)
 	if !known {
-		return faulty(device.Fault{Code: "wrong_unit", Message: fmt.Sprintf("The scale weighs in %q, which is no known unit of weight.", unit), Mend: "Set it to grams or kilograms."})
+		return faulty(device.Fault{
+			Code:    "wrong_unit",
+			Message: fmt.Sprintf("The scale weighs in %q, which is no known unit of weight.", unit),
+			Mend:    "Set it to grams or kilograms.",
+		})
 	}
 	value, finite := parseNumber(line.group("weight"))
 	if ounces, ok := parseNumber(line.group("ounces")); ok {
@@ -168,7 +176,11 @@ func (p *textLine) weightLine(rule profiles.LineRule, line match) Message {
 	}
 	grams := math.Round(value*perUnit*1e6) / 1e6
 	if !finite || math.Abs(grams) > maxGrams {
-		return faulty(device.Fault{Code: device.CodeNotCalibrated, Message: "The scale sends no usable weight.", Mend: "Calibrate it, or check the load cell's wiring."})
+		return faulty(device.Fault{
+			Code:    device.CodeNotCalibrated,
+			Message: "The scale sends no usable weight.",
+			Mend:    "Calibrate it, or check the load cell's wiring.",
+		})
 	}
 	if grams == 0 {
 		grams = 0 // scales print -0.00
