@@ -68,7 +68,8 @@ func (r *Report) fill(sums map[dimension]map[string]Figures, outNow map[string]b
 	r.Hours = hourRows(sums[byHour])
 	r.HoldTimes = holdRows(sums[byHold])
 	r.Products = products(byPickUps)
-	r.SeldomBought = products(byLostSales(r.Total))
+	r.PickUpsSold = pickUpsSold(sums[byProduct])
+	r.SeldomBought = products(byLostSales(r.Total.PickedUp, r.PickUpsSold))
 	r.OutOfStock = products(byTimeOut)
 	delete(sums[byShelf], "") // sales that were matched to no shelf
 	r.Shelves = []ShelfRow{}

@@ -19,7 +19,10 @@ type Report struct {
 	// Behind is the number of events that are not counted yet.
 	Behind int64 `json:"behind"`
 
-	Total        Figures      `json:"total"`
+	Total Figures `json:"total"`
+	// PickUpsSold is the part of the pick-ups that was bought. It leaves out goods that no shelf saw lifted.
+	PickUpsSold int64 `json:"pick_ups_sold"`
+
 	Days         []DayRow     `json:"days"`
 	Hours        []HourRow    `json:"hours"`
 	HoldTimes    []HoldRow    `json:"hold_times"`
@@ -120,10 +123,18 @@ func byPickUps(_ string, sum Figures) int64 {
 
 func byTimeOut(_ string, sum Figures) int64 { return sum.OutMS }
 
+// pickUpsSold counts each product's sales up to its pick-ups, since a till also sells what stands on no shelf.
+func pickUpsSold(products map[string]Figures) (sold int64) {
+	for _, sum := range products {
+		sold += min(sum.bought(), sum.PickedUp)
+	}
+	return sold
+}
+
 // byLostSales ranks the products that sell at under half of the store's rate, or not at all.
-func byLostSales(store Figures) func(string, Figures) int64 {
+func byLostSales(pickUps, sold int64) func(string, Figures) int64 {
 	return func(key string, sum Figures) int64 {
-		poor := sum.bought() == 0 || 2*sum.bought()*store.PickedUp < store.bought()*sum.PickedUp
+		poor := sum.bought() == 0 || 2*sum.bought()*pickUps < sold*sum.PickedUp
 		if key == "" || sum.PickedUp < oftenHandled || !poor {
 			return 0
 		}

@@ -36,11 +36,11 @@ export default async function reports(root) {
   }
   // The shell's banner tells of a lost connection.
   const quietly = () => refresh().catch(() => {});
-  const refreshSoon = throttle(() => {
-    if (report.to >= report.today) quietly();
-  }, REFRESH_MS);
+  const refreshSoon = throttle(quietly, REFRESH_MS);
+  // A sale counts on its own day, so it can change a period that is over.
+  const onEvent = (event) => (event.happened || report.to >= report.today) && refreshSoon();
 
   fill(root, picker.element, grid);
   show();
-  onEvents({ event: refreshSoon, opened: refreshSoon });
+  onEvents({ event: onEvent, opened: refreshSoon });
 }

@@ -25,13 +25,13 @@ export function partsOf(report) {
   const counting = behind > 0 ? [{ name: 'counting', behind }] : [];
   if (total.picked_up + total.sold + total.returned + report.out_of_stock.length === 0) return behind > 0 ? counting : [{ name: 'nothing' }];
   const names = [from !== to && 'days', 'hours', 'hold_times', 'products', 'shelves', 'seldom_bought', 'out_of_stock', 'compared'];
-  return [...counting, { name: 'total', total }, ...names.filter(Boolean).map((name) => ({ name, from, to, rows: report[name], noSales: total.sold === 0 }))];
+  return [...counting, { name: 'total', total, pickUpsSold: report.pick_ups_sold }, ...names.filter(Boolean).map((name) => ({ name, from, to, rows: report[name], noSales: total.sold === 0 }))];
 }
 
 export function drawPart(part) {
   if (part.name === 'counting') return h('.wide', notice('info', t('reports.counting', { count: part.behind })));
   if (part.name === 'nothing') return h('.card.wide', empty({ icon: 'reports', title: t('reports.nothing'), text: t('reports.nothing.text') }));
-  if (part.name === 'total') return totals(part.total);
+  if (part.name === 'total') return totals(part);
   const { name, from, to, rows } = part;
   const title = t(`reports.${name}`);
   const csv = button('CSV', { kind: 'quiet', icon: 'download', href: url(`/reports/${name}.csv`, { from, to }), download: true, 'aria-label': t('reports.csv', { title }) });
@@ -41,11 +41,12 @@ export function drawPart(part) {
   return element;
 }
 
-function totals(total) {
+function totals({ total, pickUpsSold }) {
+  const rate = total.sold > 0 && total.picked_up > 0 ? percent(pickUpsSold / total.picked_up) : '–';
   return h('.totals.wide',
     stat(t('reports.picked_up'), number(total.picked_up)),
     stat(t('reports.sold'), number(bought(total)), total.returned > 0 && t('reports.after_returns', { count: total.returned })),
-    stat(t('reports.share'), total.sold > 0 ? share(total) : '–', total.sold === 0 && t('reports.no_sales')),
+    stat(t('reports.share'), rate, t(total.sold > 0 ? 'reports.share.text' : 'reports.no_sales')),
     stat(t('reports.mean_hold'), meanHold(total)));
 }
 
