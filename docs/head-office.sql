@@ -7,8 +7,9 @@ FROM shelfd_events
 GROUP BY site;
 
 -- Pick-ups and sales by store, day and product. A retraction cancels its pick-up, and staff's restocking is left out.
+-- A sale counts on the till's own day.
 CREATE OR REPLACE VIEW shelfd_daily AS
-SELECT site, time::date AS day, gtin, max(body #>> '{product,name}') AS name,
+SELECT site, coalesce((body ->> 'happened')::timestamptz, time)::date AS day, gtin, max(body #>> '{product,name}') AS name,
   sum(coalesce(quantity, 1) * CASE kind WHEN 'picked_up' THEN 1 WHEN 'retracted' THEN -1 ELSE 0 END) AS pick_ups,
   sum(coalesce(quantity, 1) * CASE kind WHEN 'sold' THEN 1 WHEN 'returned' THEN -1 ELSE 0 END) AS sold
 FROM shelfd_events

@@ -60,6 +60,12 @@ type Event struct {
 	From string `json:"from,omitempty"`
 	// Sale is the till's id for the receipt, on Sold and Returned.
 	Sale string `json:"sale,omitempty"`
+	// Happened is the till's own time for the receipt, where Time is when shelfd learnt of it.
+	Happened Time `json:"happened,omitzero"`
+	// DayOnly says that the till gave a day and no hour.
+	DayOnly bool `json:"day_only,omitempty"`
+	// Cancels marks a Returned that takes back a sale as if it had never been, and a Sold that takes back a refund.
+	Cancels bool `json:"cancels,omitempty"`
 
 	// Items and Shared describe an Interest.
 	Items  []Handled         `json:"items,omitzero"`

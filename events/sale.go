@@ -12,6 +12,10 @@ type Sale struct {
 	Lines []SaleLine
 	// Time, if set, is when the till rang it up. It then claims no item that left its shelf later.
 	Time time.Time
+	// DayOnly says that only Time's day is known.
+	DayOnly bool
+	// Cancels says that the lines, with their signs reversed, were given before under this ID, and never happened.
+	Cancels bool
 }
 
 // SaleLine names a tag, or else a product by any of its keys.
@@ -28,13 +32,18 @@ const tillClockSlack = 5 * time.Minute
 // Sell matches a receipt's lines to items. Units that match none still get an event, without a tag.
 func (d *Detector) Sell(now Moment, sale Sale) {
 	d.setClock(now)
+	first := len(d.out.Events)
 	for _, line := range sale.Lines {
-		if line.Quantity < 0 {
+		switch {
+		case sale.Cancels:
+			d.cancel(sale.ID, line)
+		case line.Quantity < 0:
 			d.refund(sale, line)
-		} else {
+		default:
 			d.sellLine(sale, line)
 		}
 	}
+	d.stamp(d.out.Events[first:], sale)
 }
 
 func (d *Detector) sellLine(sale Sale, line SaleLine) {

@@ -70,10 +70,6 @@ type Pipeline struct {
 	// shelves is what the follower was last told, at the time surveyed.
 	shelves  []events.ShelfState
 	surveyed time.Duration
-
-	selling sync.Mutex
-	// unsaved holds the ids of sales taken but not yet on disk.
-	unsaved map[string]bool
 }
 
 // Open restores the stored state and starts the stages. Silence is judged only while Run runs.
@@ -85,7 +81,7 @@ func Open(ctx context.Context, options Options) (*Pipeline, error) {
 	if options.Write == nil {
 		options.Write = options.Store.Write
 	}
-	p := &Pipeline{options: options, settings: options.Settings, unsaved: map[string]bool{}}
+	p := &Pipeline{options: options, settings: options.Settings}
 	if p.deliveries, err = loadDeliveries(ctx, options.Store); err != nil {
 		return nil, err
 	}

@@ -125,18 +125,15 @@ func TestARedeliveryAfterARestartActsOnce(t *testing.T) {
 	require.Equal(t, []events.Kind{events.Appeared, events.PickedUp, events.PutBack, events.PickedUp}, second.story())
 }
 
-func TestASaleIsTakenOnceAcrossARestart(t *testing.T) {
+func TestASaleIsStoredWithItsNote(t *testing.T) {
 	archive := testrig.OpenStore(t)
+	r := newRig(t, archive)
 	sale := events.Sale{ID: "receipt-7", Lines: []events.SaleLine{{Products: []events.ProductKey{"sku:1"}, Quantity: 1}}}
-	for _, want := range []int{1, 0} {
-		r := newRig(t, archive)
-		r.Submit(report(events.ReadPresent, "A"))
-		r.Submit(report(events.ReadAbsent, "A"))
-		taken, err := r.Sell(t.Context(), sale, sale)
-		require.NoError(t, err)
-		require.Equal(t, want, taken)
-		require.NoError(t, r.Close())
-	}
+	require.NoError(t, r.Sell(t.Context(), func(tx *store.Tx) error { return tx.SetSetting("taken", sale.ID) }, sale))
+	require.EqualValues(t, 1, archive.Head())
+	taken, err := archive.Setting(t.Context(), "taken")
+	require.NoError(t, err)
+	require.Equal(t, sale.ID, taken)
 }
 
 func TestAFreezeOfTheProcessMakesNoPickUp(t *testing.T) {

@@ -24,8 +24,9 @@ const (
 type batch struct {
 	changes    events.Changes
 	deliveries []delivery
-	sales      []string
-	done       []func()
+	// notes are what callers store with the changes.
+	notes []func(*store.Tx) error
+	done  []func()
 	// size counts what is to be stored. A batch without any only waits its turn.
 	size    int
 	arrived time.Time
@@ -196,8 +197,10 @@ func save(tx *store.Tx, group []*batch) error {
 		if err := saveDeliveries(tx, b.deliveries); err != nil {
 			return err
 		}
-		if err := saveSales(tx, b.sales); err != nil {
-			return err
+		for _, note := range b.notes {
+			if err := note(tx); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -216,9 +219,6 @@ func (p *Pipeline) release(group []*batch) {
 	for _, b := range group {
 		p.unstored -= b.size
 		p.unanswered -= len(b.done)
-		for _, id := range b.sales {
-			delete(p.unsaved, id)
-		}
 	}
 	p.room.Broadcast()
 }

@@ -103,10 +103,10 @@ func (f *fold) add(event *events.Event) {
 		f.lifted.take(event.Tag)
 	case events.Sold:
 		f.lifted.take(event.Tag)
-		f.count(at, Figures{Sold: at.quantity})
+		f.sell(event, at)
 	case events.Returned:
 		if event.Sale != "" { // with none, a sold item only turned up on a shelf
-			f.count(at, Figures{Returned: at.quantity})
+			f.sell(event, at)
 		}
 	case events.Interest:
 		f.compare(event)
@@ -153,10 +153,37 @@ func (f *fold) putDown(event *events.Event, at occasion) {
 	f.file(byHold, DayOf(at.time, f.zone), strconv.Itoa(band), hold)
 }
 
+// sell counts a sale or a refund when the till rang it up. A cancellation takes away what it cancels.
+func (f *fold) sell(event *events.Event, at occasion) {
+	var figures Figures
+	switch sold := event.Kind == events.Sold; {
+	case sold && event.Cancels:
+		figures.Returned = -at.quantity
+	case sold:
+		figures.Sold = at.quantity
+	case event.Cancels:
+		figures.Sold = -at.quantity
+	default:
+		figures.Returned = at.quantity
+	}
+	if !event.Happened.IsZero() {
+		at.time = event.Happened.Time
+	}
+	if event.DayOnly {
+		f.countInDay(at, figures)
+	} else {
+		f.count(at, figures)
+	}
+}
+
 func (f *fold) count(at occasion, figures Figures) {
+	f.file(byHour, DayOf(at.time, f.zone), strconv.Itoa(at.time.In(f.zone).Hour()), figures)
+	f.countInDay(at, figures)
+}
+
+func (f *fold) countInDay(at occasion, figures Figures) {
 	day := DayOf(at.time, f.zone)
 	f.file(byStore, day, "", figures)
-	f.file(byHour, day, strconv.Itoa(at.time.In(f.zone).Hour()), figures)
 	f.file(byProduct, day, string(at.product), figures)
 	f.file(byShelf, day, at.shelf, figures)
 }

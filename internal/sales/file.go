@@ -5,18 +5,13 @@ import (
 	"slices"
 
 	"shelfd/events"
-	"shelfd/internal/catalog"
 	"shelfd/internal/catalog/upload"
 	"shelfd/internal/fault"
 	"shelfd/internal/tabular"
 )
 
-const (
-	// maxRows bounds a file, whose sales are all read before any is stored.
-	maxRows = 200_000
-	// salesPerCommit is small, so that pick-ups do not queue behind the file.
-	salesPerCommit = 50
-)
+// maxRows bounds a file, whose sales are all read before any is stored.
+const maxRows = 200_000
 
 // Report says what a sales export did, or what a dry run would do.
 type Report struct {
@@ -56,8 +51,12 @@ func (s *Service) Import(ctx context.Context, request upload.Request) (*Report, 
 	}
 	// A refund can only follow its sale, and exports often put the newest first.
 	slices.SortStableFunc(sales, func(a, b events.Sale) int { return a.Time.Compare(b.Time) })
-	for batch := range slices.Chunk(sales, salesPerCommit) {
-		if _, err := s.pipeline.Sell(ctx, batch...); err != nil {
+	for batch := range slices.Chunk(sales, receiptsPerCommit) {
+		var versions []version
+		for _, sale := range batch {
+			versions = append(versions, version{id: sale.ID, moment: moment{time: sale.Time}, lines: sale.Lines})
+		}
+		if _, err := s.enter(ctx, versions); err != nil {
 			return nil, err
 		}
 	}
@@ -82,7 +81,7 @@ func (r *receipts) add(id string, entry entry, line events.SaleLine) {
 
 func (s *Service) read(ctx context.Context, j *journal, report *Report) ([]events.Sale, error) {
 	all := receipts{index: map[string]int{}}
-	resolver := catalog.NewResolver(s.archive)
+	resolver := newFinder(s.archive)
 	for row, err := range j.Rows() {
 		if err != nil {
 			return nil, err
@@ -121,11 +120,11 @@ func (s *Service) read(ctx context.Context, j *journal, report *Report) ([]event
 func (s *Service) dropRepeated(ctx context.Context, sales []events.Sale, report *Report) ([]events.Sale, error) {
 	var fresh []events.Sale
 	for _, sale := range sales {
-		taken, err := s.pipeline.HasSale(ctx, sale.ID)
+		taken, err := s.ledger.versions(ctx, []string{sale.ID})
 		switch {
 		case err != nil:
 			return nil, err
-		case taken:
+		case len(taken) > 0:
 			report.Repeated++
 			continue
 		case sale.Lines[0].Quantity < 0:

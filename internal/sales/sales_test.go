@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,12 +17,13 @@ import (
 	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/fault"
+	"shelfd/store"
 )
 
 // till stands in for the pipeline, and records each line that reaches it.
 type till struct {
 	*Service
-	ids, sold []string
+	sold []string
 }
 
 func newTill(t testing.TB) *till {
@@ -37,19 +37,16 @@ func newTill(t testing.TB) *till {
 	return s
 }
 
-func (s *till) Sell(_ context.Context, sales ...events.Sale) (int, error) {
+func (s *till) Sell(ctx context.Context, note func(*store.Tx) error, sales ...events.Sale) error {
 	for _, sale := range sales {
-		s.ids = append(s.ids, sale.ID)
 		for _, line := range sale.Lines {
 			s.sold = append(s.sold, fmt.Sprintf("%s %d %s%v", sale.ID, line.Quantity, line.Tag, line.Products))
 		}
 	}
-	return len(sales), nil
+	return s.archive.Write(ctx, note)
 }
 
-func (s *till) HasSale(_ context.Context, id string) (bool, error) {
-	return slices.Contains(s.ids, id), nil
-}
+func (s *till) Flush(context.Context) error { return nil }
 
 func (s *till) load(text string, dryRun bool) (*Report, error) {
 	file := io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
@@ -83,6 +80,19 @@ func TestABadLineRefusesTheWholeReceipt(t *testing.T) {
 		require.Equal(t, "lines[1]."+field, fault.From(err).Field)
 	}
 	require.Empty(t, s.sold)
+}
+
+func TestATillsReceiptsCountOnceInAnyOrder(t *testing.T) {
+	s := newTill(t)
+	sale := Receipt{ID: "a", Lines: []Line{{Name: "tea", Variant: "Regular"}, {Name: "Gift wrap"}, {Name: "Mug - Red"}}}
+	outcomes, err := s.Hear(t.Context(), sale, sale, Receipt{ID: "b", Cancelled: true})
+	require.NoError(t, err)
+	require.Equal(t, []Outcome{{ID: "a", Skipped: 1}, {ID: "a", Repeated: true, Skipped: 1}, {ID: "b"}}, outcomes)
+
+	cancelled := Receipt{ID: "a", Cancelled: true}
+	_, err = s.Hear(t.Context(), cancelled, cancelled, sale, Receipt{ID: "b", Lines: sale.Lines})
+	require.NoError(t, err)
+	require.Equal(t, []string{"a 1 " + tea, "a 1 [name:Mug / Red]", "a -1 " + tea, "a -1 [name:Mug / Red]"}, s.sold)
 }
 
 const squareFile = `Date,Time,Time Zone,Item,Qty,Price Point Name,SKU,Net Sales,Transaction ID,Event Type,Customer Name

@@ -132,7 +132,7 @@ func (l *storeLife) act() {
 	switch chance := l.dice.IntN(100); {
 	case l.held == "" || chance < 2: // lost
 	case chance < 15:
-		_, err := l.Pipeline.Sell(l.t.Context(), events.Sale{ID: "sale-" + l.held, Lines: []events.SaleLine{{Tag: l.held, Quantity: 1}}})
+		err := l.Pipeline.Sell(l.t.Context(), nil, events.Sale{ID: "sale-" + l.held, Lines: []events.SaleLine{{Tag: l.held, Quantity: 1}}})
 		require.NoError(l.t, err)
 	default:
 		l.tell(events.ReadPresent, l.held)

@@ -28,7 +28,7 @@ var remake = flag.Bool("remake", false, "make the released archive again, with t
 
 // reshaped names the tables, and the columns as table.column, that a migration moves or drops.
 // Add one only if it is a cache, or if show.http shows what it held.
-var reshaped = []string{"heard_products", "report_names"}
+var reshaped = []string{"heard_products", "report_names", "sales"}
 
 func TestArchiveOpensWhole(t *testing.T) {
 	if *remake {
