@@ -1,11 +1,13 @@
 package readers_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"shelfd/events"
+	"shelfd/internal/e2e/testrig"
 	"shelfd/readers"
 )
 
@@ -85,6 +87,20 @@ func TestAStalledR700StreamIsNoSignOfLifeAndIsOpenedAgain(t *testing.T) {
 	rig.awaitCode("silent")
 	require.LessOrEqual(t, len(rig.readsOf("r", events.ReadAlive)), signs+1, "only one on its way may still come")
 	rig.awaitMore(events.ReadSeen)
+}
+
+func TestAStalledR700StreamPicksNothingUp(t *testing.T) {
+	t.Parallel()
+	reader := newR700(t)
+	spec := reader.spec(t, "impinj")
+	const table = "[[reader]]\nname = 'r'\nprofile = 'impinj-r700'\nurl = %q\nfingerprint = %q\n"
+	shop := testrig.Serve(t, fmt.Sprintf(table, spec.URL, spec.Fingerprint))
+	shop.Expect(events.Appeared, 1)
+	reader.await(t, "the tag has rested for some seconds", func() bool { return reader.statusAsked > 4 })
+	reader.change(func() { reader.stalls++ })
+	shop.Expect(events.ReaderDown, 1)
+	shop.Expect(events.ReaderUp, 2)
+	require.Empty(t, shop.Events(events.PickedUp))
 }
 
 func TestAnR700WithAnEmptyShelfLivesByItsKeepAlives(t *testing.T) {

@@ -23,7 +23,7 @@ func TestSerialReadersGivePhaseAndCarrier(t *testing.T) {
 		device.SetTags(sim.SerialTag{ID: uhfTag, Phase: math.Pi / 2})
 		spec := serialSpec(t, model, device.URL())
 		spec.Region = "eu"
-		for _, read := range startSerial(t, spec).first(3, events.ReadSeen) {
+		for _, read := range startSerial(t, spec).firstTags(3) {
 			require.InDelta(t, math.Pi/2, read.Phase, 0.01)
 			require.Equal(t, mhz[model], read.FreqMHz)
 		}
@@ -37,7 +37,7 @@ func TestFirmwareWithNoPhaseStillReads(t *testing.T) {
 		spec := serialSpec(t, model, device.URL())
 		spec.Region = "eu"
 		b := startSerial(t, spec)
-		for _, read := range b.first(8, events.ReadSeen) {
+		for _, read := range b.firstTags(8) {
 			require.False(t, read.HasPhase)
 		}
 		b.never(events.ReadError)
@@ -59,7 +59,7 @@ func TestEachOfSixteenPortsKeepsItsOwnTags(t *testing.T) {
 		tags = append(tags, sim.SerialTag{ID: id, Antenna: port})
 	}
 	device.SetTags(tags...)
-	for _, read := range startSerial(t, spec).first(2*len(ports), events.ReadSeen) {
+	for _, read := range startSerial(t, spec).firstTags(2 * len(ports)) {
 		require.Equal(t, ports[read.Tag], read.Antenna, read.Tag)
 	}
 }
@@ -69,7 +69,7 @@ func TestAShelfDoesNotBeep(t *testing.T) {
 	together(t, []string{"chafon-288", "chafon-cf", "r2000"}, func(t *testing.T, profile string) {
 		device := plugIn(t, profile)
 		b := startSerial(t, serialSpec(t, profile, device.URL()))
-		require.Equal(t, uhfTag, b.first(2, events.ReadSeen)[1].Tag, "it repeats the EPC, whatever it had stored")
+		require.Equal(t, uhfTag, b.firstTags(2)[1].Tag, "it repeats the EPC, whatever it had stored")
 		require.Zero(t, device.Radio().Beeps)
 	})
 }
@@ -90,7 +90,7 @@ func TestARestingCardAnswersEveryPoll(t *testing.T) {
 	t.Parallel()
 	device := plugIn(t, "pn532")
 	b := startSerial(t, serialSpec(t, "pn532", device.URL()))
-	b.first(4, events.ReadSeen)
+	b.firstTags(4)
 	b.never(events.ReadAlive) // which a poll with no card gives
 }
 
@@ -118,7 +118,7 @@ func TestAThingMagicThatRestsKeepsOneClock(t *testing.T) {
 	device := plugIn(t, "thingmagic")
 	b := startSerial(t, userSpec(t, manualExample(t, "cool-thingmagic"), device.URL()))
 	var times []time.Duration
-	for _, read := range b.first(20, events.ReadSeen) {
+	for _, read := range b.firstTags(20) {
 		times = append(times, read.DeviceTime)
 	}
 	require.True(t, slices.IsSorted(times), "%v", times)

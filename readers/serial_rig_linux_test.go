@@ -129,11 +129,11 @@ func (b *serialBench) readsOf(reader string) []events.Read {
 	return slices.Clone(b.reads[reader])
 }
 
-// first waits until there have been count reads of the kind.
-func (b *serialBench) first(count int, kind events.ReadKind) (found []events.Read) {
+// firstTags waits until tags have been read count times.
+func (b *serialBench) firstTags(count int) (found []events.Read) {
 	b.t.Helper()
 	b.until("the reads arrive", func() bool {
-		found = slices.DeleteFunc(b.readsOf("r"), func(read events.Read) bool { return read.Kind != kind })
+		found = slices.DeleteFunc(b.readsOf("r"), func(read events.Read) bool { return read.Kind != events.ReadSeen })
 		return len(found) >= count
 	})
 	return found[:count]
