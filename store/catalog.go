@@ -24,6 +24,8 @@ type catalogState struct {
 	version  atomic.Int64
 	currency atomic.Pointer[string]
 	ties     tieCache
+	// keepers is guarded by changing.
+	keepers []KeyKeeper
 }
 
 // Entry is a product as the catalogue keeps it.
@@ -40,6 +42,8 @@ type Entry struct {
 
 	version int64
 	nameKey events.ProductKey
+	// storedKeys are its keys before a change.
+	storedKeys []events.ProductKey
 }
 
 // SetCurrency names the currency of the prices that were imported without one.
@@ -63,12 +67,18 @@ func (s *Store) Currency() string {
 const (
 	preferred = ` ORDER BY inactive, id LIMIT 1`
 
-	versionOfKey = `CASE
+	versionOfCode = `CASE
 		WHEN k.value GLOB 'sku:*' THEN (SELECT version FROM catalog_shown WHERE sku = substr(k.value, 5)` + preferred + `)
 		WHEN k.value GLOB 'name:*' THEN (SELECT version FROM catalog_shown WHERE name_key = k.value` + preferred + `)
 		ELSE coalesce(
 			(SELECT version FROM catalog_shown WHERE gtin = k.value` + preferred + `),
 			(SELECT version FROM catalog_shown WHERE other_gtin = k.value` + preferred + `)) END`
+
+	formerIsShown = `f.version <= (SELECT version FROM catalog_mark)`
+
+	// A code that no product has now still finds the last that had it.
+	versionOfKey = `coalesce(` + versionOfCode + `, (SELECT version FROM catalog_shown WHERE id = (
+		SELECT product FROM former_keys f WHERE f.key = k.value AND ` + formerIsShown + ` ORDER BY f.version DESC LIMIT 1)))`
 
 	// ownKey passes over a GTIN that finds another product.
 	ownKey = `CASE
@@ -87,11 +97,17 @@ const (
 	selectEntries = `SELECT ` + ownKey + `, ` + entryColumns + ` FROM catalog_shown c `
 )
 
-func scanEntry(rows *sql.Rows, e *Entry) error {
+func scanEntry(rows *sql.Rows, e *Entry) error { return scanEntryAnd(rows, e) }
+
+// scanEntryAnd also scans the columns that follow an entry's.
+func scanEntryAnd(rows *sql.Rows, e *Entry, more ...any) error {
 	var attributes string
-	err := rows.Scan(&e.Key, &e.version, &e.ID, &e.Origin, &e.Inactive, &attributes,
+	columns := []any{
+		&e.Key, &e.version, &e.ID, &e.Origin, &e.Inactive, &attributes,
 		&e.ShopRef, &e.GTIN, &e.OtherGTIN, &e.SKU, &e.nameKey, &e.Name, &e.Variant, &e.Price, &e.SalePrice, &e.Currency,
-		&e.Brand, &e.Category, &e.PictureURL, &e.Description, &e.Picture)
+		&e.Brand, &e.Category, &e.PictureURL, &e.Description, &e.Picture,
+	}
+	err := rows.Scan(append(columns, more...)...)
 	if err != nil || attributes == "{}" {
 		return err
 	}
@@ -101,26 +117,61 @@ func scanEntry(rows *sql.Rows, e *Entry) error {
 // scanPriced is scanEntry with the store's currency filled in.
 func (s *Store) scanPriced(rows *sql.Rows, e *Entry) error {
 	err := scanEntry(rows, e)
+	s.fillCurrency(e)
+	return err
+}
+
+func (s *Store) fillCurrency(e *Entry) {
 	if e.Currency == "" && e.Price+e.SalePrice != "" {
 		e.Currency = s.Currency()
 	}
-	return err
 }
 
 // Lookup finds the catalogue's entries for keys, and leaves out those that it
 // lacks. Each result's Key is the key asked for.
 func (s *Store) Lookup(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]Entry, error) {
+	return s.lookUp(ctx, `k.value`, keys)
+}
+
+// Identify is Lookup, but each result's Key is the one that the product goes by. It is for shelfd's own use.
+func (s *Store) Identify(ctx context.Context, keys []events.ProductKey) (map[events.ProductKey]Entry, error) {
+	return s.lookUp(ctx, ownKey, keys)
+}
+
+func (s *Store) lookUp(
+	ctx context.Context, keyColumn string, keys []events.ProductKey,
+) (map[events.ProductKey]Entry, error) {
 	found := make(map[events.ProductKey]Entry, len(keys))
 	if len(keys) == 0 {
 		return found, nil
 	}
-	const query = `SELECT k.value, ` + entryColumns + `
+	query := `SELECT ` + keyColumn + `, ` + entryColumns + `, k.value
 		FROM json_each(?) k CROSS JOIN catalog c ON c.version = ` + versionOfKey
-	entries, err := All(ctx, s, query, s.scanPriced, sqlrows.JSONList(keys))
-	for _, e := range entries {
-		found[e.Key] = e
+	type row struct {
+		Entry
+		asked events.ProductKey
+	}
+	scan := func(rows *sql.Rows, r *row) error { return scanEntryAnd(rows, &r.Entry, &r.asked) }
+	rows, err := All(ctx, s, query, scan, sqlrows.JSONList(keys))
+	for _, r := range rows {
+		s.fillCurrency(&r.Entry)
+		found[r.asked] = r.Entry
 	}
 	return found, err
+}
+
+// Summaries gives products by their ids, with only what an event carries. It is for shelfd's own use.
+func (s *Store) Summaries(ctx context.Context, ids []int64) (map[int64]Entry, error) {
+	entries, err := All(ctx, s, selectEntries+`WHERE c.id`+sqlrows.InList, func(rows *sql.Rows, e *Entry) error {
+		err := s.scanPriced(rows, e)
+		e.Product = *e.Summary()
+		return err
+	}, sqlrows.JSONList(ids))
+	byID := make(map[int64]Entry, len(entries))
+	for _, e := range entries {
+		byID[e.ID] = e
+	}
+	return byID, err
 }
 
 // Products is Lookup for those who need only the products.

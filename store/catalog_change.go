@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 
 	"shelfd/events"
@@ -26,15 +28,19 @@ const (
 // written in short commits, which show nothing until Publish. After a crash,
 // the next change clears away what was not published.
 type CatalogChange struct {
-	store   *Store
-	last    int64
-	pending []versionRow
-	bytes   int
+	store *Store
+	// base is the mark when the change began, and last the latest version that it has made.
+	base, last int64
+	pending    []versionRow
+	bytes      int
+	recoded    bool
 }
 
 type versionRow struct {
 	version, replaces int64
 	values            []any
+	// retired are the keys of the replaced version, if its codes differ.
+	retired []events.ProductKey
 }
 
 // ChangeCatalog starts the one change that may run at a time. Close it after use.
@@ -43,7 +49,8 @@ func (s *Store) ChangeCatalog(ctx context.Context) (*CatalogChange, error) {
 		return nil, ErrCatalogBusy
 	}
 	c := &CatalogChange{store: s}
-	err := s.reads.QueryRowContext(ctx, `SELECT version FROM catalog_mark`).Scan(&c.last)
+	err := s.reads.QueryRowContext(ctx, `SELECT version FROM catalog_mark`).Scan(&c.base)
+	c.last = c.base
 	if err == nil {
 		err = c.tidy(ctx)
 	}
@@ -60,6 +67,7 @@ func (c *CatalogChange) Stored(ctx context.Context, ids []int64) (map[int64]Entr
 	entries, err := All(ctx, c.store, query, scanEntry, sqlrows.JSONList(ids))
 	byID := make(map[int64]Entry, len(entries))
 	for _, e := range entries {
+		e.storedKeys = e.Keys()
 		byID[e.ID] = e
 	}
 	return byID, err
@@ -98,7 +106,12 @@ func (c *CatalogChange) Put(ctx context.Context, e Entry) (int64, error) {
 		values = append(values, sqlrows.OrNull(text))
 	}
 	c.bytes += len(attributes)
-	c.pending = append(c.pending, versionRow{c.last, e.version, values})
+	row := versionRow{version: c.last, replaces: e.version, values: values}
+	if e.version != 0 && !slices.Equal(e.storedKeys, e.Keys()) {
+		row.retired = e.storedKeys
+		c.recoded = true
+	}
+	c.pending = append(c.pending, row)
 	if len(c.pending) < sliceRows && c.bytes < sliceBytes {
 		return e.ID, nil
 	}
@@ -115,6 +128,11 @@ func (c *CatalogChange) writePending(tx *Tx) error {
 	for _, row := range c.pending {
 		if row.replaces != 0 {
 			replace.Add(row.replaces, row.version)
+		}
+		if len(row.retired) > 0 {
+			if err := retireKeys(tx, row.retired, row.replaces, row.version); err != nil {
+				return err
+			}
 		}
 		insert.Add(row.values...)
 		versions = append(versions, row.version)
@@ -137,13 +155,18 @@ func (c *CatalogChange) writePending(tx *Tx) error {
 // Publish shows everything that was Put.
 func (c *CatalogChange) Publish(ctx context.Context) error {
 	defer c.store.catalog.version.Add(1)
-	return c.store.Write(ctx, func(tx *Tx) error {
-		if err := c.writePending(tx); err != nil {
-			return err
-		}
-		_, err := tx.Exec(`UPDATE catalog_mark SET version = ?1 WHERE version <> ?1`, c.last)
+	if c.recoded {
+		return c.publishRecoded(ctx)
+	}
+	return c.store.Write(ctx, c.show)
+}
+
+func (c *CatalogChange) show(tx *Tx) error {
+	if err := c.writePending(tx); err != nil {
 		return err
-	})
+	}
+	_, err := tx.Exec(`UPDATE catalog_mark SET version = ?1 WHERE version <> ?1`, c.last)
+	return err
 }
 
 // Close ends the change. What it cannot clear away before ctx ends stays hidden until the next.
@@ -157,7 +180,7 @@ func (c *CatalogChange) tidy(ctx context.Context) error {
 	if err := c.eachSlice(ctx, `replaced_by >`, restoreVersions); err != nil {
 		return err
 	}
-	if err := c.eachSlice(ctx, `version >`, deleteVersions); err != nil {
+	if err := c.eachSlice(ctx, `version >`, withdrawVersions); err != nil {
 		return err
 	}
 	return c.eachSlice(ctx, `replaced_by <=`, deleteVersions)
@@ -185,6 +208,13 @@ func (c *CatalogChange) eachSlice(ctx context.Context, comparison string, change
 func restoreVersions(tx *Tx, versions string) error {
 	_, err := tx.Exec(`UPDATE catalog SET replaced_by = NULL WHERE version`+sqlrows.InList, versions)
 	return err
+}
+
+func withdrawVersions(tx *Tx, versions string) error {
+	if _, err := tx.Exec(`DELETE FROM former_keys WHERE version`+sqlrows.InList, versions); err != nil {
+		return err
+	}
+	return deleteVersions(tx, versions)
 }
 
 func deleteVersions(tx *Tx, versions string) error {
@@ -260,10 +290,15 @@ func (s *Store) DeleteProduct(ctx context.Context, id int64) error {
 		return err
 	}
 	defer c.Close(ctx)
-	if _, err := s.Entry(ctx, id); err != nil {
+	e, err := s.Entry(ctx, id)
+	if err != nil {
 		return err
 	}
+	c.last++ // The removal counts as a version, so that its keys are known to have been this product's until now.
 	return s.Write(ctx, func(tx *Tx) error {
+		if err := cmp.Or(retireKeys(tx, e.Keys(), e.version, c.last), noteRecoding(tx, c.last), c.show(tx)); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(`DELETE FROM catalog WHERE id = ?`, id); err != nil {
 			return err
 		}

@@ -121,6 +121,10 @@ func (s *Store) writeTies(ctx context.Context, ties []Tie) error {
 	if err != nil {
 		return err
 	}
+	return s.cacheTies(ties)
+}
+
+func (s *Store) cacheTies(ties []Tie) error {
 	return s.withTies(func(known map[string]events.ProductKey) {
 		for _, tie := range ties {
 			if tie.Product == "" {

@@ -4,6 +4,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/currency"
@@ -166,7 +167,8 @@ func (p *Products) checkFree(ctx context.Context, before, after store.Entry) err
 	}
 	taken, err := p.archive.Lookup(ctx, keys)
 	for key, other := range taken {
-		if other.ID == before.ID {
+		// A code that another product has given up is free.
+		if other.ID == before.ID || !slices.Contains(other.Keys(), key) {
 			continue
 		}
 		field := "gtin"

@@ -84,13 +84,24 @@ func (r *Resolver) Resolve(ctx context.Context, keys []events.ProductKey) ([]eve
 }
 
 func (r *Resolver) lookUp(ctx context.Context, key events.ProductKey) ([]events.ProductKey, error) {
-	found, err := r.archive.Lookup(ctx, []events.ProductKey{key})
+	found, err := r.archive.Identify(ctx, []events.ProductKey{key})
 	entry, ok := found[key]
 	if err != nil || !ok {
 		return nil, err
 	}
-	// A product that shares its GTIN with an earlier one goes by its SKU.
-	own, err := r.archive.Entry(ctx, entry.ID)
-	others := slices.DeleteFunc(entry.Keys(), func(k events.ProductKey) bool { return k == own.Key })
-	return append([]events.ProductKey{own.Key}, others...), err
+	former, err := r.formerKeys(ctx, entry)
+	others := slices.DeleteFunc(entry.Keys(), func(k events.ProductKey) bool { return k == entry.Key })
+	return slices.Concat([]events.ProductKey{entry.Key}, others, former), err
+}
+
+// formerKeys gives those that still find a product. A GS1 tag or a scale may go on bearing one.
+func (r *Resolver) formerKeys(ctx context.Context, entry store.Entry) ([]events.ProductKey, error) {
+	former, err := r.archive.FormerKeys(ctx, entry.ID)
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.archive.Lookup(ctx, former)
+	return slices.DeleteFunc(former, func(key events.ProductKey) bool {
+		return found[key].ID != entry.ID || slices.Contains(entry.Keys(), key)
+	}), err
 }

@@ -75,8 +75,9 @@ type Ties struct {
 	pipeline Pipeline
 }
 
-// NewTies makes a Ties.
+// NewTies makes a Ties, and has the items follow their ties when a product's codes change.
 func NewTies(archive *store.Store, pipeline Pipeline) *Ties {
+	archive.AddKeyKeeper(store.KeyKeeper{Moved: pipeline.Rekey})
 	return &Ties{archive: archive, pipeline: pipeline}
 }
 

@@ -40,23 +40,39 @@ func (r *Report) mentioned() []*events.Product {
 	return slices.DeleteFunc(products, func(product *events.Product) bool { return product.Key == "" })
 }
 
+// describeProducts turns files into products.
 func (s *Service) describeProducts(ctx context.Context, products []*events.Product) error {
-	keys := make([]events.ProductKey, len(products))
+	files := make([]events.ProductKey, len(products))
 	for i, product := range products {
-		keys[i] = product.Key
+		files[i] = product.Key
 	}
-	catalogue, err := s.store.Products(ctx, keys)
+	filed, err := s.filedUnder(ctx, files)
 	if err != nil {
 		return err
 	}
-	named, err := lookup.LastNames(ctx, s.store, keys)
+	var ids []int64
+	for _, each := range filed {
+		ids = append(ids, each.product)
+	}
+	catalogue, err := s.store.Summaries(ctx, ids)
+	if err != nil {
+		return err
+	}
+	named, err := lookup.LastNames(ctx, s.store, files)
 	if err != nil {
 		return err
 	}
 	for _, product := range products {
-		if listed, found := catalogue[product.Key]; found {
-			*product = *listed.Summary()
-		} else {
+		last := filed[product.Key]
+		listed, isListed := catalogue[last.product]
+		switch {
+		case isListed:
+			*product = listed.Product
+		case last.key != "":
+			*product = *last.key.Product()
+			product.Name = last.Name.Name
+			product.Variant = last.Variant
+		default:
 			*product = named[product.Key]
 		}
 	}

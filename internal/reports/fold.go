@@ -45,6 +45,7 @@ type fold struct {
 	names   map[events.ProductKey]lookup.Name
 	history []historyEntry
 
+	filings tracked[int64, filing]
 	lifted  tracked[string, occasion]
 	shelves tracked[string, []events.ProductKey]
 	stock   tracked[events.ProductKey, stock]
@@ -77,6 +78,7 @@ func newFold(zone *time.Location) *fold {
 		totals:  map[cell]Figures{},
 		pairs:   map[pairCell]contest{},
 		names:   map[events.ProductKey]lookup.Name{},
+		filings: newTracked[int64, filing](),
 		lifted:  newTracked[string, occasion](),
 		shelves: newTracked[string, []events.ProductKey](),
 		stock:   newTracked[events.ProductKey, stock](),
@@ -84,7 +86,7 @@ func newFold(zone *time.Location) *fold {
 }
 
 func (f *fold) empty() bool {
-	return len(f.totals)+len(f.pairs)+len(f.history)+len(f.lifted.changed)+len(f.shelves.changed) == 0
+	return len(f.totals)+len(f.pairs)+len(f.history)+len(f.lifted.changed)+len(f.shelves.changed)+len(f.filings.changed) == 0
 }
 
 func (f *fold) add(event *events.Event) {

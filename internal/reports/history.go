@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"slices"
 
 	"shelfd/events"
 	"shelfd/internal/plumbing/sqlrows"
@@ -61,7 +62,26 @@ type History struct {
 
 // History gives up to limit events about the subject whose seq is below before.
 func (s *Service) History(ctx context.Context, about Subject, before int64, limit int) (History, error) {
+	return s.history(ctx, History{Behind: s.freshen(ctx)}, []Subject{about}, before, limit)
+}
+
+// ProductHistory is History for the product that a key stands for, under whichever codes it has had.
+func (s *Service) ProductHistory(ctx context.Context, key events.ProductKey, before int64, limit int) (History, error) {
 	history := History{Behind: s.freshen(ctx)}
+	files, err := s.filesOf(ctx, key)
+	if err != nil {
+		return history, err
+	}
+	var subjects []Subject
+	for _, file := range files {
+		subjects = append(subjects, ProductSubject(file))
+	}
+	return s.history(ctx, history, subjects, before, limit)
+}
+
+func (s *Service) history(
+	ctx context.Context, history History, subjects []Subject, before int64, limit int,
+) (History, error) {
 	oldest, err := s.store.Oldest(ctx)
 	if err != nil {
 		return history, err
@@ -73,10 +93,18 @@ func (s *Service) History(ctx context.Context, about Subject, before int64, limi
 	const indexed = `SELECT seq FROM history WHERE block` + sqlrows.InList + ` AND subject = ? AND seq BETWEEN ? AND ?
 		ORDER BY block DESC, seq DESC LIMIT ?`
 	scan := func(rows *sql.Rows, seq *int64) error { return rows.Scan(seq) }
-	seqs, err := store.All(ctx, s.store, indexed, scan, sqlrows.JSONList(blocks), int64(about), oldest, before-1, limit)
-	if err != nil {
-		return history, fmt.Errorf("read the history: %w", err)
+	var seqs []int64
+	for _, about := range subjects {
+		some, err := store.All(ctx, s.store, indexed, scan, sqlrows.JSONList(blocks), int64(about), oldest, before-1, limit)
+		if err != nil {
+			return history, fmt.Errorf("read the history: %w", err)
+		}
+		seqs = append(seqs, some...)
 	}
+	slices.Sort(seqs)
+	slices.Reverse(seqs)
+	seqs = slices.Compact(seqs)
+	seqs = seqs[:min(len(seqs), limit)]
 	records, err := s.store.At(ctx, seqs)
 	history.Events = make([]json.RawMessage, len(records))
 	for i, record := range records {

@@ -90,10 +90,6 @@ func (s *Service) getHistory(ctx context.Context, in historyInput) (History, err
 	if (in.Tag == "") == (in.Product == "") {
 		return History{}, fault.New(fault.Invalid, "", "a history is of one thing").WithFix("give either tag or product")
 	}
-	about := TagSubject(in.Tag)
-	if in.Product != "" {
-		about = ProductSubject(events.ProductKey(in.Product))
-	}
 	limit, err := in.Limit.Within(defaultHistory, maxHistory)
 	if err != nil {
 		return History{}, err
@@ -105,5 +101,8 @@ func (s *Service) getHistory(ctx context.Context, in historyInput) (History, err
 			return History{}, err
 		}
 	}
-	return s.History(ctx, about, before, limit)
+	if in.Product != "" {
+		return s.ProductHistory(ctx, events.ProductKey(in.Product), before, limit)
+	}
+	return s.History(ctx, TagSubject(in.Tag), before, limit)
 }

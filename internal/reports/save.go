@@ -47,7 +47,7 @@ func (f *fold) sumWrites() []*sqlrows.Batch {
 	for at, sum := range f.pairs {
 		pairs.Add(int64(at.period), string(at.a), string(at.b), sum.visits, sum.aWins, sum.bWins)
 	}
-	return []*sqlrows.Batch{totals, pairs, lookup.KeepNames(f.names)}
+	return []*sqlrows.Batch{totals, pairs, lookup.KeepNames(f.names), f.filingWrites()}
 }
 
 func (f *fold) stateWrites() []*sqlrows.Batch {

@@ -268,6 +268,9 @@ func (s *Service) nextBatch(ctx context.Context) (batch []events.Event, last int
 }
 
 func (s *Service) count(ctx context.Context, f *fold, batch []events.Event, last int64) error {
+	if err := s.refile(ctx, f, batch); err != nil {
+		return err
+	}
 	if err := f.load(ctx, s.store.DB(), batch); err != nil {
 		return err
 	}

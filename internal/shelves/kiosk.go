@@ -100,6 +100,10 @@ func (s *Service) compared(ctx context.Context, lifts []lift) ([]lifted, error) 
 	if err != nil {
 		return nil, err
 	}
+	lifts = slices.DeleteFunc(slices.Clone(lifts), func(l lift) bool { return isWithdrawn(found[l.product]) })
+	if len(lifts) == 0 {
+		return nil, nil
+	}
 	var named []lifted
 	for _, l := range lifts {
 		p := found[l.product]

@@ -57,6 +57,7 @@ func (s *Service) SetPlan(ctx context.Context, shelf string, lines []PlanLine) e
 	if err := checkPlan(lines, listed); err != nil {
 		return err
 	}
+	lines = withOwnKeys(lines, listed)
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	err = s.archive.Write(ctx, func(tx *store.Tx) error { return savePlan(tx, shelf, lines) })

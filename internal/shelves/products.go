@@ -59,3 +59,6 @@ func describe(ctx context.Context, catalog Catalog, keys []events.ProductKey) (p
 	}
 	return all, nil
 }
+
+// isWithdrawn holds for a product that a shopper cannot buy, such as one that was removed from the catalogue.
+func isWithdrawn(p events.Product) bool { return p.Inactive && p.Price+p.SalePrice == "" }

@@ -61,10 +61,12 @@ func Open(
 	if err != nil {
 		return nil, fmt.Errorf("read the open alerts: %w", err)
 	}
-	return &Service{
+	s := &Service{
 		archive: archive, model: model, pipeline: pipeline, catalog: catalog, log: log,
 		views: newViewBuilder(model, catalog), alerts: alerts,
-	}, nil
+	}
+	archive.AddKeyKeeper(store.KeyKeeper{Move: movePlans, Moved: s.reloadPlans})
+	return s, nil
 }
 
 // Apply sets the declared shelves, whose names and order the screens use.

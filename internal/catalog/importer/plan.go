@@ -136,6 +136,8 @@ func (p *plan) match(ctx context.Context) error {
 		{"origin", "TRUE"},
 		{"sku || ' ' || gtin", "TRUE"},
 		{"sku || ' ' || name", "TRUE"},
+		// The shop's own id outlasts a code that has gone to another product.
+		{"ref || ' ' || name", "TRUE"},
 		// Two lists may both number their products from 1.
 		{"sku", "coalesce(i.gtin = e.gtin OR i.name = e.name, TRUE)"},
 		{"gtin", "TRUE"},

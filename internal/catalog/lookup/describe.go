@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"maps"
 
 	"shelfd/events"
 	"shelfd/internal/plumbing/sqlrows"
@@ -14,14 +13,19 @@ import (
 // Describe gives all that the box knows of each key's product, and calls no source. It asks the catalogue,
 // then the sources' cached answers however old, then the names that past events gave.
 // A product that nothing describes has only what its key tells. A listed one has its own key, whichever found it.
+// One that was removed from the catalogue is inactive, and has no price.
 func (j *Joiner) Describe(ctx context.Context, keys []events.ProductKey) (products, error) {
-	found, err := j.archive.Products(ctx, keys)
+	entries, err := j.archive.Identify(ctx, keys)
 	if err != nil {
 		return nil, fmt.Errorf("read the catalogue: %w", err)
 	}
-	for key, listed := range found {
-		listed.Key = listed.OwnKey()
-		found[key] = listed
+	found := products{}
+	for key, listed := range entries {
+		found[key] = listed.Product
+	}
+	removed, err := j.archive.Owners(ctx, lacking(keys, found))
+	if err != nil {
+		return nil, fmt.Errorf("read which products were removed: %w", err)
 	}
 	for _, source := range j.digests() {
 		cached, err := j.cache.get(ctx, source, lacking(keys, found))
@@ -30,7 +34,7 @@ func (j *Joiner) Describe(ctx context.Context, keys []events.ProductKey) (produc
 		}
 		remote := map[events.ProductKey]events.Product{}
 		for key, each := range cached {
-			if each.product != nil {
+			if each.product != nil && (source != unrecordedSource || removed[key] == nil) {
 				remote[key] = *each.product
 			}
 		}
@@ -40,7 +44,10 @@ func (j *Joiner) Describe(ctx context.Context, keys []events.ProductKey) (produc
 	if err != nil {
 		return nil, fmt.Errorf("read the names of unlisted products: %w", err)
 	}
-	maps.Copy(found, unlisted)
+	for key, product := range unlisted {
+		product.Inactive = removed[key] != nil
+		found[key] = product
+	}
 	return found, nil
 }
 

@@ -2,8 +2,8 @@ package lookup
 
 import "shelfd/events"
 
-// eachProduct visits every place in a batch that holds a product with a key.
-func eachProduct(batch []events.Event, visit func(place **events.Product)) {
+// EachProduct visits every place in a batch that holds a product with a key.
+func EachProduct(batch []events.Event, visit func(place **events.Product)) {
 	ifKeyed := func(place **events.Product) {
 		if *place != nil && (*place).Key != "" {
 			visit(place)
@@ -24,7 +24,7 @@ func eachProduct(batch []events.Event, visit func(place **events.Product)) {
 // keysOf lists each key once, in the order of the events, which is the order of the look-ups.
 func keysOf(batch []events.Event) (keys []events.ProductKey) {
 	seen := map[events.ProductKey]bool{}
-	eachProduct(batch, func(place **events.Product) {
+	EachProduct(batch, func(place **events.Product) {
 		if key := (*place).Key; !seen[key] {
 			seen[key] = true
 			keys = append(keys, key)
@@ -38,7 +38,7 @@ func fill(batch []events.Event, found products) {
 	for key, product := range found {
 		summaries[key] = product.Summary()
 	}
-	eachProduct(batch, func(place **events.Product) {
+	EachProduct(batch, func(place **events.Product) {
 		if summary := summaries[(*place).Key]; summary != nil {
 			*place = summary
 		}
