@@ -53,6 +53,6 @@ func folded(name string) string {
 	return cases.Fold().String(norm.NFKC.String(strings.TrimSpace(name)))
 }
 
-func invalid(field, code, format string, args ...any) *fault.Error {
-	return fault.New(fault.Unusable, code, format, args...).WithField(field)
+func invalid(field, code, message string) *fault.Error {
+	return fault.New(fault.Unusable, code, "%s", message).WithField(field)
 }

@@ -56,7 +56,7 @@ func (s *Store) fields() map[string]reflect.Value {
 // DeclaredStoreKeys lists the single settings that the file sets.
 func (c Config) DeclaredStoreKeys() []string {
 	keys := []string{}
-	for key := range c.Store.fields() {
+	for key := range c.fields() {
 		if c.Declares(key) {
 			keys = append(keys, key)
 		}
@@ -67,7 +67,7 @@ func (c Config) DeclaredStoreKeys() []string {
 
 // WithStore gives the config with each of values that is set, and that the file does not declare.
 func (c Config) WithStore(values Store) Config {
-	fields := c.Store.fields()
+	fields := c.fields()
 	for key, value := range values.fields() {
 		if !value.IsZero() && !c.Declares(key) {
 			fields[key].Set(value)
@@ -78,7 +78,7 @@ func (c Config) WithStore(values Store) Config {
 
 // Undeclared gives values less those that the file declares. If one of those differs from the file's, it names its key.
 func (c Config) Undeclared(values Store) (rest Store, differing string) {
-	declared := c.Store.fields()
+	declared := c.fields()
 	given := values.fields()
 	for _, key := range c.DeclaredStoreKeys() {
 		if !given[key].IsZero() && !reflect.DeepEqual(given[key].Interface(), declared[key].Interface()) {
