@@ -39,7 +39,8 @@ type TestLift struct {
 
 // StartTest begins a test of a shelf, afresh if one is running, and reports whether the shelf has any antenna.
 // Until it ends, after length or ten minutes at most, lifts there are counted and timed but change nothing.
-// What is really gone or new by then is found as after downtime. A test does not outlast a restart.
+// An item in hand then has 30 seconds to come back. What is really gone or new is found as after downtime.
+// A test does not outlast a restart.
 func (d *Detector) StartTest(now Moment, shelf string, length time.Duration) bool {
 	d.setClock(now)
 	sh := d.shelves[shelf]
@@ -79,6 +80,8 @@ func (d *Detector) Test(shelf string) (ShelfTest, bool) {
 type trial struct {
 	detector *Detector
 	began    time.Duration
+	// wantedAt is when a test or a wave last asked for it.
+	wantedAt time.Duration
 	// words holds what on-change readers last said of each tag, which they will not say again.
 	words map[word]ReadKind
 }
@@ -95,12 +98,26 @@ func (d *Detector) wantsTrial(sh *shelf) bool {
 
 // syncTrial begins or ends a shelf's trial, as its test and its readers' waves ask.
 func (d *Detector) syncTrial(sh *shelf) {
-	switch wanted := d.wantsTrial(sh); {
-	case wanted && sh.trial == nil:
-		d.beginTrial(sh)
-	case !wanted && sh.trial != nil:
+	switch t := sh.trial; {
+	case d.wantsTrial(sh):
+		if t == nil {
+			d.beginTrial(sh)
+		}
+		sh.trial.wantedAt = d.now
+	case t != nil && (d.now-t.wantedAt >= guestTime || !t.awaitsStock(sh)):
 		d.endTrial(sh)
 	}
+}
+
+// awaitsStock reports whether the installer has yet to put back some of the shelf's own items.
+func (t *trial) awaitsStock(sh *shelf) bool {
+	if s := t.detector.shelf(sh.ID).scale; s != nil && len(s.lifts) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(sh.items, func(it *item) bool {
+		twin := t.detector.items[it.tag]
+		return twin != nil && twin.stage == inHand
+	})
 }
 
 func (d *Detector) moment() Moment { return Moment{Elapsed: d.now, Wall: d.wall} }

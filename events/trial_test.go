@@ -52,7 +52,7 @@ func TestATestEndsByItselfAndLosesNoRealChange(t *testing.T) {
 	s.wait(19 * second)
 	require.True(t, s.testOf("r/1").Running)
 	s.expect()
-	s.wait(time.Minute)
+	s.wait(2*guestTime + 10*second)
 	s.expect("picked_up A0?", "appeared B1")
 }
 
@@ -72,7 +72,24 @@ func TestATestOfAnOnChangeShelf(t *testing.T) {
 	s.EndTest(s.clock, "r/1")
 	s.absent(1, "B2")
 	s.wait(time.Minute)
-	s.expect("picked_up A1", "appeared B1")
+	s.expect("appeared B1", "picked_up A1")
+}
+
+func TestAnItemInHandWhenATestEndsMayStillBePutBack(t *testing.T) {
+	s := withReader(t, LifeNone)
+	s.present(1, "A0", "A1")
+	s.log = nil
+	s.StartTest(s.clock, "r/1", time.Minute)
+	s.absent(1, "A0")
+	s.wait(second)
+	s.EndTest(s.clock, "r/1")
+	s.wait(10 * second)
+	s.present(1, "A0")
+	s.wait(second)
+	s.expect()
+	s.absent(1, "A1")
+	s.wait(second)
+	s.expect("picked_up A1")
 }
 
 func TestATestOfAScale(t *testing.T) {

@@ -34,7 +34,7 @@ func Default() Config {
 		Site:     "store",
 		DataDir:  "shelfd-data",
 		Listen:   "127.0.0.1:8080",
-		Store:    Store{Currency: "USD"},
+		Store:    defaultStore(),
 		Devices:  defaultDevices(),
 		Broker:   defaultBroker(),
 		Archive:  defaultArchive(),

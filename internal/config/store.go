@@ -20,7 +20,14 @@ type Store struct {
 	TimeZone string `toml:"time_zone,omitempty" json:"time_zone"`
 	// Region is the radio region of readers that name none.
 	Region string `toml:"region,omitempty" json:"region"`
+	// KioskHold is how long a kiosk shows an item that is neither put back nor sold.
+	KioskHold Duration `toml:"kiosk_hold,omitempty" json:"kiosk_hold"`
 }
+
+// DefaultKioskHold spares the next shopper an item that was carried off.
+const DefaultKioskHold = 2 * time.Minute
+
+func defaultStore() Store { return Store{Currency: "USD", KioskHold: Duration{DefaultKioskHold}} }
 
 var upperCase = regexp.MustCompile(`^[A-Z]+$`)
 
@@ -33,7 +40,11 @@ func (s Store) check() error {
 		return Wrong("time_zone", "%q is not a time zone", s.TimeZone).
 			WithFix("use a name such as Asia/Tokyo or America/New_York")
 	}
-	return cmp.Or(checkLabel("name", s.Name), checkLabel("region", s.Region))
+	return cmp.Or(
+		checkLabel("name", s.Name),
+		checkLabel("region", s.Region),
+		s.KioskHold.checkWithin("kiosk_hold", 10*time.Second, time.Hour),
+	)
 }
 
 // Location is the store's time zone.

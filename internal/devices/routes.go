@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	profiles "shelfd/firmware-profiles"
@@ -16,6 +17,10 @@ import (
 
 // Routes serves the Readers page, and takes webhooks.
 func (s *Service) Routes() []httpapi.Route {
+	return slices.Concat(s.readerRoutes(), s.detectionRoutes())
+}
+
+func (s *Service) readerRoutes() []httpapi.Route {
 	return []httpapi.Route{
 		httpapi.JSON("GET /api/v1/readers", web.RoleStaff, "Each reader's state, faults, counters and latest reads", s.listReaders),
 		httpapi.Created("POST /api/v1/readers", web.RoleAdmin,

@@ -85,7 +85,7 @@ func TestTheKioskShowsNoStaleItem(t *testing.T) {
 	for name, happen := range map[string]func(*shop){
 		"put back":    func(s *shop) { s.put(1, "phone1") },
 		"sold":        func(s *shop) { s.sell("phone1") },
-		"carried off": func(s *shop) { s.pass(heldShownFor) },
+		"carried off": func(s *shop) { s.pass(config.DefaultKioskHold) },
 		"restocking":  func(s *shop) { require.NoError(s.t, s.Restock(s.t.Context(), "s1", time.Hour)) },
 		"reader lost": func(s *shop) {
 			s.hear(events.Read{Kind: events.ReadLost})
@@ -100,6 +100,17 @@ func TestTheKioskShowsNoStaleItem(t *testing.T) {
 			require.Empty(t, s.held())
 		})
 	}
+}
+
+func TestTheStoreSetsHowLongAHeldItemIsShown(t *testing.T) {
+	s := stockedShop(t)
+	store := config.Store{KioskHold: config.Duration{Duration: 5 * time.Minute}}
+	s.Apply(config.Config{Store: store, Lists: config.Lists{Shelves: s.shelves}})
+	s.lift(1, "phone1")
+	s.pass(4 * time.Minute)
+	require.NotEmpty(t, s.held())
+	s.pass(time.Minute)
+	require.Empty(t, s.held())
 }
 
 func TestATapIsShownForAWhile(t *testing.T) {

@@ -7,12 +7,10 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/config"
 )
 
 const (
-	// An item that is carried off stays in hand until it is sold or missing.
-	// The next shopper must not find it on the screen.
-	heldShownFor    = 2 * time.Minute
 	tapShownFor     = 20 * time.Second
 	previewShownFor = 3 * time.Second
 	maxPreviews     = 256
@@ -48,6 +46,10 @@ func (m *Model) Preview(batch []events.Event) {
 	m.changed.Fire()
 }
 
+func (m *Model) showHeldFor(length time.Duration) {
+	m.update(func() { m.heldShownFor = cmp.Or(length, config.DefaultKioskHold) })
+}
+
 func (m *Model) endPreview(stored *events.Event) {
 	if early, ok := m.previews[stored.Tag]; ok && early.kind == stored.Kind && early.happened.Equal(stored.Time.Time) {
 		delete(m.previews, stored.Tag)
@@ -75,16 +77,16 @@ func (m *Model) lifts(watches func(shelf string) bool) []lift {
 		}
 		for tag, item := range shelf.inHand {
 			if _, overtaken := m.previews[tag]; !overtaken {
-				add(lift{item.Product, id, item.Since}, heldShownFor)
+				add(lift{item.Product, id, item.Since}, m.heldShownFor)
 			}
 		}
 		if shelf.scale != nil && shelf.scale.InHand > 0 {
-			add(lift{shelf.scale.Product, id, shelf.liftedAt}, heldShownFor)
+			add(lift{shelf.scale.Product, id, shelf.liftedAt}, m.heldShownFor)
 		}
 	}
 	for tag, early := range m.previews {
 		if counted := m.lineOf[tag]; counted != nil && early.kind == events.PickedUp {
-			add(lift{counted.product, counted.shelf, early.happened}, heldShownFor)
+			add(lift{counted.product, counted.shelf, early.happened}, m.heldShownFor)
 		}
 	}
 	for tapped, at := range m.taps {

@@ -32,6 +32,8 @@ type Model struct {
 	taps           map[tap]time.Time
 	// previews are events that are not yet stored, by tag.
 	previews map[string]preview
+	// heldShownFor takes an item that was carried off from the kiosk, though it is in hand until sold or missing.
+	heldShownFor time.Duration
 
 	// snapshot is nil if anything has changed since it was taken.
 	snapshot *snapshot

@@ -70,7 +70,10 @@ func Open(
 }
 
 // Apply sets the declared shelves, whose names and order the screens use.
-func (s *Service) Apply(c config.Config) { s.model.declare(c.Shelves) }
+func (s *Service) Apply(c config.Config) {
+	s.model.declare(c.Shelves)
+	s.model.showHeldFor(c.KioskHold.Duration)
+}
 
 // Run stores the open alerts, and brings the catalogue's changes to the screens, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {

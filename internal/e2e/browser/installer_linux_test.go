@@ -52,10 +52,16 @@ func TestFirstRunLeadsFromTheLinkToAPickUp(t *testing.T) {
 	tag, gtin := testrig.SGTIN(1, 1)
 	b.Click("Wave a tag")
 	b.See("Wave a tag at the antenna")
-	reader.SetTags(sim.SerialTag{ID: tag})
+	reader.SetTags(sim.SerialTag{ID: tagOf(9, 1)})
 	b.Fill("Shelf name", "<b>Phones")
+	reader.SetTags()
 	b.Click("Save")
 	b.SeeNo("Found the antenna")
+	b.See("Put tagged items on it")
+	require.Empty(t, box.Events(events.Appeared, events.PickedUp), "a waved tag is no stock")
+	box.Must(http.MethodDelete, "/api/v1/wave", "") // the page's own may still be on its way
+	reader.SetTags(sim.SerialTag{ID: tag})
+	b.See("Sees a lift only when the item leaves the field", "Each tag:", "Its reads have no phase")
 	b.Click("Continue")
 
 	file := filepath.Join(dir, "products.csv")

@@ -18,7 +18,7 @@ export default async function readers(root) {
   const none = h('.card', empty({ icon: 'readers', title: t('none.title'), text: t('none.text'), action: button(t('none.guide'), { href: '/setup/resume' }) }));
   const grid = h('.grid.reader-grid');
   showReaders(rig, grid);
-  const [list, noShelves] = [shelfList(rig).element, h('p.muted', t('shelf.none'))];
+  const [list, noShelves] = [shelfList(rig, { unnamed: true }).element, h('p.muted', t('shelf.none'))];
   const shelves = card({ title: t('page.shelves'), actions: button(t('shelf.add'), { icon: 'plus', onclick: () => editShelf(rig) }) }, noShelves, list);
 
   rig.watch(() => {
@@ -26,7 +26,7 @@ export default async function readers(root) {
     none.hidden = hasReaders;
     wave.hidden = grid.hidden = !hasReaders;
     noShelves.hidden = hasShelves;
-    list.hidden = !hasShelves;
+    list.hidden = list.children.length === 0;
     shelves.hidden = !hasReaders && !hasShelves;
   });
   fill(root, rig.problems.length > 0 && notice('warn', t('profiles.broken'), rig.problems.join('\n')), found, none, grid, shelves);

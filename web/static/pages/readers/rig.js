@@ -10,13 +10,14 @@ const REFRESH_MS_PER_READER = 25;
 // An id may have 64 bytes, and a Japanese letter takes three.
 const MAX_ID_LETTERS = 18;
 
-/** Resolves to {readers, settings, profiles, problems}, kept fresh. watch(draw) returns stop(). */
+/** Resolves to {readers, settings, detection, profiles, problems}, kept fresh. watch(draw) returns stop(). */
 export async function openRig() {
   const watchers = new Set();
-  const load = newest(() => Promise.all([get('/readers'), get('/settings')]));
+  const load = newest(() => Promise.all([get('/readers'), get('/settings'), get('/detection')]));
   const rig = {
     async reload() {
-      const [{ readers }, settings] = await load();
+      const [{ readers }, settings, { shelves }] = await load();
+      rig.detection = new Map(shelves.map((shelf) => [shelf.id, shelf]));
       Object.assign(rig, { readers, settings: { ...settings, readers: settings.readers ?? [], shelves: settings.shelves ?? [] } });
       watchers.forEach((draw) => draw());
     },
@@ -39,6 +40,11 @@ export const readerSetting = (rig, name) => rig.settings.readers.find((reader) =
 export const isDeclared = (rig, list, key) => rig.settings.declared[list].includes(key);
 export const shelfAt = (rig, antenna) => rig.settings.shelves.find((shelf) => shelf.antennas?.includes(antenna));
 export const shelfName = (shelf) => shelf.name || shelf.id;
+
+export function reportsOf(rig, name) {
+  const reader = readerSetting(rig, name);
+  return reader?.reports ?? profileOf(rig, reader?.profile)?.reports;
+}
 
 export function profileTitle(rig, name) {
   return has(`profile.${name}`) && profileOf(rig, name)?.built_in ? t(`profile.${name}`) : profileOf(rig, name)?.title ?? name;

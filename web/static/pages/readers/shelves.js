@@ -3,30 +3,47 @@
 import { del, path, searchOf } from '../../lib/api.js';
 import { debounce, fill, h, keyedList } from '../../lib/dom.js';
 import { declaredBadge, iconButton } from '../../lib/entry.js';
-import { checkbox, confirm, dialog, field, select } from '../../lib/forms.js';
+import { checkbox, confirm, dialog, field, select, toggle } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
 import { barcode, productName } from '../../lib/product.js';
 import { button, disc, toast } from '../../lib/ui.js';
+import { canTest, detectionLines, showRates, steadyDetection } from './detection.js';
 import { grams, plainInput } from './parts.js';
 import { antennaLabel, freeShelfID, isDeclared, isScale, portsOf, saveShelf, shelfAt, shelfName } from './rig.js';
+import { testShelf } from './test.js';
 
 const SUGGESTIONS = 20;
 
-/** Returns {element, stop}. */
-export function shelfList(rig) {
+/** The named shelves, and with `unnamed` the antennas that are shelves of their own. Returns {element, stop}. */
+export function shelfList(rig, { unnamed } = {}) {
   const element = h('ul.list.shelf-list');
-  const show = keyedList(element, ({ shelf }) => shelf.id, (view) => shelfRow(rig, view));
-  const stop = rig.watch(() => show(rig.settings.shelves.map((shelf) => ({ shelf, antennas: (shelf.antennas ?? []).map((each) => antennaLabel(rig, each)) }))));
+  const show = keyedList(element, ({ id }) => id, (view) => (view.shelf ? shelfRow(rig, view) : unnamedRow(rig, view)));
+  const stop = rig.watch(() => {
+    const named = rig.settings.shelves.map((shelf) => ({ id: shelf.id, shelf, antennas: (shelf.antennas ?? []).map((each) => antennaLabel(rig, each)) }));
+    const others = [...rig.detection.keys()].filter((id) => unnamed && id.includes('/')).map((id) => ({ id, label: antennaLabel(rig, id) }));
+    show([...named, ...others].map((view) => ({ ...view, detection: steadyDetection(rig, view.id) })));
+    showRates(rig, element);
+  });
   return { element, stop };
 }
 
-function shelfRow(rig, { shelf, antennas }) {
+function shelfRow(rig, { id, shelf, antennas, detection }) {
   const name = shelfName(shelf);
   const load = [shelf.product, shelf.item_grams && t('shelf.each', { weight: grams(shelf.item_grams) })].filter(Boolean).join(' · ');
   return h('li', disc('shelves', antennas.length > 0 ? 'accent' : 'neutral'),
-    h('.grow', h('strong', name), h('p.muted.small', antennas.join(', ') || t('shelf.no_antenna')), load && h('p.muted.small', load)),
-    isDeclared(rig, 'shelves', shelf.id) ? declaredBadge() : h('.row.tools',
-      iconButton(t('edit_named', { name }), 'edit', () => editShelf(rig, shelf)), iconButton(t('remove_named', { name }), 'trash', () => removeShelf(rig, shelf))));
+    h('.grow', h('strong', name), h('p.muted.small', antennas.join(', ') || t('shelf.no_antenna')), load && h('p.muted.small', load), detectionLines(id, detection)),
+    h('.row.shelf-tools', testButton(rig, id, name, detection), isDeclared(rig, 'shelves', id) ? declaredBadge() : h('.row.tools',
+      iconButton(t('edit_named', { name }), 'edit', () => editShelf(rig, shelf)), iconButton(t('remove_named', { name }), 'trash', () => removeShelf(rig, shelf)))));
+}
+
+function unnamedRow(rig, { id, label, detection }) {
+  return h('li', disc('signal'), h('.grow', h('strong', label), detectionLines(id, detection)),
+    h('.row.shelf-tools', testButton(rig, id, label, detection), button(t('antenna.choose'), { kind: 'quiet', icon: 'plus', onclick: () => chooseShelf(rig, id) })));
+}
+
+function testButton(rig, id, name, detection) {
+  const label = t(detection.testing ? 'test.open' : 'test.start');
+  return (canTest(detection) || detection.testing) && button(label, { icon: 'play', 'aria-label': `${label}: ${name}`, onclick: () => testShelf(rig, id, name) });
 }
 
 async function removeShelf(rig, shelf) {
@@ -45,15 +62,20 @@ function nameField(value = '') {
 export function editShelf(rig, shelf = {}) {
   const antennas = antennaChoices(rig, shelf);
   const scale = scaleFields(shelf);
-  const follow = () => { scale.hidden = !(shelf.item_grams || shelf.product || antennas.chosen().some((antenna) => isScale(rig, antenna))); };
+  const movement = h('div', toggle(t('shelf.movement'), { name: 'movement', checked: !shelf.ignore_movement }), h('p.muted.small', t('shelf.movement.hint')));
+  function follow() {
+    const weighed = antennas.chosen().map((antenna) => isScale(rig, antenna));
+    scale.hidden = !(shelf.item_grams || shelf.product || weighed.includes(true));
+    movement.hidden = !weighed.includes(false);
+  }
   async function onsubmit(values) {
     const name = values.name.trim();
-    await saveShelf(rig, { ...shelf, id: shelf.id ?? freeShelfID(rig, name), name, antennas: antennas.chosen(), ...scaleValues(values) });
+    await saveShelf(rig, { ...shelf, id: shelf.id ?? freeShelfID(rig, name), name, antennas: antennas.chosen(), ignore_movement: !values.movement, ...scaleValues(values) });
     toast(t('saved'));
   }
   antennas.element.addEventListener('change', follow);
   follow();
-  dialog({ title: shelf.id ? shelfName(shelf) : t('shelf.add'), onsubmit }, nameField(shelf.id && shelfName(shelf)), antennas.element, scale);
+  dialog({ title: shelf.id ? shelfName(shelf) : t('shelf.add'), onsubmit }, nameField(shelf.id && shelfName(shelf)), antennas.element, movement, scale);
 }
 
 function antennaChoices(rig, shelf) {

@@ -2,11 +2,13 @@
 
 import { put } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
+import { duration } from '../../lib/format.js';
 import { field, form, select } from '../../lib/forms.js';
 import { locale, t } from '../../lib/i18n.js';
 
 const COUNTRY_REGIONS = ['jp', 'cn', 'kr', 'tw', 'hk', 'sg', 'my', 'id', 'ph', 'th', 'vn', 'in', 'au', 'nz', 'pe', 'ua'];
 const NAMED_REGIONS = ['us', 'eu', 'eu-4ch', 'cn-840'];
+const KIOSK_HOLDS = { '30s': 30, '1m0s': 60, '2m0s': 120, '5m0s': 300, '10m0s': 600 };
 
 /** A first guess of [radio region, currency] from the browser's time zone. The first match counts. */
 const GUESSES = [
@@ -40,6 +42,10 @@ function zoneChoices(chosen) {
   return [{ value: '', label: t('store.zone.box') }, ...zones];
 }
 
+function holdChoices(chosen) {
+  return including(Object.keys(KIOSK_HOLDS), chosen).map((value) => ({ value, label: KIOSK_HOLDS[value] ? duration(1000 * KIOSK_HOLDS[value]) : value }));
+}
+
 /** The store's settings, with guesses from this browser for what has never been set. */
 export function withGuesses({ store, declared }) {
   if (store.time_zone && !declared.store?.includes('time_zone')) return store;
@@ -64,5 +70,6 @@ export function storeForm(values, declared, { submit, actions, onsaved }) {
     row('name', (common) => h('input', { ...common, maxlength: 60, autocomplete: 'organization' })),
     row('currency', (common) => select(currencyChoices(values.currency), common)),
     row('time_zone', (common) => select(zoneChoices(values.time_zone), common), t('store.time_zone.hint')),
-    row('region', (common) => select([{ value: '', label: t('store.region.none') }, ...regionChoices(values.region)], common), t('store.region.hint')));
+    row('region', (common) => select([{ value: '', label: t('store.region.none') }, ...regionChoices(values.region)], common), t('store.region.hint')),
+    row('kiosk_hold', (common) => select(holdChoices(values.kiosk_hold), common), t('store.kiosk_hold.hint')));
 }
