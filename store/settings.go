@@ -8,7 +8,7 @@ import (
 
 // Setting gives the text stored under key, or "" if there is none.
 func (s *Store) Setting(ctx context.Context, key string) (value string, err error) {
-	err = s.reads.QueryRowContext(ctx, `SELECT ifnull((SELECT value FROM settings WHERE key = ?), '')`, key).Scan(&value)
+	err = s.pool(ctx).QueryRowContext(ctx, `SELECT ifnull((SELECT value FROM settings WHERE key = ?), '')`, key).Scan(&value)
 	return value, err
 }
 

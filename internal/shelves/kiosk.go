@@ -55,7 +55,7 @@ func (k *kiosk) look(ctx context.Context) (Scene, error) {
 		return Scene{}, err
 	}
 	lifts := latestOfEachProduct(s.model.lifts(k.audience.Watches))
-	version := s.catalog.Version()
+	version := s.catalog.Version() + s.fieldsVersion.Load()
 	if current == k.view && version == k.version && slices.Equal(lifts, k.lifts) {
 		return k.scene, nil
 	}
@@ -63,10 +63,15 @@ func (k *kiosk) look(ctx context.Context) (Scene, error) {
 	if err != nil {
 		return Scene{}, err
 	}
+	// The choices are read last, so that they are no older than the products.
+	choices, err := s.fieldChoices(store.Prompt(ctx))
+	if err != nil {
+		return Scene{}, err
+	}
 	k.view = current
 	k.lifts = lifts
 	k.version = version
-	k.scene = current.scene(held, k.audience)
+	k.scene = choices.apply(current.scene(held, k.audience))
 	return k.scene, nil
 }
 
@@ -127,7 +132,7 @@ func (v *view) scene(held []lifted, audience Audience) Scene {
 		return scene
 	}
 	for _, each := range held {
-		scene.Held = append(scene.Held, forShoppers(&each.product))
+		scene.Held = append(scene.Held, each.product)
 	}
 	scene.Suggested = suggest(held, v.offers(audience.Sees))
 	return scene

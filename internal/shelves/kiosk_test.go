@@ -2,10 +2,8 @@ package shelves
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -133,23 +131,6 @@ func TestAPreviewIsShownUntilItShouldHaveBeenStored(t *testing.T) {
 	require.Equal(t, []string{"Aster 5"}, s.held())
 	s.pass(2 * previewShownFor)
 	require.Equal(t, []string{"Slate"}, s.held())
-}
-
-func TestShoppersSeeNoTradeDetails(t *testing.T) {
-	attributes := map[string]string{}
-	for _, name := range []string{
-		"colour", "screen_size", "battery life", "素材", "spec: grind",
-		"cost per item", "supplier", "ek", "shipping_weight", "supplier model", "仕入サイズ", "buyer's remarks",
-	} {
-		attributes[name] = "x"
-	}
-	shown := forShoppers(&events.Product{Attributes: attributes}).Attributes
-	require.ElementsMatch(t, []string{"colour", "screen_size", "battery life", "素材", "grind"}, slices.Collect(maps.Keys(shown)))
-
-	s := stockedShop(t)
-	require.Empty(t, s.scene(everywhere).Featured[0].Product.Attributes)
-	s.lift(1, "phone1")
-	require.Equal(t, map[string]string{"colour": "Blue"}, s.scene(everywhere).Held[0].Attributes)
 }
 
 func TestABarcodeWithNoNameIsShownOnlyAlone(t *testing.T) {

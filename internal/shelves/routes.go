@@ -36,6 +36,9 @@ func (s *Service) Routes() []httpapi.Route {
 			"The shelves, tasks and latest events, and then their changes, at least every six seconds", s.streamShelves),
 		httpapi.Stream("GET /api/v1/kiosk/stream", web.RoleDisplay,
 			"What a kiosk shows, at least every six seconds; a display gets only its own shelves", s.streamKiosk),
+		httpapi.JSON("GET /api/v1/kiosk/fields", web.RoleAdmin,
+			"The products' fields, and which of them kiosks show", httpapi.NoInput(s.listFields)),
+		httpapi.Command("PUT /api/v1/kiosk/fields", web.RoleAdmin, "Show one field on kiosks, or hide it", s.chooseField),
 	}
 }
 

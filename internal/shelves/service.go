@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"shelfd/events"
@@ -51,6 +52,8 @@ type Service struct {
 	alerts   *alertList
 	// writing is held over a flush, so that the model takes plans and dismissals in the order of the archive.
 	writing sync.Mutex
+	// fieldsVersion grows with each choice of what kiosks show.
+	fieldsVersion atomic.Int64
 }
 
 // Open makes the Service of a model that follows the pipeline.

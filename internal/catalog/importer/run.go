@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"shelfd/internal/catalog"
 	"shelfd/internal/fault"
 	"shelfd/store"
 )
@@ -199,5 +200,10 @@ func (r *run) publish(ctx context.Context) error {
 		return nil
 	}
 	r.setProgress("finishing", r.report.Rows, r.report.Rows)
+	for _, column := range r.layout.columns[fieldBrand] {
+		if err := catalog.NoteBrandColumn(ctx, r.archive, r.layout.Header[column]); err != nil {
+			return err
+		}
+	}
 	return r.change.Publish(ctx)
 }

@@ -7,6 +7,7 @@ import { poll } from '../lib/live.js';
 import { button, pageActions, tabs } from '../lib/ui.js';
 import { catalogueView } from './products/catalogue.js';
 import { editProduct } from './products/editor.js';
+import { kioskView } from './products/kiosk.js';
 import { tiedView, unknownView } from './products/tags.js';
 
 const UNKNOWN_MS = 1500;
@@ -18,6 +19,7 @@ export default async function (root) {
     all: catalogueView({ importButton: () => importButton(productFile, 'primary') }),
     unknown: unknownView({ counter: unknownCount, importButton: () => importButton(tagFile) }),
     tied: tiedView({ importButton: () => importButton(tagFile) }),
+    kiosk: kioskView(),
   };
   const asked = location.hash.slice(1);
   let chosen = Object.hasOwn(views, asked) ? asked : 'all';
@@ -42,5 +44,6 @@ export default async function (root) {
   pageActions(importButton(salesFile), button(t('product.add'), { icon: 'plus', onclick: () => editProduct({}, reload) }), importButton(productFile, 'primary'));
   fill(root, tabs(Object.keys(views).map((value) => ({ value, label: [t(`tab.${value}`), value === 'unknown' && unknownCount] })), chosen, choose), panel);
   poll(views.unknown.reload, UNKNOWN_MS);
-  poll(() => views[chosen].reload(), LISTS_MS);
+  // The kiosk's fields take a walk through the catalogue, so they are read only when asked for.
+  poll(async () => chosen !== 'kiosk' && views[chosen].reload(), LISTS_MS);
 }
