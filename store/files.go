@@ -70,6 +70,9 @@ func createIfAbsent(path string) error {
 		return err
 	}
 	err := replaceFile(path, func(temporary string) error {
+		if err := removeWitness(path); err != nil {
+			return err
+		}
 		return execOn(temporary, fmt.Sprintf("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA application_id = %d; PRAGMA journal_mode = WAL", applicationID))
 	})
 	if err != nil {

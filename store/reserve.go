@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -39,5 +40,5 @@ func (s *Store) Reserve(bytes int64) error {
 func (s *Store) freedRoomFor(err error) bool {
 	code := resultCode(err)
 	lacksRoom := code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR || code == sqlite3.SQLITE_CANTOPEN
-	return lacksRoom && os.Remove(s.reservePath()) == nil
+	return (lacksRoom || errors.Is(err, syscall.ENOSPC)) && os.Remove(s.reservePath()) == nil
 }

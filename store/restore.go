@@ -58,7 +58,8 @@ func stageBackup(ctx context.Context, backup, temporary string) error {
 		return fault.New(fault.Internal, "", "%s is damaged or is not a shelfd backup (%s)", backup, finding).
 			WithFix("try an earlier one")
 	}
-	return execOn(temporary, `UPDATE settings SET value = ? WHERE key = 'epoch'; PRAGMA journal_mode = WAL`, newEpoch())
+	const renew = `UPDATE settings SET value = ? WHERE key IN ('epoch', 'lineage'); PRAGMA journal_mode = WAL`
+	return execOn(temporary, renew, newEpoch())
 }
 
 // keepAside gives the archive a second home and clears its WAL away. The
@@ -82,7 +83,7 @@ func keepAside(archive string) (kept string, err error) {
 			return "", err
 		}
 	}
-	for _, suffix := range []string{"-wal", "-shm"} {
+	for _, suffix := range []string{"-wal", "-shm", witnessSuffix} {
 		if err := os.Remove(archive + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}

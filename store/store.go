@@ -47,12 +47,14 @@ type Options struct {
 type Store struct {
 	dir    string
 	site   string
-	epoch  string
 	lock   *flock.Flock
 	reads  *sql.DB
 	prompt *sql.DB
 	writer *writer
 	tail   tail
+
+	epoch, lineage string
+	loss           Loss
 
 	backupDir string
 	damage    atomic.Pointer[error]
@@ -98,7 +100,10 @@ func open(dir string, options Options, scripts []string) (s *Store, err error) {
 	if err := s.migrate(scripts); err != nil {
 		return s, err
 	}
-	return s, s.openReads()
+	if err := s.openReads(); err != nil {
+		return s, err
+	}
+	return s, s.hearWitness(context.Background())
 }
 
 // OpenReadOnly opens an existing archive beside the process that writes it.
@@ -147,8 +152,10 @@ func (s *Store) openReads() (err error) {
 		return err
 	}
 	var head int64
-	err = s.reads.QueryRowContext(context.Background(),
-		`SELECT value, (SELECT coalesce(max(seq), 0) FROM log) FROM settings WHERE key = 'epoch'`).Scan(&s.epoch, &head)
+	err = s.reads.QueryRowContext(context.Background(), `SELECT coalesce(max(seq), 0) FROM log`).Scan(&head)
+	if err == nil {
+		err = s.readIdentity(context.Background())
+	}
 	if err != nil {
 		return fmt.Errorf("read %s: %w", s.Path(), err)
 	}
@@ -197,5 +204,5 @@ func (s *Store) Path() string { return filepath.Join(s.dir, archiveName) }
 // Site is the name stamped on new events.
 func (s *Store) Site() string { return s.site }
 
-// Epoch is the random part of new events' ids. It is new after each restore.
+// Epoch is the random part of new events' ids. It is new after a restore, a loss or a power cut.
 func (s *Store) Epoch() string { return s.epoch }

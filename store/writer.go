@@ -34,6 +34,8 @@ type writer struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 	flushDelay time.Duration
+	// witness is nil until Open has heard what the last one said.
+	witness *witness
 
 	jobs    chan *job
 	closing chan struct{}
@@ -87,7 +89,7 @@ func openWriter(s *Store, options Options) (*writer, error) {
 		close(w.closing)
 		<-w.stopped
 		w.forgetStatements()
-		return errors.Join(conn.Close(), db.Close())
+		return errors.Join(conn.Close(), db.Close(), w.witness.close())
 	})
 	go w.run()
 	return w, nil
@@ -175,6 +177,7 @@ func (w *writer) commit(group []*job) (err error) {
 		return err
 	}
 	time.Sleep(w.flushDelay)
+	w.witness.note(head)
 	w.store.tail.advance(head)
 	return nil
 }

@@ -20,7 +20,7 @@ func newTransport(s *Service, destinations []*destination) transport {
 	if destinations[0].Type().SQL {
 		return &sqlTransport{service: s, destinations: destinations, connections: make([]connection, len(destinations))}
 	}
-	identity := send.Identity{Site: s.store.Site(), Epoch: s.store.Epoch()}
+	identity := send.Identity{Site: s.store.Site(), Epoch: s.store.Lineage()}
 	return &senderTransport{destination: destinations[0], identity: identity}
 }
 

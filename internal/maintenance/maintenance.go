@@ -65,6 +65,9 @@ func New(options Options) *Service { return &Service{Options: options} }
 // Run maintains the archive until ctx ends. Backups have a goroutine of their own,
 // because one may take minutes while the disk needs watching.
 func (s *Service) Run(ctx context.Context) error {
+	for _, warning := range s.lossWarnings(ctx) {
+		s.Log.Error("stored events were lost", "cause", warning.Message, "mend", warning.Fix)
+	}
 	repeat := func(chore func(context.Context, events.Moment) error) {
 		for {
 			if err := chore(ctx, s.Clock()); err != nil && ctx.Err() == nil {
@@ -107,9 +110,9 @@ func (s *Service) Metrics() []prometheus.Collector {
 	}
 }
 
-// Warnings tells of a full disk, a failed backup and a wrong clock.
-func (s *Service) Warnings(context.Context) []fault.Error {
-	var all []fault.Error
+// Warnings tells of lost events, a full disk, a failed backup and a wrong clock.
+func (s *Service) Warnings(ctx context.Context) []fault.Error {
+	all := s.lossWarnings(ctx)
 	status := s.Status()
 	if status.DiskNearlyFull {
 		free := humanize.Bytes(uint64(status.Disk.FreeBytes))

@@ -103,6 +103,11 @@ func (e *examination) checkArchive(ctx context.Context) (usable bool) {
 		return false
 	}
 	e.pass("archive", "sound; %s, last event number %d", humanize.Bytes(uint64(usage.UsedBytes)), archive.Head())
+	if loss, lost := archive.LastLoss(); lost {
+		warning := maintenance.DescribeLoss(loss)
+		e.report(Finding{"archive", Warning, warning.Message, warning.Fix})
+		e.toldOfLoss = true
+	}
 	if backups := archive.Backups(); len(backups) > 0 {
 		newest := backups[len(backups)-1]
 		e.pass("backups", "the newest is %s, made %s", newest.Path, humanize.Time(newest.Time))

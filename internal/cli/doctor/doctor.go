@@ -35,6 +35,8 @@ type Finding struct {
 type examination struct {
 	file   config.Config
 	report func(Finding)
+	// toldOfLoss keeps the appliance's warning from repeating the archive's.
+	toldOfLoss bool
 }
 
 // Examine checks all that it can reach. load reads the config, which is the first thing checked.

@@ -13,6 +13,7 @@ import (
 	"shelfd/internal/forward"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/httpapi/control"
+	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/query"
 	"shelfd/readers"
@@ -65,6 +66,9 @@ func (e *examination) askServices(ctx context.Context, client *control.Client) {
 		e.tryDestination(ctx, client, destination)
 	}
 	for _, warning := range ask[app.Status](ctx, e, client, "appliance", "/api/v1/status").Warnings {
+		if warning.Code == maintenance.CodeEventsLost && e.toldOfLoss {
+			continue
+		}
 		state := Warning
 		if warning.Code == pipeline.CodeCannotStore {
 			state = Fault

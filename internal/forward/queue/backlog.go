@@ -110,6 +110,9 @@ func (q *Queue) storeOffered(ctx context.Context) error {
 		}
 		err = q.store.Write(ctx, func(tx *store.Tx) (err error) {
 			for _, m := range batch.Messages {
+				if m.Delivery > q.offered.Delivery { // a loss leaves fewer messages than numbers
+					break
+				}
 				_, err = tx.Exec(`INSERT OR IGNORE INTO pinned_messages VALUES (?, ?, ?, ?, ?)`,
 					q.options.Name, m.Delivery, m.Seq, m.Seq, string(m.Body))
 			}

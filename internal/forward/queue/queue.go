@@ -42,6 +42,7 @@ type progress struct {
 	LastSeq   int64     `json:"last_seq,omitempty"`
 	Dropped   int64     `json:"dropped,omitempty"`
 	Condition Condition `json:"condition"`
+	Loss      lossMark  `json:"loss,omitzero"`
 }
 
 // Options describes a queue.
@@ -89,6 +90,13 @@ func Open(ctx context.Context, archive *store.Store, options Options) (*Queue, e
 	if err != nil {
 		return nil, err
 	}
+	renumbered, err := q.passLoss(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if renumbered {
+		return Load(ctx, archive, options)
+	}
 	return q, q.Checkpoint(ctx)
 }
 
@@ -126,7 +134,7 @@ func (q *Queue) begin(ctx context.Context) error {
 	q.offered = start
 	q.counted = start
 	q.unsaved = true
-	return nil
+	return q.forgetOldLoss(ctx)
 }
 
 func (q *Queue) resume(ctx context.Context, saved []byte) error {
@@ -155,7 +163,7 @@ func (q *Queue) resume(ctx context.Context, saved []byte) error {
 
 // offerReserved counts all that was reserved as offered, since it may have left before a crash.
 func (q *Queue) offerReserved(ctx context.Context) error {
-	q.offered = q.Accepted
+	q.offered = later(q.Accepted, q.Loss.Gap)
 	for q.offered.Delivery < q.Reserved {
 		batch, err := q.read(ctx, q.offered, int(min(q.Reserved-q.offered.Delivery, MaxBatch)))
 		if errors.Is(err, errPruned) {

@@ -35,7 +35,9 @@ func (q *Queue) locate(ctx context.Context, seq int64) (Cursor, error) {
 		return known, err
 	}
 	if next.exists() {
-		known = Cursor{Seq: next.first - 1, Delivery: next.delivery - 1}
+		if known, err = next.before(); err != nil {
+			return known, err
+		}
 	}
 	if seq >= known.Seq {
 		return known, nil

@@ -43,6 +43,7 @@ const (
 	reasonOverflow = "max_backlog"
 	reasonSkipped  = "skipped"
 	reasonPruned   = "not_kept"
+	reasonLost     = "lost"
 )
 
 func (q *Queue) gap(delivery, first, last int64, reason string, now time.Time) (storedMessage, error) {

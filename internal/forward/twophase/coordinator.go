@@ -60,7 +60,7 @@ func New(archive *store.Store) *Coordinator {
 func (c *Coordinator) Commit(
 	ctx context.Context, branches []Branch, record func(*store.Tx) error,
 ) (decided bool, err error) {
-	tx := newTx(c.site, c.store.Epoch())
+	tx := newTx(c.site, c.store.Lineage())
 	c.locked(func() { c.running[tx] = true })
 	defer c.locked(func() { delete(c.running, tx) })
 

@@ -121,7 +121,7 @@ func (c *Coordinator) stuckAt(ctx context.Context, participant Participant) ([]s
 	stuck, err := participant.DB.Prepared(ctx)
 	stuck = slices.DeleteFunc(stuck, func(id string) bool {
 		branch, ok := parseBranch(id)
-		return !ok || branch.site != c.site && branch.epoch != c.store.Epoch() || c.isRunning(branch.tx)
+		return !ok || branch.site != c.site && branch.epoch != c.store.Lineage() || c.isRunning(branch.tx)
 	})
 	if err != nil || len(stuck) == 0 {
 		return nil, err
@@ -146,7 +146,7 @@ func (c *Coordinator) gather(ctx context.Context, branches []DoubtBranch) ([]InD
 		}
 		if commit {
 			doubt.Decision = Commit
-		} else if id.epoch == c.store.Epoch() {
+		} else if id.epoch == c.store.Lineage() {
 			doubt.Decision = Rollback
 		}
 		all = append(all, doubt)

@@ -45,7 +45,7 @@ func (c *Coordinator) Recover(ctx context.Context, participant Participant) erro
 }
 
 func (c *Coordinator) owns(branch branchID) bool {
-	return branch.site == c.site && branch.epoch == c.store.Epoch()
+	return branch.site == c.site && branch.epoch == c.store.Lineage()
 }
 
 func (c *Coordinator) isRunning(tx string) (running bool) {
