@@ -12,6 +12,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/fault"
 	"shelfd/internal/plumbing/sqlrows"
+	"shelfd/internal/plumbing/textfold"
 )
 
 // ErrCatalogBusy means that another change to the catalogue is under way.
@@ -96,7 +97,7 @@ func (c *CatalogChange) Put(ctx context.Context, e Entry) (int64, error) {
 	if len(e.Attributes) > 0 {
 		attributes, _ = json.Marshal(e.Attributes) // A map of strings always encodes.
 	}
-	folded := foldText(strings.Join([]string{e.Name, e.Variant, e.Brand, e.SKU, e.GTIN}, " "))
+	folded := textfold.Fold(strings.Join([]string{e.Name, e.Variant, e.Brand, e.SKU, e.GTIN}, " "))
 	values := []any{c.last, e.ID, e.Origin, e.Inactive, folded, string(attributes)}
 	for _, text := range []string{
 		e.ShopRef, e.GTIN, e.OtherGTIN, e.SKU, string(e.nameKey), e.Name, e.Variant,

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
 	"modernc.org/sqlite"
 
 	"shelfd/events"
 	"shelfd/events/epc"
 	"shelfd/internal/plumbing/sqlrows"
+	"shelfd/internal/plumbing/textfold"
 )
 
 // A word is found anywhere in a product's text, because Japanese has no spaces and a barcode may be typed in part.
@@ -26,18 +26,28 @@ const (
 )
 
 func init() {
-	sqlite.MustRegisterDeterministicScalarFunction("search_terms", 1,
+	registerTextFunction("search_terms", indexTerms)
+	registerTextFunction("fold_text", textfold.Fold)
+}
+
+func registerTextFunction(name string, function func(string) string) {
+	sqlite.MustRegisterDeterministicScalarFunction(name, 1,
 		func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
-			folded, _ := args[0].(string)
-			return indexTerms(folded), nil
+			text, _ := args[0].(string)
+			return function(text), nil
 		})
 }
 
 // Entries gives, in the order of their ids, the products after one id that hold every word of text.
 func (s *Store) Entries(ctx context.Context, text string, after int64, limit int) ([]Entry, error) {
-	words := strings.Fields(foldText(text))
+	query, args := searchQuery(text, after, limit)
+	return All(ctx, s, query, s.scanPriced, args...)
+}
+
+func searchQuery(text string, after int64, limit int) (string, []any) {
+	words := strings.Fields(textfold.Fold(text))
 	if len(words) == 0 {
-		return All(ctx, s, selectEntries+`WHERE c.id > ? ORDER BY c.id LIMIT ?`, s.scanPriced, after, limit)
+		return selectEntries + `WHERE c.id > ? ORDER BY c.id LIMIT ?`, []any{after, limit}
 	}
 	query := `SELECT ` + ownKey + `, ` + entryColumns + `
 		FROM catalog_search CROSS JOIN catalog_shown c ON c.id = catalog_search.rowid WHERE catalog_search.rowid > ?`
@@ -57,8 +67,7 @@ func (s *Store) Entries(ctx context.Context, text string, after int64, limit int
 		matches = append(matches, "("+match+")")
 	}
 	query += ` AND catalog_search MATCH ? ORDER BY catalog_search.rowid LIMIT ?`
-	args = append(args, strings.Join(matches, " AND "), limit)
-	return All(ctx, s, query, s.scanPriced, args...)
+	return query, append(args, strings.Join(matches, " AND "), limit)
 }
 
 // SearchProducts finds products by words of their name or brand, by SKU or by barcode. An exact SKU comes first.
@@ -67,7 +76,7 @@ func (s *Store) SearchProducts(ctx context.Context, text string, limit int) ([]e
 	if err != nil {
 		return nil, err
 	}
-	others, err := s.Entries(ctx, text, 0, limit)
+	others, _, err := s.EntryPage(ctx, text, 0, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -81,16 +90,6 @@ func (s *Store) SearchProducts(ctx context.Context, text string, limit int) ([]e
 		}
 	}
 	return products, nil
-}
-
-// foldText drops case, width and accents, so that "creme" finds "Crème".
-func foldText(text string) string {
-	return strings.Map(func(c rune) rune {
-		if c >= 0x300 && c <= 0x36F {
-			return -1
-		}
-		return c
-	}, strings.ToLower(norm.NFKD.String(text)))
 }
 
 // indexTerms lists what a folded text is found by.

@@ -76,8 +76,7 @@ func (s *Store) FirstItemTag(ctx context.Context, tags []string) (tag string, er
 
 // Ties gives the ties whose tags sort after one.
 func (s *Store) Ties(ctx context.Context, after string, limit int) ([]Tie, error) {
-	return All(ctx, s, `SELECT tag, product FROM tag_ties WHERE tag > ? ORDER BY tag LIMIT ?`,
-		func(rows *sql.Rows, t *Tie) error { return rows.Scan(&t.Tag, &t.Product) }, after, limit)
+	return All(ctx, s, `SELECT tag, product FROM tag_ties WHERE tag > ? ORDER BY tag LIMIT ?`, scanTie, after, limit)
 }
 
 // SetTies ties tags, and unties those whose Product is empty. A long list takes several commits.

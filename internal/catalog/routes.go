@@ -44,13 +44,13 @@ type searchInput struct {
 }
 
 func (p *Products) list(ctx context.Context, in searchInput) (ProductPage, error) {
-	entries, err := p.archive.Entries(ctx, in.Words, in.After, in.Limit)
+	entries, full, err := p.archive.EntryPage(ctx, in.Words, in.After, in.Limit)
 	if err != nil {
 		return ProductPage{}, err
 	}
 	page := ProductPage{Products: entries}
-	if len(entries) == in.Limit {
-		page.Next = entries[in.Limit-1].ID
+	if full {
+		page.Next = entries[len(entries)-1].ID
 	}
 	if in.After != 0 {
 		return page, nil
@@ -143,16 +143,15 @@ func (t *Ties) list(ctx context.Context, in tiesInput) (TiePage, error) {
 	if err != nil {
 		return TiePage{}, err
 	}
-	page := TiePage{Ties: ties}
-	if len(ties) == in.Limit {
-		page.Next = ties[in.Limit-1].Tag
+	products, fitted, err := t.archive.TiedProducts(ctx, ties)
+	if err != nil {
+		return TiePage{}, err
 	}
-	var keys []events.ProductKey
-	for _, tie := range ties {
-		keys = append(keys, tie.Product)
+	page := TiePage{Ties: ties[:fitted], Products: products}
+	if fitted == in.Limit || fitted < len(ties) {
+		page.Next = ties[fitted-1].Tag
 	}
-	page.Products, err = t.archive.Products(ctx, keys)
-	return page, err
+	return page, nil
 }
 
 // UnknownTags is the items that the catalogue cannot name.

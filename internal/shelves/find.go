@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shelfd/events"
+	"shelfd/internal/plumbing/textfold"
 )
 
 const (
@@ -20,6 +21,7 @@ const (
 type Found struct {
 	Product events.Product `json:"product"`
 	Places  []Place        `json:"places"`
+	Tag     string         `json:"tag,omitempty" doc:"The tag by which it was found"`
 }
 
 // Place is a shelf that holds a product, or should.
@@ -56,7 +58,7 @@ func (s *Service) Find(ctx context.Context, text string) ([]Found, error) {
 	if err != nil {
 		return nil, err
 	}
-	tagged, err := s.productOfTag(ctx, text)
+	tagged, err := s.findTags(ctx, text)
 	if err != nil {
 		return nil, err
 	}
@@ -67,13 +69,18 @@ func (s *Service) Find(ctx context.Context, text string) ([]Found, error) {
 	for i := range listed {
 		listed[i].Key = keyOf(&listed[i])
 	}
-	matches := slices.Concat(listed, tagged, current.matching(text))
+	tags := map[events.ProductKey]string{}
+	for _, each := range tagged {
+		listed = append(listed, each.Product)
+		tags[each.Product.Key] = cmp.Or(tags[each.Product.Key], each.Tag)
+	}
+	matches := slices.Concat(listed, current.matching(text))
 	places := current.places(matches...)
 	seen := map[events.ProductKey]bool{}
 	for _, p := range matches {
 		if !seen[p.Key] {
 			seen[p.Key] = true
-			found = append(found, Found{p, places[p.Key]})
+			found = append(found, Found{p, places[p.Key], tags[p.Key]})
 		}
 	}
 	placed := func(f Found) int { return min(len(f.Places), 1) }
@@ -81,25 +88,14 @@ func (s *Service) Find(ctx context.Context, text string) ([]Found, error) {
 	return found[:min(len(found), maxFound)], nil
 }
 
-// productOfTag gives nothing if text is not the tag of an unsold item.
-func (s *Service) productOfTag(ctx context.Context, text string) ([]events.Product, error) {
-	for _, tag := range []string{text, strings.ToUpper(text)} {
-		if key, ok := s.model.productOf(tag); ok {
-			found, err := s.catalog.Describe(ctx, []events.ProductKey{key})
-			return []events.Product{found[key]}, err
-		}
-	}
-	return nil, nil
-}
-
 // matching searches the shelves themselves, for products that the catalogue lacks or gives too late.
 func (v *view) matching(text string) []events.Product {
-	words := strings.Fields(strings.ToLower(text))
+	words := strings.Fields(textfold.Fold(text))
 	found := map[events.ProductKey]events.Product{}
 	for _, shelf := range v.shelves {
 		for _, line := range shelf.Stock {
 			p := line.details
-			all := strings.ToLower(p.Name + " " + p.Variant + " " + p.SKU + " " + p.GTIN)
+			all := textfold.Fold(p.Name + " " + p.Variant + " " + p.SKU + " " + p.GTIN)
 			lacks := func(word string) bool { return !strings.Contains(all, word) }
 			if len(found) < maxFound && !slices.ContainsFunc(words, lacks) {
 				found[p.Key] = *p
@@ -141,7 +137,7 @@ func (s *Service) Locate(ctx context.Context, key events.ProductKey) (Whereabout
 	if err != nil {
 		return Whereabouts{}, err
 	}
-	return Whereabouts{Found{p, current.places(p)[p.Key]}, s.sightings(current, items)}, nil
+	return Whereabouts{Found{Product: p, Places: current.places(p)[p.Key]}, s.sightings(current, items)}, nil
 }
 
 func (s *Service) sightings(current *view, items []events.Item) []Sighting {

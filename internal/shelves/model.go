@@ -224,13 +224,3 @@ func (m *Model) declare(shelves []config.Shelf) {
 func (m *Model) setPlan(shelf string, plan []PlanLine) {
 	m.update(func() { m.edit(shelf).plan = slices.Clone(plan) })
 }
-
-// productOf gives the product of an item that is not sold.
-func (m *Model) productOf(tag string) (events.ProductKey, bool) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if counted := m.lineOf[tag]; counted != nil {
-		return counted.product, true
-	}
-	return "", false
-}

@@ -45,7 +45,7 @@ export default function (root) {
     layout.classList.toggle('open', key !== null);
     layout.classList.toggle('chosen', asked('product') !== null);
     showResults(shown.map((result) => ({ ...result, current: (result.product.key ?? '') === key })));
-    detail.open(key);
+    detail.open(key, shown.find((result) => (result.product.key ?? '') === key)?.tag);
   }
 
   function search(text) {

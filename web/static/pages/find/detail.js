@@ -35,18 +35,21 @@ export function productDetail({ shelfName, back }) {
     if (key === null) return;
     const [found, { events }] = await load();
     if (!view.show) view.show = keyedList(fill(body), (part) => part.name, (part) => parts[part.name](part));
+    const isSought = (item) => item.tag === view.sought;
+    const soughtFirst = [...found.items].sort((a, b) => isSought(b) - isSought(a));
     view.show([
       { name: 'summary', product: found.product, seen: found.items[0]?.last_seen },
       { name: 'places', places: found.places },
-      found.items.length > 0 && { name: 'items', items: found.items, all: view.allItems, tag: view.tag },
+      found.items.length > 0 && { name: 'items', items: soughtFirst, all: view.allItems, tag: view.tag },
       { name: 'history', events, tag: view.tag, limit: view.limit, names: events.map((event) => shelfName(event.shelf)) },
     ].filter(Boolean));
   }
 
-  function open(wanted) {
-    if (wanted === key) return;
+  /** sought is the tag by which the product was found. Its item comes first, with its own history. */
+  function open(wanted, sought) {
+    if (wanted === key && sought === view?.sought) return;
     key = wanted;
-    view = { limit: HISTORY_STEP };
+    view = { limit: HISTORY_STEP, sought, tag: sought };
     element.hidden = key === null;
     fill(body, spinner());
     refresh().catch((fault) => fill(body, faultNotice(fault)));

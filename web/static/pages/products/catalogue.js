@@ -24,7 +24,7 @@ export function catalogueView({ importButton }) {
 
   async function reload() {
     const [page, { failed, faults }] = await load();
-    const products = pages.take(page.products ?? [], (product) => product.id);
+    const products = pages.take(page.products ?? [], (product) => product.id, page.next);
     if (!products) return reload();
     if (page.total !== undefined) total.textContent = t('total', { count: page.total });
     head.hidden = page.total === 0 && !words;

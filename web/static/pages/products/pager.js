@@ -23,10 +23,10 @@ export function pager(reload) {
     // One row more than is shown tells whether another page follows.
     query: () => ({ after: places.at(-1), limit: PAGE_SIZE + 1 }),
     reset: () => (places = []),
-    /** Gives the rows to show, or null after stepping back from a page that has emptied. */
-    take(rows, placeOf) {
+    /** Gives the rows to show, or null after stepping back from a page that has emptied. next ends a page of large rows. */
+    take(rows, placeOf, next) {
       if (rows.length === 0 && places.pop()) return null;
-      following = rows.length > PAGE_SIZE ? placeOf(rows[PAGE_SIZE - 1]) : undefined;
+      following = rows.length > PAGE_SIZE ? placeOf(rows[PAGE_SIZE - 1]) : next;
       back.disabled = places.length === 0;
       onward.disabled = !following;
       element.hidden = back.disabled && onward.disabled;

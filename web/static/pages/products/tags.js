@@ -88,7 +88,7 @@ export function tiedView({ importButton }) {
 
   async function reload() {
     const page = await load();
-    const ties = pages.take(page.ties ?? [], (tie) => tie.tag);
+    const ties = pages.take(page.ties ?? [], (tie) => tie.tag, page.next);
     if (!ties) return reload();
     show(ties.map(({ tag, product }) => ({ tag, product: page.products?.[product] ?? fromKey(product) })));
     showIdle(ties.length === 0 ? ['none'] : []);
