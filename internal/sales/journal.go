@@ -2,6 +2,7 @@ package sales
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -14,182 +15,279 @@ import (
 	"shelfd/internal/catalog"
 	"shelfd/internal/catalog/notation"
 	"shelfd/internal/catalog/upload"
+	"shelfd/internal/fault"
 	"shelfd/internal/tabular"
 )
 
-const refundSuffix = "/refund"
+// maxRows bounds a file, whose sales are all read before any is stored.
+const maxRows = 200_000
 
-var fields = []tabular.Field{
-	{Name: "tag", Headers: "tag,epc,rfid"},
-	{Name: "gtin", Headers: upload.GTINHeaders},
-	{Name: "sku", Headers: upload.SKUHeaders},
-	{Name: "quantity", Headers: "lineitem quantity,qty,quantity,quantity sold,units,数量,販売数量,売上数量,点数,個数,menge,anzahl,quantité,cantidad"},
-	{Name: "receipt", Headers: "transaction id,receipt,receipt number,receipt no,receipt id,sale id,order id,order number,order name,order," +
-		"取引id,レシート番号,レシートno,伝票番号,伝票no,取引番号,取引no,会計id,注文番号,bonnummer,belegnummer,ticket"},
-	{Name: "register", Headers: "register,register id,till,レジ番号,レジno,端末番号,端末id,kasse"},
-	{Name: "date", Headers: "created at,date time,timestamp,date,sale date,order date,販売日時,取引日時,売上日時,会計日時,日時,販売日,取引日,売上日,会計日,日付,datum"},
-	{Name: "time", Headers: "time,時刻,時間,販売時刻,会計時間,uhrzeit"},
-	{Name: "status", Headers: "event type,financial status,transaction type,取引区分,取引種別,イベントタイプ,区分,status,type"},
-	{Name: "name", Headers: "lineitem name,item,item name,product name,商品名,商品,アイテム"},
-	{Name: "variant", Headers: "price point name,variation name,variant"},
-}
-
-// journal reads a till's export row by row.
+// journal reads a till's export row by row. Close it after use.
 type journal struct {
 	*tabular.Table
+	layout  layout
 	columns tabular.Columns
+	flags   []flagColumn
 	zone    *time.Location
-	// shopify fills in an order's own cells on its first row only, which is kept in orders.
-	shopify bool
-	orders  map[string]order
-	// unique says that the till never uses a receipt's id twice. Others start again each day.
-	unique bool
-	// digest and seen make ids for a file that has no receipt numbers.
-	digest string
-	seen   map[string]int
+	// day is the date of the rows that have none, if a person gave it.
+	day string
+	// shared holds the cells of each receipt, in a layout that writes them only once.
+	shared map[string]receiptCells
+
+	naming naming
+	// oldStatus is where archive format 1 looked for the status.
+	oldStatus tabular.Columns
 }
 
-type order struct{ date, status string }
+// receiptCells is what a row says of its whole receipt.
+type receiptCells struct {
+	date, clock string
+	means       meaning
+}
 
 // entry is one row's part of a sale.
 type entry struct {
-	Line
-	id   string
-	time time.Time
-	// refundedLater says that the row stands for a sale and for its refund.
-	refundedLater bool
+	row               int
+	receipt, register string
+	date              string
+	stamp             stamp
+	means             meaning
+	// line has a quantity of zero in a summary's row that says so, and is empty in a row that was skipped.
+	line    events.SaleLine
+	skipped bool
+	written writtenRow
 }
 
-func newJournal(
-	t *tabular.Table, columns tabular.Columns, file *io.SectionReader, zone *time.Location,
-) (*journal, error) {
-	j := &journal{Table: t, columns: columns, zone: zone, orders: map[string]order{}, seen: map[string]int{}}
-	// Anywhere but in Shopify's export, "Name" may be a customer's.
-	j.shopify = t.Column("lineitem quantity") >= 0 && t.Column("name") >= 0
-	if j.shopify {
-		columns["receipt"] = []int{t.Column("name")}
+func openJournal(request Request, zone *time.Location) (*journal, error) {
+	all, err := builtInLayouts()
+	if err != nil {
+		return nil, err
 	}
-	j.unique = j.shopify || slices.ContainsFunc(columns["receipt"], func(column int) bool {
-		return strings.HasSuffix(tabular.Fold(t.Header[column]), "id")
-	})
-	if !columns.Has("gtin") && !columns.Has("sku") && !columns.Has("tag") {
-		return nil, t.NeedsColumns("the product's barcode, SKU or tag", "sku")
+	table, _, err := request.Open(all.fields(all.systems...))
+	if err != nil {
+		return nil, err
 	}
-	if !columns.Has("quantity") && !columns.Has("receipt") && !columns.Has("tag") {
-		return nil, t.NeedsColumns("the quantity sold", "quantity")
+	j := &journal{Table: table, layout: all.recognise(table), zone: zone, day: string(request.Day)}
+	if err := j.findColumns(all, request); err != nil {
+		table.Close()
+		return nil, err
+	}
+	return j, nil
+}
+
+func (j *journal) findColumns(all layouts, request Request) (err error) {
+	j.columns, err = j.Find(all.fields(j.layout), request.Mapping)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc([]string{"gtin", "sku", "tag", "name"}, j.columns.Has) {
+		return j.NeedsColumns("the product's barcode, SKU or tag", "sku")
+	}
+	if !slices.ContainsFunc([]string{"quantity", "receipt", "tag"}, j.columns.Has) {
+		return j.NeedsColumns("the quantity sold", "quantity")
+	}
+	_, chosen := request.Mapping["status"]
+	j.flags = findFlags(j.Table, j.columns["status"], chosen, j.layout, all.general)
+	j.oldStatus = j.columns
+	if !chosen {
+		j.oldStatus, _ = j.Find(oldStatusField, nil) // Only a mapping can make Find fail.
+	}
+	own := columnsNamed(j.Table, j.layout.Columns["receipt"])
+	for _, column := range j.columns["receipt"] {
+		j.naming.unique = j.naming.unique || j.layout.UniqueReceipts && slices.Contains(own, column)
+		j.naming.calledID = j.naming.calledID || strings.HasSuffix(tabular.Fold(j.Header[column]), "id")
 	}
 	hash := sha256.New()
-	_, err := io.Copy(hash, io.NewSectionReader(file, 0, file.Size()))
-	j.digest = fmt.Sprintf("%x", hash.Sum(nil)[:6])
-	return j, err
+	_, err = io.Copy(hash, io.NewSectionReader(request.File, 0, request.File.Size()))
+	j.naming.digest = fmt.Sprintf("%x", hash.Sum(nil)[:6])
+	return err
 }
 
+// entries reads the whole file, and notes in the report what is wrong with its rows.
+func (j *journal) entries(ctx context.Context, products *finder, report *Report) ([]entry, error) {
+	if err := j.shareCells(); err != nil {
+		return nil, err
+	}
+	var entries []entry
+	for row, err := range j.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		report.Rows++
+		if report.Rows > maxRows {
+			return nil, errTooManyRows
+		}
+		e, ok := j.read(row, report)
+		if !ok {
+			continue
+		}
+		if err := j.readLine(ctx, products, row, &e, report); err != nil {
+			return nil, err
+		}
+		entries = append(entries, e)
+	}
+	dropMidnights(entries)
+	return entries, nil
+}
+
+var errTooManyRows = fault.New(fault.Unusable, "too_large", "The file has more than %d rows.", maxRows).
+	WithFix("Export a shorter period.")
+
+func (j *journal) shareCells() error {
+	if !j.layout.ReceiptCellsOnce {
+		return nil
+	}
+	j.shared = map[string]receiptCells{}
+	for row, err := range j.Rows() {
+		if err != nil {
+			return err
+		}
+		if len(j.shared) > maxRows {
+			return errTooManyRows
+		}
+		receipt := j.columns.Get(row, "receipt")
+		if receipt == "" || j.Overflows(row) {
+			continue
+		}
+		first := j.shared[receipt]
+		own := j.ownCells(row)
+		j.shared[receipt] = receiptCells{cmp.Or(first.date, own.date), cmp.Or(first.clock, own.clock), first.means | own.means}
+	}
+	return nil
+}
+
+func (j *journal) ownCells(row tabular.Row) receiptCells {
+	cells := receiptCells{date: j.columns.Get(row, "date"), clock: j.columns.Get(row, "time")}
+	for _, f := range j.flags {
+		means, _ := f.read(row)
+		cells.means |= means
+	}
+	return cells
+}
+
+// read takes all but the row's goods. It gives false for a row that belongs to no receipt.
 func (j *journal) read(row tabular.Row, report *Report) (e entry, ok bool) {
-	get := func(field string) string { return j.columns.Get(row, field) }
-	skip := func(note upload.Note, value string) (entry, bool) {
-		report.Skipped.Add(note, row.Line, value)
+	if j.Overflows(row) {
+		report.Skipped.Add(upload.Overflow, row.Line, "")
 		return e, false
 	}
-	if j.Overflows(row) {
-		return skip(upload.Overflow, "")
-	}
-	receipt, destroyed := notation.Code(get("receipt"))
+	number := j.columns.Get(row, "receipt")
+	receipt, destroyed := notation.Code(number)
 	if destroyed {
-		return skip(noteDestroyedReceipt, get("receipt"))
+		report.Skipped.Add(noteDestroyedReceipt, row.Line, number)
+		return e, false
 	}
-	own := order{date: strings.TrimSpace(get("date") + " " + get("time")), status: strings.ToLower(get("status"))}
-	o := j.order(receipt, own, row)
-	e.Line = j.product(row)
-	if e.Line == (Line{}) {
-		return skip(noteNoProduct, "")
+	cells, found := j.shared[number]
+	if !found {
+		cells = j.ownCells(row)
 	}
-	quantity, whole := j.quantity(get("quantity"))
-	if !whole {
-		return skip(noteBadQuantity, get("quantity"))
+	if cells.means.has(meansNoSale) {
+		report.Skipped.Add(noteNoSale, row.Line, receipt)
+		return e, false
 	}
-	switch o.status {
-	case "voided", "void", "cancelled", "canceled", "expired", "取消", "取消し", "中止":
-		return skip(noteCancelled, receipt)
-	case "refund", "return", "返品", "返金", "払い戻し", "retoure":
-		quantity = min(quantity, -quantity)
-	case "refunded":
-		e.refundedLater = quantity > 0
-	case "partially_refunded":
-		report.Warnings.Add(notePartlyRefunded, row.Line, receipt)
+	if cells.means.has(meansRefunded) {
+		// The money went back, so it had been paid.
+		cells.means &^= meansCancelled
 	}
-	e.time, ok = parseTime(o.date, j.zone)
-	if !ok && o.date != "" {
-		report.Warnings.Add(noteUnclearTime, row.Line, o.date)
+	for _, f := range j.flags {
+		if _, known := f.read(row); !known {
+			report.Warnings.Add(noteUnknownFlag, row.Line, j.Header[f.column]+": "+row.Cell(f.column))
+		}
 	}
-	e.Quantity = &quantity
-	e.id = j.id(receipt, get("register"), o.date, e)
+	e = entry{row: row.Line, receipt: receipt, register: j.columns.Get(row, "register"), means: cells.means}
+	e.date = strings.TrimSpace(cells.date + " " + cells.clock)
+	text := respell(cmp.Or(cells.date, j.day), cells.clock)
+	e.stamp = readStamp(text, j.zone)
+	e.written.time = e.stamp.alone()
+	if text != e.date {
+		e.written.time = readStamp(e.date, j.zone).alone()
+	}
 	return e, true
 }
 
-func (j *journal) order(name string, own order, row tabular.Row) order {
-	if !j.shopify {
-		return own
-	}
-	if own.status != "refunded" && row.Cell(j.Column("Cancelled at")) != "" {
-		own.status = "cancelled"
-	}
-	first := j.orders[name]
-	j.orders[name] = order{date: cmp.Or(first.date, own.date), status: cmp.Or(first.status, own.status)}
-	return j.orders[name]
-}
-
-func (j *journal) product(row tabular.Row) Line {
+// readLine gives an entry its goods, or marks it as skipped.
+func (j *journal) readLine(ctx context.Context, products *finder, row tabular.Row, e *entry, report *Report) error {
 	get := func(field string) string { return j.columns.Get(row, field) }
-	line := Line{Ref: catalog.Ref{GTIN: get("gtin"), SKU: get("sku")}, Tag: get("tag")}
-	if line != (Line{}) {
-		return line
+	cancelled := e.means.has(meansCancelled)
+	if cancelled {
+		report.Skipped.Add(noteCancelled, row.Line, e.receipt)
 	}
-	named := events.Product{Name: get("name"), Variant: get("variant")}
-	if at := strings.LastIndex(named.Name, " - "); j.shopify && at > 0 {
-		named.Name, named.Variant = named.Name[:at], named.Name[at+3:]
+	skip := func(note upload.Note, value string) error {
+		if !cancelled {
+			report.Skipped.Add(note, row.Line, value)
+		}
+		e.skipped = true
+		return nil
 	}
-	line.Key = named.OwnKey()
-	return line
+	given := Line{Ref: catalog.Ref{GTIN: get("gtin"), SKU: get("sku")}, Tag: get("tag")}
+	if !given.hasCode() {
+		given.Name = get("name")
+		given.Variant = get("variant")
+	}
+	if given == (Line{}) {
+		return skip(noteNoProduct, "")
+	}
+	quantity, whole := j.quantity(row, report)
+	if !whole || quantity == 0 && (e.receipt != "" || !e.stamp.readable()) {
+		return skip(noteBadQuantity, get("quantity"))
+	}
+	e.written.set(given, quantity, j.oldStatus.Get(row, "status"))
+	if e.means.has(meansRefund) {
+		quantity = min(quantity, -quantity)
+	}
+	if quantity != 0 {
+		given.Quantity = &quantity
+	}
+	if !given.hasCode() {
+		named, err := products.byName(ctx, given.Name, given.Variant)
+		switch name := strings.TrimSpace(given.Name + " " + given.Variant); {
+		case err != nil:
+			return err
+		case len(named) == 0:
+			return skip(noteNoProduct, name)
+		case len(named) > 1:
+			return skip(noteNamesakes, name)
+		}
+	}
+	line, known, err := given.resolve(ctx, products)
+	if fault.HasCode(err, "invalid") {
+		return skip(noteBadLine, err.Error())
+	} else if err != nil {
+		return err
+	}
+	e.line = line
+	e.line.Quantity = quantity
+	if !cancelled && quantity != 0 {
+		e.warn(known, report)
+	}
+	return nil
 }
 
-func (j *journal) quantity(cell string) (int, bool) {
+func (e entry) warn(knownProduct bool, report *Report) {
+	if e.means.has(meansPartlyRefunded) {
+		report.Warnings.Add(notePartlyRefunded, e.row, e.receipt)
+	}
+	if e.date != "" && !e.stamp.readable() {
+		report.Warnings.Add(noteUnclearTime, e.row, e.date)
+	}
+	if !knownProduct {
+		report.Warnings.Add(upload.UnknownProduct, e.row, string(e.line.Products[0]))
+	}
+}
+
+func (j *journal) quantity(row tabular.Row, report *Report) (quantity int, whole bool) {
 	if !j.columns.Has("quantity") {
 		return 1, true
 	}
+	cell := j.columns.Get(row, "quantity")
 	// Tills write one item as 1.000 or 1,000 far more often than they sell a thousand.
 	n, ok := notation.ParseNumber(cell)
 	quantity, err := strconv.Atoi(n.Text(0))
-	return quantity, ok && err == nil && quantity != 0
-}
-
-// id is the same for a receipt in every export that holds it. Archives keep these ids, so their form must not change.
-func (j *journal) id(receipt, register, date string, e entry) string {
-	day := strings.Join(strings.Fields(date), "_")
-	var minute string
-	if !e.time.IsZero() {
-		day = e.time.Format("20060102")
-		minute = e.time.Format("1504")
+	if !ok || err != nil {
+		return 0, false
 	}
-	var parts []string
-	switch {
-	case receipt == "":
-		what := fmt.Sprint(cmp.Or(day, j.digest), minute, e.Ref, e.Tag, *e.Quantity)
-		j.seen[what]++
-		sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", what, j.seen[what]))
-		return fmt.Sprintf("row-%x", sum[:10])
-	case j.unique:
-		parts = []string{receipt}
-	case notation.Digits(receipt):
-		// A spreadsheet drops leading zeros.
-		parts = []string{day, strings.TrimLeft(register, "0"), cmp.Or(strings.TrimLeft(receipt, "0"), "0")}
-	default:
-		parts = []string{day, register, receipt}
+	if n.Doubt != 0 && slices.ContainsFunc(j.Values(j.columns["quantity"][0]), notation.Digits) {
+		report.Warnings.Add(noteNoThousands, row.Line, cell)
 	}
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
-	id := fmt.Sprintf("%.150s", strings.Join(parts, "/"))
-	// A refund carries the id of its sale, which may be refunded bit by bit.
-	if *e.Quantity < 0 {
-		return strings.TrimSuffix(id+refundSuffix+"/"+day+minute, "/")
-	}
-	return id
+	return quantity, true
 }

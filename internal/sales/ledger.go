@@ -55,7 +55,9 @@ func (l *ledger) commit(ctx context.Context, note func(*store.Tx) error, sales [
 
 // revision is the new versions of one commit, over the receipts that were read for it.
 type revision struct {
-	latest   map[string]version
+	latest map[string]version
+	// old marks the receipts that archive format 1 took.
+	old      map[string]bool
 	versions []version
 	sales    []events.Sale
 }
@@ -63,9 +65,10 @@ type revision struct {
 // open reads the receipts that a revision may look at or change.
 func (l *ledger) open(ctx context.Context, ids []string) (*revision, error) {
 	versions, err := l.versions(ctx, ids)
-	r := &revision{latest: map[string]version{}}
+	r := &revision{latest: map[string]version{}, old: map[string]bool{}}
 	for _, v := range versions {
 		r.latest[v.id] = v
+		r.old[v.id] = r.old[v.id] || v.number == 0
 	}
 	return r, err
 }
@@ -79,6 +82,11 @@ func (r *revision) has(id string) bool {
 func (r *revision) set(v version) {
 	before := r.latest[v.id]
 	v.number = before.number + 1
+	if len(before.lines) > 0 {
+		// All of a receipt counts at one time, so that it can be taken back there.
+		v.moment = before.moment
+		v.learnt = before.learnt
+	}
 	r.latest[v.id] = v
 	r.versions = append(r.versions, v)
 	r.sales = append(r.sales, difference(before, v)...)
@@ -104,16 +112,26 @@ func (r *revision) save(tx *store.Tx) error {
 			return err
 		}
 		own := sql.NullInt64{Int64: v.time.UnixMilli(), Valid: !v.time.IsZero()}
-		insert.Add(v.id, v.number, sqlrows.OrNull(v.imported), v.learnt.UnixMilli(), own, v.dayOnly, string(text))
+		insert.Add(v.id, v.number, sqlrows.OrNull(v.imported), v.learnt.UnixMilli(), own, v.dayOnly, v.partial, string(text))
 	}
 	return insert.Exec(tx)
 }
 
 // versions gives every version of the receipts, oldest first.
 func (l *ledger) versions(ctx context.Context, ids []string) ([]version, error) {
-	const query = `SELECT id, version, ifnull(import, 0), learnt_ms, time_ms, day_only, lines
-		FROM receipts WHERE id` + sqlrows.InList + ` ORDER BY id, version`
-	versions, err := store.All(ctx, l.archive, query, scanVersion, sqlrows.JSONList(ids))
+	return l.find(ctx, `id`+sqlrows.InList, sqlrows.JSONList(ids))
+}
+
+// startingWith gives the versions that count of the receipts whose ids have a prefix.
+func (l *ledger) startingWith(ctx context.Context, prefix string) ([]version, error) {
+	const latest = `version = (SELECT max(version) FROM receipts r WHERE r.id = receipts.id)`
+	return l.find(ctx, `id >= ?1 AND id < ?1 || char(0x10FFFF) AND `+latest, prefix)
+}
+
+func (l *ledger) find(ctx context.Context, condition, value string) ([]version, error) {
+	query := `SELECT id, version, ifnull(import, 0), learnt_ms, time_ms, day_only, partial, lines
+		FROM receipts WHERE ` + condition + ` ORDER BY id, version`
+	versions, err := store.All(ctx, l.archive, query, scanVersion, value)
 	if err != nil {
 		return nil, fmt.Errorf("look for receipts: %w", err)
 	}
@@ -124,7 +142,7 @@ func scanVersion(rows *sql.Rows, v *version) error {
 	var learnt int64
 	var own sql.NullInt64
 	var text []byte
-	if err := rows.Scan(&v.id, &v.number, &v.imported, &learnt, &own, &v.dayOnly, &text); err != nil {
+	if err := rows.Scan(&v.id, &v.number, &v.imported, &learnt, &own, &v.dayOnly, &v.partial, &text); err != nil {
 		return err
 	}
 	v.learnt = time.UnixMilli(learnt)
@@ -138,3 +156,12 @@ func scanVersion(rows *sql.Rows, v *version) error {
 	}
 	return err
 }
+
+// tookOldRows says whether archive format 1 took a row with no receipt after a time.
+func (l *ledger) tookOldRows(ctx context.Context, after time.Time) (bool, error) {
+	const query = `SELECT id FROM receipts INDEXED BY old_rows WHERE version = 0 AND id GLOB 'row-*' AND learnt_ms > ? LIMIT 1`
+	ids, err := store.All(ctx, l.archive, query, scanID, after.UnixMilli())
+	return len(ids) > 0, err
+}
+
+func scanID(rows *sql.Rows, id *string) error { return rows.Scan(id) }

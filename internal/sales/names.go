@@ -40,17 +40,38 @@ func (f *finder) byName(ctx context.Context, name, variant string) ([]events.Pro
 	}
 	var keys []events.ProductKey
 	for _, fits := range nameTests(name, variant) {
-		for _, entry := range candidates {
-			if fits(entry.Product) {
-				keys = append(keys, entry.Key)
-			}
-		}
+		keys = fitting(candidates, fits)
 		if keys != nil {
 			break
 		}
 	}
+	if at := strings.LastIndex(name, " - "); keys == nil && variant == "" && at > 0 {
+		// The variant may be one that the catalogue leaves out, such as "Default Title".
+		keys, err = f.byName(ctx, name[:at], name[at+len(" - "):])
+		if err != nil {
+			return nil, err
+		}
+	}
 	f.named[[2]string{name, variant}] = keys
 	return keys, nil
+}
+
+// fitting prefers the products that are still sold.
+func fitting(candidates []store.Entry, fits func(events.Product) bool) []events.ProductKey {
+	var active, inactive []events.ProductKey
+	for _, entry := range candidates {
+		switch {
+		case !fits(entry.Product):
+		case entry.Inactive:
+			inactive = append(inactive, entry.Key)
+		default:
+			active = append(active, entry.Key)
+		}
+	}
+	if active == nil {
+		return inactive
+	}
+	return active
 }
 
 // candidates are the products that hold every word of a name.

@@ -116,6 +116,10 @@ func (s *Service) enter(ctx context.Context, versions []version) (repeated []boo
 			if changes {
 				v.learnt = time.Now()
 				r.set(v)
+			} else if confirmed := r.latest[v.id]; confirmed.imported != 0 {
+				// The till's own word outlasts the undoing of an import.
+				confirmed.imported = 0
+				r.set(confirmed)
 			}
 		}
 		if len(r.versions) == 0 {

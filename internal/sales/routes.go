@@ -2,6 +2,7 @@ package sales
 
 import (
 	"context"
+	"strconv"
 
 	"shelfd/internal/catalog/upload"
 	"shelfd/internal/httpapi"
@@ -14,7 +15,10 @@ func (s *Service) Routes() []httpapi.Route {
 		httpapi.JSON("POST /api/v1/sales", web.RoleStaff,
 			"Report one receipt, whole or not at all; the same id again changes nothing", s.postReceipt),
 		httpapi.JSON("POST /api/v1/sales/import", web.RoleStaff,
-			"Take the sales in a till's export", upload.Handler(s.uploads, s.Import)),
+			"Take the sales in a till's export", s.postFile),
+		httpapi.JSON("GET /api/v1/sales/imports", web.RoleStaff, "The latest imports of sales, newest first", s.listImports),
+		httpapi.JSON("POST /api/v1/sales/imports/{id}/undo", web.RoleStaff,
+			"Take back all that an import changed; doing so again changes nothing", s.postUndo),
 	}
 }
 
@@ -24,4 +28,38 @@ type receiptInput struct {
 
 func (s *Service) postReceipt(ctx context.Context, in receiptInput) (Outcome, error) {
 	return s.Take(ctx, in.Body)
+}
+
+type fileInput struct {
+	upload.Input
+	Answers
+}
+
+func (s *Service) postFile(ctx context.Context, in fileInput) (*Report, error) {
+	load := func(ctx context.Context, file upload.Request) (*Report, error) {
+		return s.Import(ctx, Request{Request: file, Answers: in.Answers})
+	}
+	return upload.Handler(s.uploads, load)(ctx, in.Input)
+}
+
+// ImportList is the latest imports.
+type ImportList struct {
+	Imports []Import `json:"imports"`
+}
+
+type listInput struct {
+	Limit int `query:"limit" default:"20" minimum:"1" maximum:"1000"`
+}
+
+func (s *Service) listImports(ctx context.Context, in listInput) (ImportList, error) {
+	imports, err := s.findImports(ctx, `receipts > 0 ORDER BY id DESC LIMIT ?`, int64(in.Limit))
+	return ImportList{imports}, err
+}
+
+func (s *Service) postUndo(ctx context.Context, in httpapi.ID) (Import, error) {
+	id, err := strconv.ParseInt(in.ID, 10, 64)
+	if err != nil {
+		return Import{}, errNoImport
+	}
+	return s.Undo(ctx, id)
 }

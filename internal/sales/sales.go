@@ -4,6 +4,7 @@ package sales
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +26,8 @@ type Service struct {
 	archive *store.Store
 	ledger  *ledger
 	uploads *upload.Spool
+	// importing is held while an import is stored or undone.
+	importing sync.Mutex
 	// zone is where the tills stand, for times that name none.
 	zone atomic.Pointer[time.Location]
 }

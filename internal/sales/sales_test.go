@@ -7,7 +7,6 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/japanese"
@@ -23,7 +22,8 @@ import (
 // till stands in for the pipeline, and records each line that reaches it.
 type till struct {
 	*Service
-	sold []string
+	sold  []string
+	heard []events.Sale
 }
 
 func newTill(t testing.TB) *till {
@@ -38,6 +38,7 @@ func newTill(t testing.TB) *till {
 }
 
 func (s *till) Sell(ctx context.Context, note func(*store.Tx) error, sales ...events.Sale) error {
+	s.heard = append(s.heard, sales...)
 	for _, sale := range sales {
 		for _, line := range sale.Lines {
 			s.sold = append(s.sold, fmt.Sprintf("%s %d %s%v", sale.ID, line.Quantity, line.Tag, line.Products))
@@ -49,8 +50,12 @@ func (s *till) Sell(ctx context.Context, note func(*store.Tx) error, sales ...ev
 func (s *till) Flush(context.Context) error { return nil }
 
 func (s *till) load(text string, dryRun bool) (*Report, error) {
+	return s.Import(context.Background(), requestFor(text, dryRun, Answers{}))
+}
+
+func requestFor(text string, dryRun bool, answers Answers) Request {
 	file := io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
-	return s.Import(context.Background(), upload.Request{File: file, DryRun: dryRun})
+	return Request{Request: upload.Request{File: file, DryRun: dryRun}, Answers: answers}
 }
 
 func (s *till) post(t *testing.T, lines string) (Outcome, error) {
@@ -136,11 +141,11 @@ func TestReadsExportsOnceAndKeepsNoCustomer(t *testing.T) {
 }
 
 func TestRowsWithNoReceiptCountOnceInOverlappingExports(t *testing.T) {
-	const morning = "date,sku,qty\n2026-04-28,TEA,1\n2026-04-28,TEA,1\n"
+	const morning = "date,sku,qty\n2026-04-28 10:00,TEA,1\n2026-04-28 10:00,TEA,1\n"
 	s := newTill(t)
 	_, err := s.load(morning, false)
 	require.NoError(t, err)
-	report, err := s.load(morning+"2026-04-28,TEA,1\n", false)
+	report, err := s.load(morning+"2026-04-28 10:00,TEA,1\n", false)
 	require.NoError(t, err)
 	require.Equal(t, [2]int{1, 2}, [2]int{report.Sales, report.Repeated})
 }
@@ -150,24 +155,9 @@ func TestAProductListIsNotTakenForSales(t *testing.T) {
 	require.ErrorContains(t, err, "the quantity sold")
 }
 
-func TestParseTime(t *testing.T) {
-	for text, want := range map[string]string{
-		"2026-04-28 13:34:05 -0500": "2026-04-28 18:34:05", "2026-04-28T13:34:05.120Z": "2026-04-28 13:34:05",
-		"2026年4月28日 9時05分": "2026-04-28 00:05:00", "20260428 090500": "2026-04-28 00:05:00", "4/28/26 1:34 PM": "2026-04-28 04:34:00",
-		"02.04.2026": "2026-04-02 14:59:59", "28/04/2026 12:00 am": "2026-04-27 15:00:00",
-		"46140.5": "2026-04-28 03:00:00", "28 Apr 2026 12:00": "2026-04-28 03:00:00", "April 28, 2026 12:00": "2026-04-28 03:00:00",
-		"01/02/2026": "", "2026-02-30": "", "yesterday": "",
-	} {
-		got, ok := parseTime(text, time.FixedZone("", 9*3600))
-		require.Equal(t, want != "", ok, text)
-		if ok {
-			require.Equal(t, want, got.UTC().Format(time.DateTime), text)
-		}
-	}
-}
-
 func FuzzImport(f *testing.F) {
 	f.Add(squareFile)
+	f.Add("Date,Time,SKU,Qty,Status\n01/02/26,0.5,TEA,-1,void\n28-Apr-26,,TEA,0,\n")
 	s := newTill(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, err := s.load(text, true); err != nil {

@@ -17,6 +17,8 @@ type version struct {
 	learnt   time.Time
 	moment
 	lines []events.SaleLine
+	// partial says that some of its rows were skipped, which a later import may be able to read.
+	partial bool
 	// cancelled tells a cancellation from a receipt whose lines were all left out. It is not stored.
 	cancelled bool
 }
@@ -80,13 +82,35 @@ func excess(lines, other []events.SaleLine) []events.SaleLine {
 // difference is what the detector must hear for a receipt to go from one version to another.
 func difference(before, after version) []events.Sale {
 	added := events.Sale{ID: after.id, Time: after.time, DayOnly: after.dayOnly, Lines: after.lines}
+	if after.time.IsZero() && !before.learnt.IsZero() {
+		added.Time = after.learnt
+	}
 	if len(before.lines) > 0 {
 		added.Lines = excess(after.lines, before.lines)
 	}
 	removed := events.Sale{ID: before.id, Time: before.counted(), DayOnly: before.dayOnly, Cancels: true}
 	for _, line := range excess(before.lines, after.lines) {
-		line.Quantity = -line.Quantity
-		removed.Lines = append(removed.Lines, line)
+		removed.Lines = append(removed.Lines, reversed(line))
 	}
 	return slices.DeleteFunc([]events.Sale{removed, added}, func(sale events.Sale) bool { return len(sale.Lines) == 0 })
+}
+
+// covers says that lines hold all of other.
+func covers(lines, other []events.SaleLine) bool { return len(excess(other, lines)) == 0 }
+
+func sameLines(a, b []events.SaleLine) bool { return covers(a, b) && covers(b, a) }
+
+// aligned gives each line first the key that stored has for its product, since the catalogue may have changed between.
+func aligned(lines, stored []events.SaleLine) []events.SaleLine {
+	storedKeys := map[events.ProductKey]bool{}
+	for _, line := range stored {
+		storedKeys[goodsOf(line).product] = true
+	}
+	lines = slices.Clone(lines)
+	for i, line := range lines {
+		if at := slices.IndexFunc(line.Products, func(key events.ProductKey) bool { return storedKeys[key] }); at > 0 {
+			lines[i].Products = slices.Concat(line.Products[at:], line.Products[:at])
+		}
+	}
+	return lines
 }
