@@ -21,6 +21,7 @@ func (d *Detector) cancel(sale string, line SaleLine) {
 		d.emitReturn(it, sale, false)
 		d.unpay(it)
 	}
+	d.open.withdraw(sale, line.Products, -line.Quantity-len(items))
 	d.emitUnmatched(Returned, sale, line, -line.Quantity-len(items))
 }
 
@@ -32,6 +33,7 @@ func (d *Detector) unpay(it *item) {
 	}
 	it.trip.sale = ""
 	it.trip.guessed = false
+	it.trip.claim = nil
 	e := it.event(Missing)
 	e.HeldMS = d.held(it).Milliseconds()
 	e.Inferred = true

@@ -33,8 +33,10 @@ type Detector struct {
 	away   map[ProductKey]map[*item]struct{}
 	timers wheel
 
-	restockAllUntil time.Duration
-	guests          guests
+	open         openSales
+	salesUnheard bool
+	periods      []*period
+	guests       guests
 
 	out            Changes
 	unsavedItems   []*item
@@ -50,10 +52,10 @@ func NewDetector(now Moment, s Settings, saved State) *Detector {
 		shelves: map[string]*shelf{},
 		items:   map[string]*item{},
 		away:    map[ProductKey]map[*item]struct{}{},
+		open:    openSales{of: map[ProductKey][]*openSale{}, expiredAt: now.Elapsed},
 		guests:  guests{at: map[string]*antenna{}},
 	}
 	d.timers.start(now.Elapsed)
-	d.restockAllUntil = never
 	d.Configure(now, s)
 	d.restore(saved)
 	return d
@@ -166,6 +168,7 @@ func (d *Detector) Advance(now Moment) {
 		d.review(it)
 	}
 	d.dismissGuests()
+	d.advanceOpenSales()
 	for _, sh := range d.shelfList {
 		if sh.trial != nil {
 			d.advanceTrial(sh)

@@ -132,7 +132,11 @@ func (d *Detector) lose(dev *device, reason string) {
 	dev.proven, dev.lastSign = false, never
 	d.setState(dev, StateDown, cmp.Or(reason, "the link was lost"))
 	for _, ant := range dev.antennas {
-		if ant != nil && ant.shelf.scale != nil {
+		if ant == nil {
+			continue
+		}
+		d.doubtItems(ant)
+		if ant.shelf.scale != nil {
 			ant.shelf.scale.interrupt(ant)
 		}
 	}
@@ -175,7 +179,11 @@ func (d *Detector) lagBehind(dev *device) {
 func (d *Detector) reboot(dev *device) {
 	dev.resume(d.now)
 	for _, ant := range dev.antennas {
-		if ant != nil && ant.shelf.scale != nil {
+		if ant == nil {
+			continue
+		}
+		d.doubtItems(ant)
+		if ant.shelf.scale != nil {
 			ant.shelf.scale.retare(ant)
 		}
 	}
@@ -190,6 +198,9 @@ func (d *Detector) setCable(dev *device, number int, plugged bool) {
 	ant := dev.antennas[number-1]
 	if plugged && ant.unplugged {
 		ant.resumed = d.now
+	}
+	if !plugged {
+		d.doubtItems(ant)
 	}
 	ant.unplugged = !plugged
 }

@@ -23,7 +23,9 @@ type item struct {
 	stage stage
 	// onChange marks an item whose reader says when it leaves, so its silence means nothing.
 	onChange bool
-	unsaved  bool
+	// doubted marks an on-change item that its reader has not named since an outage.
+	doubted bool
+	unsaved bool
 	// slot is the item's index in its shelf's list, or in the pool of candidates.
 	slot int32
 
@@ -65,10 +67,17 @@ type trip struct {
 	// farAt is when its signal was last far from the resting level.
 	farAt      time.Duration
 	restocking bool
+	// unseen marks an item that was found gone. It may have left up to blind before left.
+	unseen bool
+	blind  time.Duration
+	// overdue marks an item that would be missing, if its shelf could see and sales were heard.
+	overdue bool
 
 	sale string
 	// guessed marks a sale that named the product, so that another item of it may be the one sold.
 	guessed bool
+	// claim is set if the sale was made first, and waited for the item.
+	claim *receipt
 	// deafUntil ignores the reads of an item that was sold while still on its shelf.
 	deafUntil time.Duration
 }
@@ -82,11 +91,12 @@ type shelf struct {
 	items []*item
 	view  view
 
-	restockUntil time.Duration
-	stock        stock
-	visit        visit
-	scale        *scale
-	unsaved      bool
+	// doubts counts the doubted items by product.
+	doubts  map[ProductKey]int
+	stock   stock
+	visit   visit
+	scale   *scale
+	unsaved bool
 
 	// trial is set while the shelf is set aside, and test is what its latest test saw.
 	trial     *trial
@@ -97,7 +107,7 @@ type shelf struct {
 func (d *Detector) shelf(id string) *shelf {
 	sh := d.shelves[id]
 	if sh == nil {
-		sh = &shelf{Shelf: Shelf{ID: id}, restockUntil: never, testUntil: never}
+		sh = &shelf{Shelf: Shelf{ID: id}, doubts: map[ProductKey]int{}, testUntil: never}
 		sh.view = view{lastRead: never, hiddenFrom: never, hiddenUntil: never}
 		sh.stock = stock{counts: map[ProductKey]int{}, sentAt: never}
 		d.shelves[id] = sh
@@ -114,6 +124,7 @@ func (d *Detector) list(it *item) {
 		it.slot = int32(len(it.shelf.items))
 		it.shelf.items = append(it.shelf.items, it)
 		d.count(it.shelf, it.product, 1)
+		it.countDoubt(1)
 		return
 	}
 	if it.product == "" {
@@ -134,6 +145,7 @@ func (d *Detector) unlist(it *item) {
 	if it.stage == onShelf {
 		it.shelf.items = removeSlot(it.shelf.items, it)
 		d.count(it.shelf, it.product, -1)
+		it.countDoubt(-1)
 		return
 	}
 	delete(d.away[it.product], it)
@@ -155,6 +167,7 @@ func (d *Detector) enter(it *item, p stage, home *antenna) {
 	d.unlist(it)
 	it.stage, it.since, it.home, it.shelf = p, d.now, home, home.shelf
 	it.shiftedAt, it.rivalSince = never, never
+	it.doubted = false
 	d.list(it)
 	d.timers.set(it, d.now)
 }
@@ -189,6 +202,9 @@ func (d *Detector) forget(it *item) {
 
 // held is how long the item has been off its shelf.
 func (d *Detector) held(it *item) time.Duration { return max(0, d.now+d.paused-it.trip.left) }
+
+// earliestLeft is the first time of day at which the item can have left its shelf.
+func (d *Detector) earliestLeft(it *item) time.Time { return d.wall.Add(-d.held(it) - it.trip.blind) }
 
 func (it *item) event(kind Kind) Event {
 	return Event{Kind: kind, Tag: it.tag, Shelf: it.shelf.ID, Quantity: 1, Product: it.product.Product()}

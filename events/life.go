@@ -7,8 +7,6 @@ const (
 	forgetAfter = 30 * 24 * time.Hour
 	// forgetSoonAfter replaces it when room is needed for new stock.
 	forgetSoonAfter = time.Hour
-	// blindMissingWait is how much longer an item stays in hand while its shelf cannot see it return.
-	blindMissingWait = time.Hour
 	// recheck is how often an item that cannot be judged is looked at.
 	recheck = time.Second
 )
@@ -33,13 +31,18 @@ func (d *Detector) shelve(it *item, ant *antenna) {
 // pickUp takes the item off its shelf as of left. A return before trustAt retracts that.
 func (d *Detector) pickUp(it *item, left, trustAt time.Duration, inferred bool) {
 	it.trip = &trip{left: left + d.paused, trustAt: trustAt, returnAt: never, deafUntil: never, restocking: d.restocking(it.shelf)}
+	if inferred && (it.doubted || it.rhythm.poor() || !it.onChange && it.unwatched()) {
+		it.trip.unseen = true
+		it.trip.blind = min(max(0, left-max(it.last, it.since)), maxOutage)
+	}
 	it.formerLevel = 0
 	d.enter(it, inHand, it.home)
 	it.shelf.stock.doubt(trustAt)
 	e := it.event(PickedUp)
 	e.Inferred, e.Restocking = inferred, it.trip.restocking
+	e.Unseen = it.trip.unseen
 	d.emit(e)
-	if !it.trip.restocking {
+	if !it.trip.restocking && !it.trip.unseen {
 		d.beginHandling(it.shelf, it.tag, it.product, 1)
 	}
 }
@@ -61,6 +64,7 @@ func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred b
 		e.Kind = Retracted
 	}
 	e.HeldMS, e.Inferred = max(1, held.Milliseconds()), inferred
+	e.Unseen = inferred && (it.trip.unseen || it.since < ant.resumed)
 	e.Restocking = it.trip.restocking || it.stage == missing && d.restocking(ant.shelf)
 	if it.stage == inHand {
 		d.endHandling(from, it.tag, e.Kind, held)
@@ -76,24 +80,61 @@ func (d *Detector) handOver(it *item, ant *antenna, left time.Duration, inferred
 }
 
 func (d *Detector) reviewInHand(it *item) {
-	due := it.since + d.settings.MissingAfter
-	if it.trip.inField || it.trip.moved {
+	t := it.trip
+	left := it.since
+	if t.inField || t.moved {
 		// An item is not missing while its shelf reads it, so the wait starts when it leaves the field.
-		due = max(it.since, it.last) + d.settings.MissingAfter
+		left = max(it.since, it.last)
 	}
-	if d.now < due {
+	due := left + d.settings.MissingAfter
+	gone := min(due, left+goneAfter)
+	if t.unseen {
+		gone = min(gone, max(left, t.trustAt))
+	}
+	watched := d.watchesFor(it)
+	switch {
+	case d.now < gone:
+		d.timers.set(it, gone)
+	case watched && d.claimGone(it):
+	case d.now < due && watched:
 		d.timers.set(it, due)
-		return
+	case d.now < due:
+		d.timers.set(it, d.now+recheck)
+	case !watched || d.salesUnheard:
+		d.holdBack(it)
+	case t.restocking:
+		// Staff have taken it away. It appears anew when it is shelved.
+		d.forget(it)
+	default:
+		d.goMissing(it)
+	}
+}
+
+// watchesFor reports whether the item's shelf would know if it were back.
+func (d *Detector) watchesFor(it *item) bool {
+	if !it.shelf.known() || it.shelf.trial != nil {
+		return false
 	}
 	// A shelf that has only just begun to read again may be about to find the item.
-	blind := !it.home.works() || it.shelf.trial != nil || d.now-it.home.resumed < minUnseenWait
-	if !it.onChange && (blind && d.now < due+blindMissingWait || d.now-it.last < recheck) {
-		d.timers.set(it, d.now+recheck)
-		return
+	settled := d.now-it.home.resumed >= minUnseenWait
+	if it.onChange {
+		return settled || it.since >= it.home.resumed
 	}
+	return settled && d.now-it.last >= recheck
+}
+
+// holdBack keeps an item that is due from going missing.
+func (d *Detector) holdBack(it *item) {
+	if !it.trip.overdue && d.now-it.last >= recheck {
+		it.trip.overdue = true
+		d.touch(it)
+	}
+	d.timers.set(it, d.now+recheck)
+}
+
+func (d *Detector) goMissing(it *item) {
 	e := it.event(Missing)
-	e.HeldMS, e.Restocking = d.held(it).Milliseconds(), it.trip.restocking
-	e.Inferred = it.home.device.state == StateDown
+	e.HeldMS = d.held(it).Milliseconds()
 	d.endHandling(it.shelf, it.tag, Missing, d.held(it))
 	d.enter(it, missing, it.home)
 	d.emit(e)

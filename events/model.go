@@ -61,6 +61,7 @@ func (d *Detector) remodelItem(it *item, reports ReadKind) {
 		return
 	}
 	it.onChange = reports == ReadPresent
+	it.setDoubted(it.onChange && it.stage == onShelf)
 	it.rhythm = rhythm{}
 	it.signals.relearn()
 	if it.trip != nil {

@@ -37,6 +37,7 @@ func (d *Detector) arrive(ant *antenna, r *Read) {
 		d.comeBack(it, ant, d.now, false)
 	case ant.shelf == it.shelf:
 		it.last = d.now
+		it.setDoubted(false)
 	case echo || it.shelf.trial != nil || d.heardBetterAtHome(it, sig):
 		return
 	default:

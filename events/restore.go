@@ -43,19 +43,11 @@ func (d *Detector) restoreMemo(m Memo) {
 	} else if id, ok := strings.CutPrefix(m.Key, stockMemo); ok {
 		_ = json.Unmarshal(m.Value, &d.shelf(id).stock.sent)
 	} else if id, ok := strings.CutPrefix(m.Key, visitMemo); ok {
-		v := visit{began: d.now, active: d.now}
-		if json.Unmarshal(m.Value, &v.items) == nil {
-			d.shelf(id).visit = v
-		}
+		d.restoreVisit(d.shelf(id), m)
 	} else if id, ok := strings.CutPrefix(m.Key, restockMemo); ok {
-		var period savedRestocking
-		_ = json.Unmarshal(m.Value, &period)
-		until := d.now + min(max(period.Until.Sub(d.wall), 0), time.Duration(period.ForMS)*time.Millisecond)
-		if id == "" {
-			d.restockAllUntil = until
-		} else {
-			d.shelf(id).restockUntil = until
-		}
+		d.restorePeriod(id, m)
+	} else if strings.HasPrefix(m.Key, saleMemo) {
+		d.restoreOpenSale(m)
 	}
 }
 
@@ -105,18 +97,19 @@ func (d *Detector) restoreItem(saved Item) {
 	it := &item{
 		tag: saved.Tag, product: saved.Product, stage: p, home: home, shelf: home.shelf, onChange: detail.OnChange,
 		since: d.ago(saved.Since, forgetAfter-24*time.Hour), last: never, shiftedAt: never, rivalSince: never,
-		rhythm: rhythm{before: float32(detail.PatienceMS) / 1000},
+		doubted: detail.OnChange && p == onShelf, rhythm: rhythm{before: float32(detail.PatienceMS) / 1000},
 	}
 	if p != onShelf {
 		it.trip = &trip{
 			left: it.since - time.Duration(detail.LeftMS)*time.Millisecond, trustAt: never, returnAt: never, deafUntil: never,
 			moved: detail.Moved, restocking: detail.Restocking, sale: detail.Sale, guessed: detail.Guessed,
+			unseen: detail.Unseen, blind: time.Duration(detail.BlindMS) * time.Millisecond, overdue: detail.Overdue, claim: detail.Claim,
 		}
 		if detail.TrustMS > 0 {
 			it.trip.trustAt = it.since + time.Duration(detail.TrustMS)*time.Millisecond
 		}
 	}
-	if p == inHand {
+	if p == inHand && !detail.Overdue {
 		it.since = d.ago(saved.Since, d.settings.MissingAfter-restartGrace)
 	}
 	if d.settings.KeyOf != nil {

@@ -61,12 +61,14 @@ func (d *Detector) sellLine(sale Sale, line SaleLine) {
 		}
 	} else {
 		for _, it := range d.claimable(line.Products, sale.Time, inHand, missing) {
-			if left > 0 {
+			// What went missing before an outage is less likely the one sold than what left during it.
+			if left > 0 && (it.stage == inHand || !slices.ContainsFunc(line.Products, d.mayBeFoundGone)) {
 				d.sellItem(it, sale.ID, true, false)
 				left--
 			}
 		}
 		left = d.sellWeighed(sale.ID, line.Products, left)
+		d.keepOpen(d.receiptOf(sale), line.Products, left)
 	}
 	d.emitUnmatched(Sold, sale.ID, line, left)
 }
@@ -79,10 +81,17 @@ func (d *Detector) refund(sale Sale, line SaleLine) {
 			items = []*item{it}
 		}
 	}
-	for _, it := range items[:min(left, len(items))] {
+	unpicked := 0
+	if line.Tag == "" && sale.ID != "" {
+		unpicked = d.open.withdraw(sale.ID, line.Products, left)
+	}
+	for _, it := range items[:min(left-unpicked, len(items))] {
 		d.emitReturn(it, sale.ID, false)
 		d.forget(it)
 		left--
+	}
+	if line.Tag == "" {
+		d.open.withdraw("", line.Products, left-unpicked)
 	}
 	d.emitUnmatched(Returned, sale.ID, line, left)
 }
@@ -113,7 +122,7 @@ func (d *Detector) claimable(products []ProductKey, soldAt time.Time, stages ...
 			continue
 		}
 		for it := range d.away[key] {
-			inTime := soldAt.IsZero() || d.wall.Add(-d.held(it)).Before(soldAt.Add(tillClockSlack))
+			inTime := soldAt.IsZero() || d.earliestLeft(it).Before(soldAt.Add(tillClockSlack))
 			if inTime && slices.Contains(stages, it.stage) {
 				items = append(items, it)
 			}
@@ -124,7 +133,7 @@ func (d *Detector) claimable(products []ProductKey, soldAt time.Time, stages ...
 		if a.stage == inHand {
 			age = -age
 		}
-		return cmp.Or(d.compareAtShelf(a, b), cmp.Compare(a.stage, b.stage), age, cmp.Compare(a.tag, b.tag))
+		return cmp.Or(d.compareAtShelf(a, b), cmp.Compare(a.stage, b.stage), compareStaff(a, b), age, cmp.Compare(a.tag, b.tag))
 	})
 	return items
 }
@@ -132,6 +141,17 @@ func (d *Detector) claimable(products []ProductKey, soldAt time.Time, stages ...
 // heldAtShelf reports whether the item is in a hand that its shelf can still see.
 func (d *Detector) heldAtShelf(it *item) bool {
 	return it.stage == inHand && it.trip.inField && d.now-it.last < max(freshFor, it.rhythm.patience())
+}
+
+// compareStaff puts what staff took after what shoppers did.
+func compareStaff(a, b *item) int {
+	switch {
+	case a.trip.restocking == b.trip.restocking:
+		return 0
+	case a.trip.restocking:
+		return 1
+	}
+	return -1
 }
 
 func (d *Detector) compareAtShelf(a, b *item) int {
@@ -145,8 +165,15 @@ func (d *Detector) compareAtShelf(a, b *item) int {
 }
 
 func (d *Detector) sellItem(it *item, sale string, guessed, inferred bool) {
+	e := d.enterSold(it, sale, guessed)
+	e.Inferred = inferred
+	d.emit(e)
+}
+
+// enterSold returns the event for the caller to emit.
+func (d *Detector) enterSold(it *item, sale string, guessed bool) Event {
 	e := it.event(Sold)
-	e.Sale, e.Inferred = sale, inferred
+	e.Sale = sale
 	switch it.stage {
 	case onShelf:
 		it.trip = &trip{left: d.now + d.paused, trustAt: never, returnAt: never, deafUntil: d.now + d.settings.MissingAfter}
@@ -158,8 +185,9 @@ func (d *Detector) sellItem(it *item, sale string, guessed, inferred bool) {
 		d.endHandling(it.shelf, it.tag, Sold, d.held(it))
 	}
 	it.trip.sale, it.trip.guessed = sale, guessed
+	it.trip.claim = nil
 	d.enter(it, sold, it.home)
-	d.emit(e)
+	return e
 }
 
 func (d *Detector) emitReturn(it *item, sale string, inferred bool) {
@@ -170,6 +198,10 @@ func (d *Detector) emitReturn(it *item, sale string, inferred bool) {
 
 // correctGuess takes back a sale that claimed the wrong item of its product, and gives it to another.
 func (d *Detector) correctGuess(it *item) {
+	if it.trip.claim != nil {
+		d.reopen(it)
+		return
+	}
 	sale := it.trip.sale
 	d.emitReturn(it, sale, true)
 	if others := d.claimable([]ProductKey{it.product}, time.Time{}, inHand, missing); len(others) > 0 {
@@ -177,11 +209,12 @@ func (d *Detector) correctGuess(it *item) {
 		return
 	}
 	d.emit(Event{Kind: Sold, Sale: sale, Quantity: 1, Product: it.product.Product(), Inferred: true})
+	d.keepOpen(receipt{ID: sale, Time: d.wallAt(it.since)}, []ProductKey{it.product}, 1)
 }
 
 // unsell puts a sold item that a shelf reads again back in stock.
 func (d *Detector) unsell(it *item, ant *antenna) {
-	if it.trip.guessed && d.awayAtSale(it) {
+	if it.trip.guessed && (it.trip.claim != nil || d.awayAtSale(it)) {
 		d.correctGuess(it)
 	} else {
 		d.emitReturn(it, "", true)

@@ -3,16 +3,16 @@ package events
 import (
 	"encoding/json"
 	"slices"
-	"time"
 )
 
-// The prefixes of the detector's memos. A reader's name or a shelf's id follows.
+// The prefixes of the detector's memos. What each is about follows.
 const (
 	readerMemo  = "reader:"
 	modelMemo   = "model:"
 	stockMemo   = "stock:"
 	visitMemo   = "visit:"
 	restockMemo = "restocking:"
+	saleMemo    = "sale:"
 )
 
 // itemDetail is Item.Detail.
@@ -21,12 +21,16 @@ type itemDetail struct {
 	OnChange   bool   `json:"on_change,omitempty"`
 	PatienceMS int64  `json:"patience_ms,omitempty"`
 	// LeftMS and TrustMS are how long before Since the item left, and how long after it the pick-up counts.
-	LeftMS     int64  `json:"left_ms,omitempty"`
-	TrustMS    int64  `json:"trust_ms,omitempty"`
-	Moved      bool   `json:"moved,omitempty"`
-	Restocking bool   `json:"restocking,omitempty"`
-	Sale       string `json:"sale,omitempty"`
-	Guessed    bool   `json:"guessed,omitempty"`
+	LeftMS     int64    `json:"left_ms,omitempty"`
+	TrustMS    int64    `json:"trust_ms,omitempty"`
+	Moved      bool     `json:"moved,omitempty"`
+	Restocking bool     `json:"restocking,omitempty"`
+	Sale       string   `json:"sale,omitempty"`
+	Guessed    bool     `json:"guessed,omitempty"`
+	Unseen     bool     `json:"unseen,omitempty"`
+	BlindMS    int64    `json:"blind_ms,omitempty"`
+	Overdue    bool     `json:"overdue,omitempty"`
+	Claim      *receipt `json:"claim,omitempty"`
 }
 
 // savedScale is Scale.Detail.
@@ -34,12 +38,6 @@ type savedScale struct {
 	scaleDetail
 	Antennas []string `json:"antennas,omitempty"`
 	Lifts    []lift   `json:"lifts,omitempty"`
-}
-
-// savedRestocking keeps the length too, which bounds the period if the clock has stepped back.
-type savedRestocking struct {
-	Until time.Time `json:"until"`
-	ForMS int64     `json:"for_ms"`
 }
 
 // Drain returns what was decided since the last call. Each item, scale and memo is in it at most once.
@@ -55,6 +53,7 @@ func (d *Detector) Drain() Changes {
 		sh.unsaved = false
 		d.saveShelf(sh)
 	}
+	d.out.Memos = append(d.out.Memos, d.open.drain()...)
 	changes := d.out
 	d.out, d.unsavedItems, d.unsavedShelves = Changes{}, nil, nil
 	return changes
@@ -86,6 +85,10 @@ func (d *Detector) saveItem(it *item) Item {
 		detail.Restocking = t.restocking
 		detail.Sale = t.sale
 		detail.Guessed = t.guessed
+		detail.Unseen = t.unseen
+		detail.BlindMS = t.blind.Milliseconds()
+		detail.Overdue = t.overdue
+		detail.Claim = t.claim
 	}
 	return Item{
 		Tag: it.tag, Product: it.product, Shelf: it.shelf.ID, State: it.stage.state(),
@@ -115,16 +118,6 @@ func (d *Detector) saveShelf(sh *shelf) {
 		Shelf: sh.ID, Product: s.product, Quantity: s.quantity, InHand: s.inHand(),
 		ItemGrams: s.itemGrams, Detail: encode(detail),
 	})
-}
-
-// saveRestocking records a period that starts now, and returns its end.
-func (d *Detector) saveRestocking(shelf string, length time.Duration) time.Duration {
-	if length <= 0 {
-		d.dropMemo(restockMemo + shelf)
-		return never
-	}
-	d.saveMemo(restockMemo+shelf, savedRestocking{Until: d.wall.Add(length), ForMS: length.Milliseconds()})
-	return d.now + length
 }
 
 func (d *Detector) saveMemo(key string, value any) { d.putMemo(Memo{Key: key, Value: encode(value)}) }

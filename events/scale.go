@@ -36,8 +36,10 @@ type scale struct {
 	oddAt time.Duration
 	// unseen says that the load may have changed, and rebooted that its zero may have, since the last level.
 	unseen, rebooted bool
-	savedBase        float64
-	lastStep         float64
+	// briefly says that it is unseen only by a short break in its weights.
+	briefly   bool
+	savedBase float64
+	lastStep  float64
 }
 
 // scaleDetail is the part of a scale that is saved as it stands.
@@ -52,6 +54,8 @@ type scaleDetail struct {
 	OtherGrams []float64 `json:"other_grams,omitempty"`
 	// Missing is how many units went missing and are neither sold nor back.
 	Missing int `json:"missing,omitempty"`
+	// Doubted says that the count was carried over a change of load that nothing explains.
+	Doubted bool `json:"doubted,omitempty"`
 }
 
 func (d *Detector) platform(ant *antenna) (*scale, *platform) {
@@ -81,8 +85,8 @@ func (d *Detector) weigh(ant *antenna, r *Read) {
 		return
 	}
 	s, p := d.platform(ant)
-	if p.add(d.now, r, s.lightest()) {
-		s.unseen = true
+	if p.add(d.now, r, s.lightest()) && !s.unseen {
+		s.unseen, s.briefly = true, true
 	}
 	if p.streams() {
 		ant.device.streamGap = duration(float32(p.pace))
@@ -100,6 +104,7 @@ func (d *Detector) presetWeight(ant *antenna, grams float64) {
 func (s *scale) interrupt(ant *antenna) {
 	if p := s.platformOf(ant); p != nil {
 		p.weights, s.unseen = 0, true
+		s.briefly = false
 	}
 }
 
@@ -144,13 +149,13 @@ func (d *Detector) advanceScale(sh *shelf) {
 	}
 	if grams, steady := s.load(d.now); steady {
 		d.takeLevel(sh, grams)
-		s.unseen, s.rebooted = false, false
+		s.unseen, s.briefly, s.rebooted = false, false, false
 		// Drift is saved only once it could be mistaken for an item after a restart.
 		if math.Abs(s.Base-s.savedBase) > max(wholeSlack*s.itemGrams, minLearnedGrams/2) {
 			d.touchShelf(sh)
 		}
 	}
-	d.expireLifts(sh)
+	d.reviewLifts(sh)
 }
 
 // recount sets the quantity from the load alone.

@@ -61,6 +61,7 @@ func (d *Detector) seeAtHome(it *item, sig *signal, stepped bool) {
 
 // startWatching brings the timer forward while the first gaps shorten the tag's patience.
 func (d *Detector) startWatching(it *item) {
+	it.setDoubted(false)
 	if it.onChange && it.rhythm.gaps == repeatsToWatch {
 		it.onChange = false
 		d.touch(it)

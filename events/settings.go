@@ -146,6 +146,7 @@ func (d *Detector) Rekey(now Moment) {
 			continue
 		}
 		if key := d.keyOf(it.tag); key != it.product {
+			d.open.follow(it.product, key)
 			d.unlist(it)
 			it.product = key
 			d.list(it)
@@ -158,31 +159,4 @@ func (d *Detector) keyOf(tag string) ProductKey {
 		return ""
 	}
 	return d.settings.KeyOf(tag)
-}
-
-// SetRestocking marks handling on a shelf as staff's own for a time from now.
-// An empty shelf means all of them, and a time of zero ends it.
-func (d *Detector) SetRestocking(now Moment, shelf string, until time.Duration) {
-	d.setClock(now)
-	if shelf == "" {
-		d.restockAllUntil = d.saveRestocking("", until)
-	}
-	for _, sh := range d.shelfList {
-		switch {
-		case sh.ID == shelf:
-			sh.restockUntil = d.saveRestocking(sh.ID, until)
-		case shelf == "" && sh.restockUntil != never:
-			sh.restockUntil = d.saveRestocking(sh.ID, 0)
-		case shelf != "" && until <= 0 && d.restockAllUntil > max(d.now, sh.restockUntil):
-			// One shelf leaves a store-wide period, which the others then keep for themselves.
-			sh.restockUntil = d.saveRestocking(sh.ID, d.restockAllUntil-d.now)
-		}
-	}
-	if shelf != "" && until <= 0 && d.restockAllUntil != never {
-		d.restockAllUntil = d.saveRestocking("", 0)
-	}
-}
-
-func (d *Detector) restocking(sh *shelf) bool {
-	return d.now < max(sh.restockUntil, d.restockAllUntil)
 }

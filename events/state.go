@@ -31,11 +31,22 @@ type Item struct {
 	Detail json.RawMessage
 }
 
+// Held reports whether a shopper is thought to have the item. One in the state ItemInHand
+// may instead be with staff, have been found gone after an outage, or have been away too long.
+func (it Item) Held() bool {
+	if it.State != ItemInHand {
+		return false
+	}
+	var detail itemDetail
+	_ = json.Unmarshal(it.Detail, &detail)
+	return !detail.Restocking && !detail.Unseen && !detail.Overdue
+}
+
 // Scale is the lasting state of a shelf that is weighed.
 type Scale struct {
 	Shelf   string
 	Product ProductKey
-	// Quantity is on the shelf and InHand is lifted from it. Both are zero until ItemGrams is known.
+	// Quantity is on the shelf and InHand is with shoppers. Both are zero until ItemGrams is known.
 	Quantity, InHand int
 	ItemGrams        float64
 	// Detail is the detector's own.

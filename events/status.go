@@ -36,6 +36,10 @@ type ShelfState struct {
 	Restocking bool
 	// RestockingUntil is set while Restocking is.
 	RestockingUntil time.Time
+	// Restockings are the periods that make it so, the last to end last.
+	Restockings []Restocking
+	// Unconfirmed counts, by product, the stock that nothing has confirmed since an outage. A scale's may be zero.
+	Unconfirmed map[ProductKey]int
 	// Items is how many tagged items or weighed units are on the shelf.
 	Items int
 	// PoorCoverage names, in order, up to 1,000 tags that are too weak to judge.
@@ -86,8 +90,8 @@ func (d *Detector) Shelves() []ShelfState {
 	return states
 }
 
-// ShelvesDiffer reports whether, since Shelves gave states, a shelf has come or gone, or its Known
-// or Restocking has changed. It looks at no item.
+// ShelvesDiffer reports whether, since Shelves gave states, a shelf has come or gone, or its Known,
+// Restockings or Unconfirmed has changed. It looks at no item.
 func (d *Detector) ShelvesDiffer(states []ShelfState) bool {
 	listed := 0
 	for _, sh := range d.shelfList {
@@ -97,7 +101,10 @@ func (d *Detector) ShelvesDiffer(states []ShelfState) bool {
 	}
 	for i := range states {
 		sh := d.shelves[states[i].ID]
-		if sh == nil || !sh.listed() || sh.known() != states[i].Known || d.restocking(sh) != states[i].Restocking {
+		if sh == nil || !sh.listed() || sh.known() != states[i].Known {
+			return true
+		}
+		if d.restockers(sh) != len(states[i].Restockings) || !sh.sameDoubts(states[i].Unconfirmed) {
 			return true
 		}
 	}
@@ -113,8 +120,10 @@ func (sh *shelf) known() bool {
 
 func (d *Detector) shelfState(sh *shelf) ShelfState {
 	state := ShelfState{ID: sh.ID, Known: sh.known(), Restocking: d.restocking(sh), Items: len(sh.items)}
-	if state.Restocking {
-		state.RestockingUntil = d.wallAt(max(sh.restockUntil, d.restockAllUntil))
+	state.Unconfirmed = sh.unconfirmed()
+	state.Restockings = d.restockings(sh)
+	for _, period := range state.Restockings {
+		state.RestockingUntil = period.Until
 	}
 	for _, ant := range sh.antennas {
 		state.Antennas = append(state.Antennas, ant.name)

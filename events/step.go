@@ -10,10 +10,12 @@ func (d *Detector) takeLevel(sh *shelf, grams float64) {
 	case !s.HasBase:
 		s.Base, s.HasBase = grams, true
 		d.recount(sh)
-	case math.Abs(step) <= s.slack():
+	case math.Abs(step) <= s.slack() && !s.retared(grams):
 		s.rebase(grams)
 	case s.rebooted || s.unseen && math.Abs(grams) <= s.slack():
+		// A scale that was emptied looks the same as one that zeroed itself.
 		s.rebase(grams)
+		s.Doubted = s.itemGrams > 0
 		d.touchShelf(sh)
 	case s.odd != 0 && math.Abs(step-s.odd) <= s.slack():
 		s.odd = step
@@ -21,6 +23,11 @@ func (d *Detector) takeLevel(sh *shelf, grams float64) {
 	default:
 		d.takeStep(sh, step)
 	}
+}
+
+// retared reports whether the scale has started again from zero, which hides what happened to its stock meanwhile.
+func (s *scale) retared(grams float64) bool {
+	return s.rebooted && s.quantity > 0 && math.Abs(grams) <= s.slack()
 }
 
 // settleOddLoad decides what a lasting load that is no whole number of items was.
@@ -72,11 +79,15 @@ func (d *Detector) takeStep(sh *shelf, step float64) {
 		s.odd = 0
 	} else {
 		s.odd, s.oddAt = step, d.now
+		if s.afterOutage() && s.itemGrams > 0 {
+			s.Doubted = true
+			d.touchShelf(sh)
+		}
 		return
 	}
 	s.Base += step
 	if units < 0 {
-		d.takeUnits(sh, -units, -step)
+		d.takeUnits(sh, lift{Quantity: -units, Grams: -step, Unseen: s.afterOutage()})
 	} else {
 		s.raiseLift(step)
 		d.returnUnits(sh, units)

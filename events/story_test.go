@@ -13,6 +13,8 @@ import (
 type life struct {
 	state ItemState
 	shelf string
+	// withStaff marks an item that may be forgotten with no event.
+	withStaff bool
 }
 
 // follow applies an event to an item's story, and reports whether it may come next.
@@ -21,7 +23,7 @@ func (l *life) follow(e Event) bool {
 	legal := false
 	switch e.Kind {
 	case Appeared:
-		l.state, legal = ItemOnShelf, was == ""
+		l.state, legal = ItemOnShelf, was == "" || l.withStaff
 	case PickedUp:
 		l.state, legal = ItemInHand, was == ItemOnShelf && here
 	case Retracted:
@@ -33,10 +35,11 @@ func (l *life) follow(e Event) bool {
 	case Missing:
 		l.state, legal = ItemMissing, was == ItemInHand && here
 	case Sold:
-		l.state, legal = ItemSold, was != ItemSold && here || was == "" && e.Shelf == ""
+		l.state, legal = ItemSold, was != ItemSold && here || (was == "" || l.withStaff) && e.Shelf == ""
 	case Returned:
-		l.state, legal = "", was == ItemSold && here || was == "" && e.Shelf == ""
+		l.state, legal = "", was == ItemSold && here || (was == "" || l.withStaff) && e.Shelf == ""
 	}
+	l.withStaff = e.Kind == PickedUp && e.Restocking
 	if l.shelf = e.Shelf; e.Shelf == "" {
 		l.state = "" // the till named a tag that no shelf knows
 	}
@@ -47,7 +50,7 @@ func (l *life) follow(e Event) bool {
 func (s *store) stir() {
 	r := s.radios[s.dice.IntN(len(s.radios))]
 	tag, antenna := fmt.Sprint("AB"[s.dice.IntN(2):][:1], s.dice.IntN(6)), 1+s.dice.IntN(3)
-	switch s.dice.IntN(24) {
+	switch s.dice.IntN(25) {
 	case 0, 1, 2, 3, 4:
 		r.off = !r.off
 	case 5, 6:
@@ -80,6 +83,8 @@ func (s *store) stir() {
 		s.StartTest(s.clock, fmt.Sprint("r/", antenna), time.Duration(s.dice.IntN(10))*second)
 	case 21:
 		s.configure(func(c *Settings) { c.Readers[0].Reports = ReadSeen + ReadKind(s.dice.IntN(2)) })
+	case 22:
+		_ = s.SetCount(s.clock, fmt.Sprint("r/", antenna), []ProductKey{productOf(tag)}, s.dice.IntN(3))
 	default:
 		s.say(Read{Kind: ReadWeight, Antenna: 4, Sparse: true, Grams: float64(s.dice.IntN(20)) * 125})
 	}
@@ -109,8 +114,8 @@ func TestEveryItemHasALegalLifeStory(t *testing.T) {
 			}
 		}
 		for tag, story := range stories {
-			if saved := s.saved.items[tag]; story.state != "" || saved.State != "" {
-				require.Equal(t, story, life{saved.State, saved.Shelf}, "seed %d, tag %s", seed, tag)
+			if saved := s.saved.items[tag]; story.state != "" && !story.withStaff || saved.State != "" {
+				require.Equal(t, story, life{saved.State, saved.Shelf, story.withStaff}, "seed %d, tag %s", seed, tag)
 			}
 		}
 	}

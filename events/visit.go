@@ -1,6 +1,7 @@
 package events
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 )
@@ -25,6 +26,8 @@ type handling struct {
 	Outcome Kind       `json:"outcome,omitempty"`
 	// InHand is how many are off the shelf now.
 	InHand int `json:"in_hand,omitempty"`
+	// Active is when it last kept the visit going, so that a restart can tell whether the visit is over.
+	Active time.Time `json:"active,omitzero"`
 }
 
 func (v *visit) find(tag string) int {
@@ -44,6 +47,7 @@ func (d *Detector) beginHandling(sh *shelf, tag string, product ProductKey, quan
 		v.items = append(v.items, handling{Tag: tag, Product: product})
 	}
 	v.items[i].InHand += quantity
+	v.items[i].Active = d.wall
 	d.touchShelf(sh)
 }
 
@@ -61,7 +65,15 @@ func (d *Detector) endHandlings(sh *shelf, tag string, outcome Kind, held time.D
 	h := &v.items[i]
 	h.InHand = max(0, h.InHand-quantity)
 	if outcome != Retracted {
-		h.HeldMS, h.Outcome, v.active = h.HeldMS+max(1, held.Milliseconds()), outcome, d.now
+		h.HeldMS += max(1, held.Milliseconds())
+		h.Outcome = outcome
+		active := d.now
+		if outcome != PutBack {
+			// It ended elsewhere, which says nothing of who is at this shelf.
+			active = min(active, d.now-held+d.visitHold()-d.settings.VisitGap)
+		}
+		v.active = max(v.active, active)
+		h.Active = d.wallAt(v.active)
 	} else if h.HeldMS == 0 {
 		v.items = slices.Delete(v.items, i, i+1)
 	}
@@ -74,10 +86,37 @@ func (d *Detector) advanceVisit(sh *shelf) {
 	}
 	tooLong := d.now-v.began >= max(maxVisitTime, 2*d.settings.VisitGap) && d.now >= sh.stock.doubtUntil
 	over := d.now-v.active >= d.settings.VisitGap &&
-		!slices.ContainsFunc(v.items, func(h handling) bool { return h.InHand > 0 })
+		!slices.ContainsFunc(v.items, func(h handling) bool { return d.holdsVisit(sh, h) })
 	if over || tooLong {
 		d.endVisit(sh)
 	}
+}
+
+// visitHold is how long an item that has left the field keeps its visit going.
+func (d *Detector) visitHold() time.Duration { return max(goneAfter, d.settings.VisitGap) }
+
+// holdsVisit reports whether whoever has the item may still be at the shelf.
+func (d *Detector) holdsVisit(sh *shelf, h handling) bool {
+	if h.InHand == 0 {
+		return false
+	}
+	if h.Tag == "" {
+		recent := func(l lift) bool { return l.inVisit() && d.now-l.at < d.visitHold() }
+		return sh.scale != nil && slices.ContainsFunc(sh.scale.lifts, recent)
+	}
+	it := d.items[h.Tag]
+	return it != nil && it.stage == inHand && min(d.held(it), d.now-it.last) < d.visitHold()
+}
+
+func (d *Detector) restoreVisit(sh *shelf, m Memo) {
+	v := visit{began: d.now, active: never}
+	if json.Unmarshal(m.Value, &v.items) != nil {
+		return
+	}
+	for _, h := range v.items {
+		v.active = max(v.active, d.ago(h.Active, d.settings.VisitGap))
+	}
+	sh.visit = v
 }
 
 func (d *Detector) endVisit(sh *shelf) {
@@ -86,12 +125,20 @@ func (d *Detector) endVisit(sh *shelf) {
 		if it := d.items[h.Tag]; it != nil && it.stage != candidate {
 			h.Product = it.product
 			if h.InHand > 0 && it.stage == inHand {
-				h.HeldMS, h.Outcome = h.HeldMS+d.held(it).Milliseconds(), ""
+				h.HeldMS += d.held(it).Milliseconds()
 			}
+		}
+		if h.InHand > 0 {
+			h.Outcome = ""
 		}
 		items[i] = Handled{Tag: h.Tag, Product: h.Product.Product(), HeldMS: h.HeldMS, Outcome: h.Outcome}
 	}
 	sh.visit = visit{}
+	if s := sh.scale; s != nil {
+		for i := range s.lifts {
+			s.lifts[i].Visited = true
+		}
+	}
 	d.touchShelf(sh)
 	d.emit(Event{Kind: Interest, Shelf: sh.ID, Items: items, Shared: map[string]string{}})
 }

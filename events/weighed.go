@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// maxLifts is how many separate handfuls from one scale are followed. Past it the oldest goes missing.
+// maxLifts is how many separate handfuls from one scale are followed. Past it the two oldest become one.
 const maxLifts = 256
 
 // lift is a handful taken from a scale, and not yet back, sold or missing.
@@ -14,12 +14,20 @@ type lift struct {
 	Grams      float64   `json:"grams"`
 	Restocking bool      `json:"restocking,omitempty"`
 	Since      time.Time `json:"since"`
-	at         time.Duration
+	// Unseen and Overdue are as in trip. Visited says that its visit is over.
+	Unseen  bool `json:"unseen,omitempty"`
+	Overdue bool `json:"overdue,omitempty"`
+	Visited bool `json:"visited,omitempty"`
+	at      time.Duration
 }
+
+func (l lift) inVisit() bool { return !l.Restocking && !l.Unseen && !l.Visited }
 
 func (s *scale) inHand() (units int) {
 	for _, l := range s.lifts {
-		units += l.Quantity
+		if !l.Restocking && !l.Unseen && !l.Overdue {
+			units += l.Quantity
+		}
 	}
 	return units
 }
@@ -28,14 +36,24 @@ func (sh *shelf) scaleEvent(kind Kind, quantity int) Event {
 	return Event{Kind: kind, Shelf: sh.ID, Quantity: quantity, Product: sh.scale.product.Product()}
 }
 
-func (d *Detector) takeUnits(sh *shelf, units int, grams float64) {
-	s, e := sh.scale, sh.scaleEvent(PickedUp, units)
-	e.Inferred, e.Restocking = s.unseen, d.restocking(sh)
-	s.lifts = append(s.lifts, lift{Quantity: units, Grams: grams, Restocking: e.Restocking, at: d.now})
-	d.setQuantity(sh, max(0, s.quantity-units))
+func (d *Detector) takeUnits(sh *shelf, l lift) {
+	s := sh.scale
+	l.Restocking = d.restocking(sh)
+	l.at = d.now
+	if len(s.lifts) >= maxLifts {
+		s.lifts[1].Quantity += s.lifts[0].Quantity
+		s.lifts[1].Grams += s.lifts[0].Grams
+		s.lifts = slices.Delete(s.lifts, 0, 1)
+	}
+	s.lifts = append(s.lifts, l)
+	d.setQuantity(sh, max(0, s.quantity-l.Quantity))
+	e := sh.scaleEvent(PickedUp, l.Quantity)
+	e.Inferred = s.unseen || l.Unseen
+	e.Unseen = l.Unseen
+	e.Restocking = l.Restocking
 	d.emit(e)
-	if !e.Restocking {
-		d.beginHandling(sh, "", s.product, units)
+	if l.inVisit() {
+		d.beginHandling(sh, "", s.product, l.Quantity)
 	}
 }
 
@@ -45,9 +63,10 @@ func (d *Detector) endLift(sh *shelf, i, limit int, kind Kind) Event {
 	l := &s.lifts[i]
 	e := sh.scaleEvent(kind, min(limit, l.Quantity))
 	e.HeldMS, e.Restocking = (d.now - l.at).Milliseconds(), l.Restocking && kind != Sold
-	if !l.Restocking {
+	if l.inVisit() {
 		d.endHandlings(sh, "", kind, d.now-l.at, e.Quantity)
 	}
+	e.Unseen = l.Unseen && kind == PutBack
 	l.Grams *= 1 - float64(e.Quantity)/float64(l.Quantity)
 	if l.Quantity -= e.Quantity; l.Quantity == 0 {
 		s.lifts = slices.Delete(s.lifts, i, i+1)
@@ -71,6 +90,7 @@ func (d *Detector) returnUnits(sh *shelf, units int) {
 	for back.Quantity < units && len(s.lifts) > 0 {
 		e := d.endLift(sh, len(s.lifts)-1, units-back.Quantity, PutBack)
 		back.Quantity, back.HeldMS, back.Restocking = back.Quantity+e.Quantity, e.HeldMS, e.Restocking
+		back.Unseen = e.Unseen
 	}
 	if found := min(units-back.Quantity, s.Missing); !d.restocking(sh) {
 		s.Missing -= found
@@ -79,26 +99,46 @@ func (d *Detector) returnUnits(sh *shelf, units int) {
 	refill := sh.scaleEvent(PutBack, units-back.Quantity)
 	refill.Restocking = true
 	for _, e := range []Event{back, refill} {
-		if e.Inferred = s.unseen; e.Quantity > 0 {
+		e.Unseen = e.Unseen || s.afterOutage()
+		e.Inferred = e.Unseen || s.unseen
+		if e.Quantity > 0 {
 			d.emit(e)
 		}
 	}
 }
 
-func (d *Detector) expireLifts(sh *shelf) {
+func (d *Detector) reviewLifts(sh *shelf) {
+	for i := 0; i < len(sh.scale.lifts); {
+		if !d.reviewLift(sh, i) {
+			i++
+		}
+	}
+}
+
+// reviewLift does for a handful what reviewInHand does for a tag, and reports whether that ended it.
+func (d *Detector) reviewLift(sh *shelf, i int) bool {
 	s := sh.scale
-	for len(s.lifts) > 0 {
-		wait := d.settings.MissingAfter
-		if s.unseen {
-			wait += blindMissingWait
+	away := d.now - s.lifts[i].at
+	due := away >= d.settings.MissingAfter
+	gone := due || away >= goneAfter || s.lifts[i].Unseen
+	watched := gone && sh.known() && !s.unseen
+	switch {
+	case watched && d.claimLift(sh, i):
+		return true
+	case !due:
+		return false
+	case !watched || d.salesUnheard:
+		if !s.lifts[i].Overdue {
+			s.lifts[i].Overdue = true
+			d.touchShelf(sh)
 		}
-		if d.now-s.lifts[0].at < wait && len(s.lifts) <= maxLifts {
-			return
-		}
-		e := d.endLift(sh, 0, maxUnits, Missing)
+		return false
+	}
+	if e := d.endLift(sh, i, maxUnits, Missing); !e.Restocking {
 		s.Missing = min(s.Missing+e.Quantity, maxUnits)
 		d.emit(e)
 	}
+	return true
 }
 
 // sellWeighed claims units taken from scales, and returns how many of the line are left.
@@ -114,6 +154,9 @@ func (d *Detector) sellWeighed(sale string, products []ProductKey, left int) int
 			e.Quantity, e.HeldMS = e.Quantity+part.Quantity, max(e.HeldMS, part.HeldMS)
 		}
 		late := min(left-e.Quantity, s.Missing)
+		if s.unconfirmed() {
+			late = 0 // what left during the outage is likelier
+		}
 		s.Missing -= late
 		if e.Quantity, e.Sale = e.Quantity+late, sale; e.Quantity > 0 {
 			left -= e.Quantity

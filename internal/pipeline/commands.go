@@ -55,6 +55,28 @@ func (p *Pipeline) SetRestocking(ctx context.Context, shelf string, length time.
 	return p.Flush(ctx)
 }
 
+// StartRestocking begins one person's period of restocking, and returns when that is on disk.
+func (p *Pipeline) StartRestocking(ctx context.Context, by, shelf string, length time.Duration) error {
+	p.command(func(now events.Moment) { p.detector.StartRestocking(now, by, shelf, length) })
+	return p.Flush(ctx)
+}
+
+// FinishRestocking ends one person's period and no other, and returns when that is on disk.
+func (p *Pipeline) FinishRestocking(ctx context.Context, by, shelf string) error {
+	p.command(func(now events.Moment) { p.detector.FinishRestocking(now, by, shelf) })
+	return p.Flush(ctx)
+}
+
+// SetCount takes a person's count, as [events.Detector.SetCount] does, and returns when that is on disk.
+func (p *Pipeline) SetCount(ctx context.Context, shelf string, products []events.ProductKey, quantity int) error {
+	var err error
+	p.command(func(now events.Moment) { err = p.detector.SetCount(now, shelf, products, quantity) })
+	if err != nil {
+		return err
+	}
+	return p.Flush(ctx)
+}
+
 func (p *Pipeline) command(change func(events.Moment)) {
 	p.mutex.Lock()
 	defer p.unlockOrExit()

@@ -64,6 +64,8 @@ type Pipeline struct {
 	deliveries *deliveries
 	closed     bool
 	reads      int64
+	// unheard names the sources whose sales are not arriving.
+	unheard map[string]bool
 	queue
 	health
 	previews []func([]events.Event)
@@ -81,7 +83,7 @@ func Open(ctx context.Context, options Options) (*Pipeline, error) {
 	if options.Write == nil {
 		options.Write = options.Store.Write
 	}
-	p := &Pipeline{options: options, settings: options.Settings}
+	p := &Pipeline{options: options, settings: options.Settings, unheard: map[string]bool{}}
 	if p.deliveries, err = loadDeliveries(ctx, options.Store); err != nil {
 		return nil, err
 	}

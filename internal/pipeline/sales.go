@@ -35,3 +35,16 @@ func (p *Pipeline) sell(note func(*store.Tx) error, sales []events.Sale) error {
 	p.collect(nil)
 	return nil
 }
+
+// SetSalesHeard says whether the sales of one source, such as a till, are arriving and up to date.
+// While those of any source are not, nothing goes missing. A restart forgets it.
+func (p *Pipeline) SetSalesHeard(source string, heard bool) {
+	p.mutex.Lock()
+	defer p.unlockOrExit()
+	if heard {
+		delete(p.unheard, source)
+	} else {
+		p.unheard[source] = true
+	}
+	p.detector.SetSalesHeard(p.now(), len(p.unheard) == 0)
+}
