@@ -64,7 +64,7 @@ func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred b
 		e.Kind = Retracted
 	}
 	e.HeldMS, e.Inferred = max(1, held.Milliseconds()), inferred
-	e.Unseen = inferred && (it.trip.unseen || it.since < ant.resumed)
+	e.Unseen = inferred && (it.trip.unseen || it.since < ant.resumed) || it.trip.unseen && e.Kind == Retracted
 	e.Restocking = it.trip.restocking || it.stage == missing && d.restocking(ant.shelf)
 	if it.stage == inHand {
 		d.endHandling(from, it.tag, e.Kind, held)

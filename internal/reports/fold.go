@@ -127,7 +127,7 @@ func (f *fold) named(product *events.Product) events.ProductKey {
 }
 
 func (f *fold) pickUp(event *events.Event, at occasion) {
-	if event.Restocking {
+	if event.Restocking || event.Unseen {
 		f.lifted.take(event.Tag)
 		return
 	}
@@ -146,7 +146,7 @@ func (f *fold) putDown(event *events.Event, at occasion) {
 			return
 		}
 	}
-	if event.Restocking || event.HeldMS <= 0 {
+	if event.Restocking || event.Unseen || event.HeldMS <= 0 {
 		return
 	}
 	hold := Figures{Holds: 1, HeldMS: event.HeldMS}

@@ -45,6 +45,7 @@ type Sighting struct {
 	State    events.ItemState `json:"state"`
 	Shelf    ShelfName        `json:"shelf"`
 	LastSeen events.Time      `json:"last_seen"`
+	Away     bool             `json:"away,omitempty" doc:"Its state is in_hand, but no shopper is thought to hold it"`
 }
 
 // Find looks for products by name, SKU, barcode or tag. Those on the shelves come first.
@@ -152,7 +153,8 @@ func (s *Service) sightings(current *view, items []events.Item) []Sighting {
 		if shelf := current.byID[item.Shelf]; shelf != nil {
 			named = shelf.named()
 		}
-		sightings[i] = Sighting{item.Tag, item.State, named, events.Time{Time: cmp.Or(seen[item.Tag], item.Since)}}
+		away := item.State == events.ItemInHand && !item.Held()
+		sightings[i] = Sighting{item.Tag, item.State, named, events.Time{Time: cmp.Or(seen[item.Tag], item.Since)}, away}
 	}
 	slices.SortStableFunc(sightings, func(a, b Sighting) int { return b.LastSeen.Compare(a.LastSeen.Time) })
 	return sightings

@@ -84,7 +84,7 @@ func TestTheKioskShowsNoStaleItem(t *testing.T) {
 		"put back":    func(s *shop) { s.put(1, "phone1") },
 		"sold":        func(s *shop) { s.sell("phone1") },
 		"carried off": func(s *shop) { s.pass(config.DefaultKioskHold) },
-		"restocking":  func(s *shop) { require.NoError(s.t, s.Restock(s.t.Context(), "s1", time.Hour)) },
+		"restocking":  func(s *shop) { require.NoError(s.t, s.Restock(s.t.Context(), "", "s1", time.Hour)) },
 		"reader lost": func(s *shop) {
 			s.hear(events.Read{Kind: events.ReadLost})
 			s.pass(15 * time.Second)

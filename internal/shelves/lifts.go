@@ -39,7 +39,7 @@ func (m *Model) Preview(batch []events.Event) {
 	}
 	now := m.now()
 	for i := range batch {
-		if event := &batch[i]; event.Tag != "" {
+		if event := &batch[i]; event.Tag != "" && (event.Kind != events.PickedUp || byShopper(event)) {
 			m.previews[event.Tag] = preview{kind: event.Kind, happened: event.Time.Time, shown: now}
 		}
 	}
@@ -49,6 +49,9 @@ func (m *Model) Preview(batch []events.Event) {
 func (m *Model) showHeldFor(length time.Duration) {
 	m.update(func() { m.heldShownFor = cmp.Or(length, config.DefaultKioskHold) })
 }
+
+// byShopper reports whether a pick-up is a shopper's, and happening now.
+func byShopper(event *events.Event) bool { return !event.Restocking && !event.Unseen }
 
 func (m *Model) endPreview(stored *events.Event) {
 	if early, ok := m.previews[stored.Tag]; ok && early.kind == stored.Kind && early.happened.Equal(stored.Time.Time) {

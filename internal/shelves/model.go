@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -45,10 +46,13 @@ type contents struct {
 	lines  map[events.ProductKey]*line
 	// inHand and missing are by tag. Items at rest, which are nearly all, are only counted.
 	inHand, missing map[string]events.Item
-	scale           *events.Scale
+	// away has the items that are off the shelf, not yet missing, and in no shopper's hand.
+	away  map[string]bool
+	scale *events.Scale
 	// liftedAt is when something was last lifted from the scale.
-	liftedAt time.Time
-	plan     []PlanLine
+	liftedAt    time.Time
+	plan        []PlanLine
+	planVersion string
 	// snapshot is nil if the shelf has changed since it was taken.
 	snapshot *shelfSnapshot
 }
@@ -57,6 +61,8 @@ type contents struct {
 type status struct {
 	exists, known, restocking bool
 	restockingUntil           time.Time
+	restockings               []Restocking
+	unconfirmed               map[events.ProductKey]int
 	poorCoverage              int
 }
 
@@ -82,7 +88,7 @@ func OpenModel(ctx context.Context, archive *store.Store, now func() time.Time) 
 		return nil, fmt.Errorf("read the plans: %w", err)
 	}
 	for shelf, plan := range plans {
-		m.edit(shelf).plan = plan
+		m.setPlan(shelf, plan)
 	}
 	if m.dismissed, err = loadDismissed(ctx, archive); err != nil {
 		return nil, fmt.Errorf("read the dismissed items: %w", err)
@@ -108,9 +114,11 @@ func (m *Model) update(change func()) {
 func (m *Model) edit(id string) *contents {
 	if m.shelves[id] == nil {
 		m.shelves[id] = &contents{
-			lines:   map[events.ProductKey]*line{},
-			inHand:  map[string]events.Item{},
-			missing: map[string]events.Item{},
+			lines:       map[events.ProductKey]*line{},
+			inHand:      map[string]events.Item{},
+			missing:     map[string]events.Item{},
+			away:        map[string]bool{},
+			planVersion: planVersion(nil),
 		}
 	}
 	m.shelves[id].snapshot = nil
@@ -144,11 +152,14 @@ func (m *Model) place(item events.Item) {
 	counted.items++
 
 	item.Since = asStored(item.Since)
+	held := item.Held()
 	item.Detail = nil
-	switch item.State {
-	case events.ItemInHand:
+	switch {
+	case held:
 		shelf.inHand[item.Tag] = item
-	case events.ItemMissing:
+	case item.State == events.ItemInHand:
+		shelf.away[item.Tag] = true
+	case item.State == events.ItemMissing:
 		shelf.missing[item.Tag] = item
 	default:
 		counted.onShelf++
@@ -170,6 +181,8 @@ func (m *Model) remove(tag string) {
 	switch {
 	case inHand:
 		delete(shelf.inHand, tag)
+	case shelf.away[tag]:
+		delete(shelf.away, tag)
 	case missing:
 		delete(shelf.missing, tag)
 	default:
@@ -190,6 +203,8 @@ func (m *Model) ShelvesChanged(states []events.ShelfState) {
 			known:           state.Known,
 			restocking:      state.Restocking,
 			restockingUntil: state.RestockingUntil.Round(time.Minute),
+			restockings:     restockingsOf(state),
+			unconfirmed:     state.Unconfirmed,
 			poorCoverage:    len(state.PoorCoverage),
 		}
 	}
@@ -205,7 +220,7 @@ func (m *Model) ShelvesChanged(states []events.ShelfState) {
 
 // setStatus wakes nobody if nothing has changed, which is the rule in a shop at rest.
 func (m *Model) setStatus(id string, verdict status) {
-	if shelf := m.shelves[id]; shelf == nil || shelf.status != verdict {
+	if shelf := m.shelves[id]; shelf == nil || !reflect.DeepEqual(shelf.status, verdict) {
 		m.edit(id).status = verdict
 		m.snapshot = nil
 		m.changed.Fire()
@@ -222,5 +237,15 @@ func (m *Model) declare(shelves []config.Shelf) {
 }
 
 func (m *Model) setPlan(shelf string, plan []PlanLine) {
-	m.update(func() { m.edit(shelf).plan = slices.Clone(plan) })
+	version := planVersion(plan)
+	m.update(func() {
+		m.edit(shelf).plan = slices.Clone(plan)
+		m.edit(shelf).planVersion = version
+	})
+}
+
+func (m *Model) planVersion(shelf string) string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.edit(shelf).planVersion
 }

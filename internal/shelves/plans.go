@@ -1,11 +1,17 @@
 package shelves
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strconv"
 
 	"shelfd/events"
 	"shelfd/internal/catalog"
+	"shelfd/internal/fault"
 	"shelfd/store"
 )
 
@@ -14,6 +20,9 @@ const (
 	maxPlanQuantity = 100_000
 	maxKeyBytes     = 1024
 )
+
+var errPlanChanged = fault.New(fault.Conflict, "plan_changed", "someone else has changed this plan meanwhile").
+	WithFix("look at the plan as it is now, and save again")
 
 // Target is how many of a product a shelf should hold.
 type Target struct {
@@ -40,6 +49,21 @@ func (s *Shelf) Plan() []PlanLine {
 
 // SetPlan replaces a shelf's plan. No lines means no plan.
 func (s *Service) SetPlan(ctx context.Context, shelf string, lines []PlanLine) error {
+	return s.replacePlan(ctx, shelf, "", lines)
+}
+
+// planVersion is the same for the same lines in any order.
+func planVersion(lines []PlanLine) string {
+	digest := fnv.New64a()
+	byProduct := func(a, b PlanLine) int { return cmp.Compare(a.Product, b.Product) }
+	for _, line := range slices.SortedFunc(slices.Values(lines), byProduct) {
+		_, _ = fmt.Fprintf(digest, "%q %d %d\n", line.Product, line.Quantity, line.RefillBelow)
+	}
+	return strconv.FormatUint(digest.Sum64(), 36)
+}
+
+// replacePlan refuses to replace any plan but that of a version, if one is given.
+func (s *Service) replacePlan(ctx context.Context, shelf, version string, lines []PlanLine) error {
 	if !s.model.hasShelf(shelf) {
 		return ErrNoShelf
 	}
@@ -60,6 +84,10 @@ func (s *Service) SetPlan(ctx context.Context, shelf string, lines []PlanLine) e
 	lines = withOwnKeys(lines, listed)
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	stored := s.model.planVersion(shelf)
+	if version != "" && version != stored && planVersion(lines) != stored {
+		return errPlanChanged
+	}
 	err = s.archive.Write(ctx, func(tx *store.Tx) error { return savePlan(tx, shelf, lines) })
 	if err != nil {
 		return err

@@ -53,9 +53,11 @@ func (m *Model) remember(news []events.Event) {
 		case event.Kind == events.Retracted:
 			m.unlistPickUp(event.Tag)
 			continue
+		case event.Kind == events.Returned && event.Cancels && event.Inferred:
+			continue // only makes way for the sale's own item
 		case event.Kind == events.Scanned && !event.Restocking:
 			m.taps[tap{event.Shelf, keyOf(event.Product)}] = event.Time.Time
-		case event.Kind == events.PickedUp && event.Tag == "":
+		case event.Kind == events.PickedUp && event.Tag == "" && byShopper(event):
 			m.edit(event.Shelf).liftedAt = asStored(event.Time.Time)
 		}
 		if hasOneSubject(event) {

@@ -3,7 +3,6 @@ package shelves
 import (
 	"context"
 	"slices"
-	"time"
 
 	"shelfd/events"
 	"shelfd/internal/fault"
@@ -23,6 +22,8 @@ func (s *Service) Routes() []httpapi.Route {
 		httpapi.JSON("PUT /api/v1/shelves/{id}/plan", staff, "Replace a shelf's plan", s.putPlan),
 		httpapi.JSON("POST /api/v1/shelves/{id}/plan/take", staff,
 			"Make what is on a shelf now, with what is in hand from it, its plan", s.takePlan),
+		httpapi.Command("PUT /api/v1/shelves/{id}/count", staff,
+			"Say how many of a product are on a scale, or on a shelf whose count is unconfirmed", s.putCount),
 		httpapi.Command("PUT /api/v1/restocking", staff,
 			"Start or end restocking mode, which keeps staff's handling out of the figures", s.putRestocking),
 		httpapi.JSON("GET /api/v1/todo", staff, "What needs doing; up to 200 tasks of each kind", httpapi.NoInput(s.Todo)),
@@ -60,7 +61,7 @@ func (s *Service) getShelf(ctx context.Context, in shelfInput) (*Shelf, error) {
 }
 
 type plan struct {
-	Lines []PlanLine `json:"lines" doc:"An empty list removes the plan"`
+	Lines []PlanLine `json:"lines"`
 }
 
 func (s *Service) getPlan(ctx context.Context, in shelfInput) (plan, error) {
@@ -73,14 +74,19 @@ func (s *Service) getPlan(ctx context.Context, in shelfInput) (plan, error) {
 
 type planInput struct {
 	ID   string `path:"id" doc:"Write a slash as %2F"`
-	Body plan
+	Body planChange
+}
+
+type planChange struct {
+	Lines    []PlanLine `json:"lines" doc:"An empty list removes the plan"`
+	Replaces string     `json:"replaces,omitempty" doc:"The shelf's plan_version. If that has changed, the answer is 409"`
 }
 
 func (s *Service) putPlan(ctx context.Context, in planInput) (plan, error) {
 	if in.Body.Lines == nil {
 		return plan{}, refuse(`the plan has no "lines"`).WithFix(`send "lines": [] to remove it`)
 	}
-	if err := s.SetPlan(ctx, in.ID, in.Body.Lines); err != nil {
+	if err := s.replacePlan(ctx, in.ID, in.Body.Replaces, in.Body.Lines); err != nil {
 		return plan{}, err
 	}
 	return s.getPlan(ctx, shelfInput{in.ID})
@@ -91,20 +97,6 @@ func (s *Service) takePlan(ctx context.Context, in shelfInput) (plan, error) {
 		return plan{}, err
 	}
 	return s.getPlan(ctx, in)
-}
-
-type restocking struct {
-	Shelf   string `json:"shelf,omitempty" doc:"Leave out for every shelf"`
-	Minutes *int   `json:"minutes" doc:"Up to 240; 0 ends it"`
-}
-
-func (s *Service) putRestocking(ctx context.Context, in httpapi.Body[restocking]) error {
-	const most = int(maxRestocking / time.Minute)
-	minutes := in.Body.Minutes
-	if minutes == nil || *minutes < 0 || *minutes > most {
-		return refuse("give minutes from 1 to %d to start restocking, or 0 to end it", most)
-	}
-	return s.Restock(ctx, in.Body.Shelf, time.Duration(*minutes)*time.Minute)
 }
 
 func (s *Service) dismissTasks(ctx context.Context, in httpapi.Body[Dismissal]) error {

@@ -22,8 +22,6 @@ import (
 )
 
 const (
-	// maxRestocking bounds restocking mode, so that a forgotten switch cannot hide a day's trade.
-	maxRestocking   = 4 * time.Hour
 	saveAlertsEvery = time.Minute
 	// After reading the products again, Run rests so many times as long, so that a busy catalogue costs little.
 	refreshRests = 20
@@ -39,6 +37,9 @@ type Pipeline interface {
 	// LastSeen leaves out the tags that have not been read since the start.
 	LastSeen(tags []string) map[string]time.Time
 	SetRestocking(ctx context.Context, shelf string, length time.Duration) error
+	StartRestocking(ctx context.Context, by, shelf string, length time.Duration) error
+	FinishRestocking(ctx context.Context, by, shelf string) error
+	SetCount(ctx context.Context, shelf string, products []events.ProductKey, quantity int) error
 }
 
 // Service answers questions about the shelves. It is safe for concurrent use.
@@ -127,12 +128,4 @@ func (s *Service) exactView(ctx context.Context) (*view, error) {
 		return nil, err
 	}
 	return s.liveView(ctx)
-}
-
-// Restock marks handling at a shelf, or at all if shelf is empty, as staff's own. A length of zero ends that.
-func (s *Service) Restock(ctx context.Context, shelf string, length time.Duration) error {
-	if shelf != "" && !s.model.hasShelf(shelf) {
-		return ErrNoShelf
-	}
-	return s.pipeline.SetRestocking(ctx, shelf, length)
 }

@@ -11,27 +11,32 @@ import (
 
 // Shelf is one shelf as staff see it.
 type Shelf struct {
-	ID              string      `json:"id"`
-	Name            string      `json:"name"`
-	Known           bool        `json:"known" doc:"False while the shelf cannot be seen; its stock is then the last known"`
-	Restocking      bool        `json:"restocking"`
-	RestockingUntil events.Time `json:"restocking_until,omitzero" doc:"When restocking mode ends by itself"`
-	HasPlan         bool        `json:"has_plan"`
-	Quantity        int         `json:"quantity"`
-	PoorCoverage    int         `json:"poor_coverage" doc:"Items that are too weakly read to judge"`
-	Uncalibrated    bool        `json:"uncalibrated,omitempty" doc:"A scale that does not yet know what one item weighs"`
-	Stock           []Stock     `json:"stock"`
-	InHand          []Held      `json:"in_hand" doc:"Oldest first"`
+	ID              string       `json:"id"`
+	Name            string       `json:"name"`
+	Known           bool         `json:"known" doc:"False while the shelf cannot be seen; its stock is then the last known"`
+	Restocking      bool         `json:"restocking"`
+	RestockingUntil events.Time  `json:"restocking_until,omitzero" doc:"When restocking mode ends by itself"`
+	Restockings     []Restocking `json:"restockings,omitempty" doc:"Who is restocking it"`
+	HasPlan         bool         `json:"has_plan"`
+	PlanVersion     string       `json:"plan_version" doc:"Changes with the plan"`
+	Unconfirmed     bool         `json:"unconfirmed,omitempty" doc:"Nothing has confirmed some of its stock since an outage"`
+	Quantity        int          `json:"quantity"`
+	PoorCoverage    int          `json:"poor_coverage" doc:"Items that are too weakly read to judge"`
+	Uncalibrated    bool         `json:"uncalibrated,omitempty" doc:"A scale that does not yet know what one item weighs"`
+	Stock           []Stock      `json:"stock"`
+	InHand          []Held       `json:"in_hand" doc:"Oldest first"`
 
 	missing []Task
 }
 
 // Stock is one product on a shelf, or planned for it.
 type Stock struct {
-	Product  Label   `json:"product"`
-	Quantity int     `json:"quantity"`
-	InHand   int     `json:"in_hand,omitempty"`
-	Plan     *Target `json:"plan,omitempty" doc:"Left out for a product that the shelf's plan does not list"`
+	Product     Label   `json:"product"`
+	Quantity    int     `json:"quantity"`
+	InHand      int     `json:"in_hand,omitempty"`
+	Unconfirmed int     `json:"unconfirmed,omitempty" doc:"How many of the quantity nothing has confirmed since an outage"`
+	Weighed     bool    `json:"weighed,omitempty" doc:"A scale counts it"`
+	Plan        *Target `json:"plan,omitempty" doc:"Left out for a product that the shelf's plan does not list"`
 
 	details *events.Product
 }
@@ -86,6 +91,9 @@ func buildShelf(named ShelfName, from *shelfSnapshot, all products) *Shelf {
 		Known:           from.status.known,
 		Restocking:      from.status.restocking,
 		RestockingUntil: events.Time{Time: from.status.restockingUntil},
+		Restockings:     from.status.restockings,
+		PlanVersion:     from.planVersion,
+		Unconfirmed:     from.status.known && len(from.status.unconfirmed) > 0,
 		HasPlan:         len(from.plan) > 0,
 		PoorCoverage:    from.status.poorCoverage,
 		Uncalibrated:    from.scale != nil && from.scale.ItemGrams == 0,
@@ -127,6 +135,13 @@ func countStock(from *shelfSnapshot, all products) []Stock {
 		weighed := lineFor(scale.Product)
 		weighed.Quantity += scale.Quantity
 		weighed.InHand += scale.InHand
+		weighed.Weighed = true
+	}
+	for key, quantity := range from.status.unconfirmed {
+		// The detector's word may be a commit ahead of the stock.
+		if line := lines[all.get(key).Key]; line != nil && from.status.known {
+			line.Unconfirmed = min(line.Unconfirmed+quantity, line.Quantity)
+		}
 	}
 	stock := make([]Stock, 0, len(lines))
 	for _, line := range lines {

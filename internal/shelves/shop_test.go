@@ -84,6 +84,24 @@ func (p shopPipeline) SetRestocking(_ context.Context, shelf string, length time
 	return nil
 }
 
+func (p shopPipeline) StartRestocking(_ context.Context, by, shelf string, length time.Duration) error {
+	p.detector.StartRestocking(p.moment, by, shelf, length)
+	p.commit(p.detector.Drain())
+	return nil
+}
+
+func (p shopPipeline) FinishRestocking(_ context.Context, by, shelf string) error {
+	p.detector.FinishRestocking(p.moment, by, shelf)
+	p.commit(p.detector.Drain())
+	return nil
+}
+
+func (p shopPipeline) SetCount(_ context.Context, shelf string, products []events.ProductKey, quantity int) error {
+	err := p.detector.SetCount(p.moment, shelf, products, quantity)
+	p.commit(p.detector.Drain())
+	return err
+}
+
 // commit stores and publishes changes, as the pipeline does.
 func (s *shop) commit(changes events.Changes) {
 	s.store(changes)

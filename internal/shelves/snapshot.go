@@ -24,6 +24,7 @@ type shelfSnapshot struct {
 	scale           *events.Scale
 	liftedAt        time.Time
 	plan            []PlanLine
+	planVersion     string
 }
 
 // takeSnapshot copies only the shelves that have changed. If nothing has, it gives the last snapshot.
@@ -46,12 +47,13 @@ func (m *Model) takeSnapshot() *snapshot {
 
 func (m *Model) copyShelf(shelf *contents) *shelfSnapshot {
 	copied := &shelfSnapshot{
-		status:   shelf.status,
-		lines:    make([]line, 0, len(shelf.lines)),
-		inHand:   slices.Collect(maps.Values(shelf.inHand)),
-		scale:    shelf.scale,
-		liftedAt: shelf.liftedAt,
-		plan:     shelf.plan,
+		status:      shelf.status,
+		lines:       make([]line, 0, len(shelf.lines)),
+		inHand:      slices.Collect(maps.Values(shelf.inHand)),
+		scale:       shelf.scale,
+		liftedAt:    shelf.liftedAt,
+		plan:        shelf.plan,
+		planVersion: shelf.planVersion,
 	}
 	for _, counted := range shelf.lines {
 		copied.lines = append(copied.lines, *counted)

@@ -32,6 +32,7 @@ type Task struct {
 	Product  *Label      `json:"product,omitempty"`
 	Quantity int         `json:"quantity,omitempty" doc:"How many to bring, or to move"`
 	Planned  int         `json:"planned,omitempty" doc:"How many a refilled shelf holds"`
+	Coming   int         `json:"coming,omitempty" doc:"How many more come to a refilled shelf from misplaced tasks"`
 	Belongs  []ShelfName `json:"belongs,omitempty" doc:"Where it is planned, the shelf that lacks most first"`
 	Tag      string      `json:"tag,omitempty"`
 	Since    events.Time `json:"since,omitzero"`
@@ -73,8 +74,9 @@ func (s *Service) Counts(ctx context.Context) (Counts, error) {
 }
 
 func buildTodo(v *view, alerts []events.Event) Todo {
-	refills := refillTasks(v.shelves)
-	misplaced := misplacedTasks(v.shelves)
+	homes := homesOf(v.shelves)
+	misplaced := misplacedTasks(v.shelves, homes)
+	refills := refillTasks(v.shelves, homes)
 	missing := missingTasks(v.shelves)
 	todo := Todo{Counts{len(alerts), len(refills), len(misplaced), len(missing)}, []Task{}}
 	for _, alert := range slices.Backward(alerts[max(0, len(alerts)-maxListed):]) {
@@ -103,8 +105,9 @@ func stockTask(kind TaskKind, shelf *Shelf, line *Stock, quantity int) Task {
 	return Task{ID: id, Kind: kind, Shelf: shelf.named(), Product: &line.Product, Quantity: quantity}
 }
 
-// refillTasks puts what has run out first. A shelf that is unknown is not short of anything.
-func refillTasks(shelves []*Shelf) []Task {
+// refillTasks puts what has run out first. A shelf that is unknown is not short of anything,
+// and nobody need bring what is to be moved there.
+func refillTasks(shelves []*Shelf, homes homes) []Task {
 	var out, low []Task
 	for _, shelf := range shelves {
 		if !shelf.Known || shelf.Uncalibrated {
@@ -112,10 +115,12 @@ func refillTasks(shelves []*Shelf) []Task {
 		}
 		for i, line := range shelf.Stock {
 			there := line.Quantity + line.InHand
-			if line.Plan == nil || there >= cmp.Or(line.Plan.RefillBelow, line.Plan.Quantity) {
+			coming := homes.coming(line.Product.Key, shelf.ID)
+			if line.Plan == nil || there+coming >= cmp.Or(line.Plan.RefillBelow, line.Plan.Quantity) {
 				continue
 			}
-			task := stockTask(Refill, shelf, &shelf.Stock[i], line.shortfall())
+			task := stockTask(Refill, shelf, &shelf.Stock[i], line.shortfall()-coming)
+			task.Coming = coming
 			task.Planned = line.Plan.Quantity
 			if there == 0 {
 				out = append(out, task)
@@ -127,51 +132,81 @@ func refillTasks(shelves []*Shelf) []Task {
 	return append(out, low...)
 }
 
-// home is a shelf whose plan lists a product.
+// home is a shelf whose plan lists a product. It lacks so many once those that are coming have been moved there.
 type home struct {
 	ShelfName
-	lacks int
+	lacks, coming int
 }
 
-func homesOf(shelves []*Shelf) map[events.ProductKey][]home {
-	homes := map[events.ProductKey][]home{}
+type homes map[events.ProductKey][]home
+
+func homesOf(shelves []*Shelf) homes {
+	all := homes{}
 	for _, shelf := range shelves {
 		for _, line := range shelf.Stock {
-			if line.Plan != nil {
-				homes[line.Product.Key] = append(homes[line.Product.Key], home{shelf.named(), line.shortfall()})
+			if line.Plan == nil {
+				continue
+			}
+			own := home{ShelfName: shelf.named()}
+			if shelf.Known && !shelf.Uncalibrated {
+				own.lacks = line.shortfall()
+			}
+			all[line.Product.Key] = append(all[line.Product.Key], own)
+		}
+	}
+	return all
+}
+
+func (h homes) coming(product events.ProductKey, shelf string) int {
+	for _, own := range h[product] {
+		if own.ID == shelf {
+			return own.coming
+		}
+	}
+	return 0
+}
+
+// send shares items out among their product's homes, the one that lacks most first.
+// It returns those homes in that order, and how many of the items they lacked.
+func (h homes) send(product events.ProductKey, quantity int) (belongs []ShelfName, wanted int) {
+	own := h[product]
+	slices.SortStableFunc(own, func(a, b home) int { return cmp.Compare(b.lacks, a.lacks) })
+	for i := range own {
+		share := min(own[i].lacks, quantity-wanted)
+		own[i].lacks -= share
+		own[i].coming += share
+		wanted += share
+		belongs = append(belongs, own[i].ShelfName)
+	}
+	return belongs, wanted
+}
+
+// misplacedTasks finds products that their shelf's plan does not list. Anything may lie on a shelf
+// with no plan, so there only what another shelf still lacks after those is misplaced.
+func misplacedTasks(shelves []*Shelf, homes homes) (tasks []Task) {
+	for _, planned := range []bool{true, false} {
+		for _, shelf := range shelves {
+			if shelf.Known && shelf.HasPlan == planned {
+				tasks = append(tasks, strays(shelf, homes)...)
 			}
 		}
 	}
-	return homes
+	return tasks
 }
 
-// misplacedTasks finds products that their shelf's plan does not list. Anything may
-// lie on a shelf with no plan, so there only what another shelf lacks is misplaced.
-func misplacedTasks(shelves []*Shelf) []Task {
-	homes := homesOf(shelves)
-	var tasks []Task
-	for _, shelf := range shelves {
-		for i, line := range shelf.Stock {
-			if !shelf.Known || line.Plan != nil || line.Product.Key == "" {
-				continue
-			}
-			own := homes[line.Product.Key]
-			slices.SortStableFunc(own, func(a, b home) int { return cmp.Compare(b.lacks, a.lacks) })
-			quantity := line.Quantity
-			lacking := 0
-			var belongs []ShelfName
-			for _, each := range own {
-				belongs = append(belongs, each.ShelfName)
-				lacking += each.lacks
-			}
-			if !shelf.HasPlan {
-				quantity = min(quantity, lacking)
-			}
-			if quantity > 0 {
-				task := stockTask(Misplaced, shelf, &shelf.Stock[i], quantity)
-				task.Belongs = belongs
-				tasks = append(tasks, task)
-			}
+func strays(shelf *Shelf, homes homes) (tasks []Task) {
+	for i, line := range shelf.Stock {
+		if line.Plan != nil || line.Product.Key == "" {
+			continue
+		}
+		belongs, quantity := homes.send(line.Product.Key, line.Quantity)
+		if shelf.HasPlan {
+			quantity = line.Quantity
+		}
+		if quantity > 0 {
+			task := stockTask(Misplaced, shelf, &shelf.Stock[i], quantity)
+			task.Belongs = belongs
+			tasks = append(tasks, task)
 		}
 	}
 	return tasks

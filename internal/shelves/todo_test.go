@@ -48,7 +48,10 @@ func TestAMisplacedItemSaysWhereItBelongs(t *testing.T) {
 
 	s.lift(1, "A")
 	s.put(2, "A")
-	require.Equal(t, []string{"refill 1 phone at s1", "misplaced 1 phone at s2 to s1", "misplaced 1 phone at s3 to s1"}, s.tasks())
+	require.Equal(t, []string{"misplaced 1 phone at s2 to s1"}, s.tasks(), "doing every task must not overfill the shelf")
+	require.NoError(t, s.SetPlan(t.Context(), "s1", []PlanLine{{phone, Target{Quantity: 5}}}))
+	require.Equal(t, []string{"refill 1 phone at s1", "misplaced 1 phone at s2 to s1", "misplaced 2 phone at s3 to s1"}, s.tasks())
+	require.NoError(t, s.SetPlan(t.Context(), "s1", []PlanLine{{phone, Target{Quantity: 2}}}))
 	s.lift(2, "A")
 	s.put(1, "A")
 	require.Empty(t, s.tasks())
