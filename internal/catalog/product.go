@@ -50,7 +50,7 @@ func Decimals(code string) int {
 }
 
 // save adds a product, for id 0, or replaces one's facts with those that a person gave.
-func (p *Products) save(ctx context.Context, id int64, given store.Entry) (store.Entry, error) {
+func (p *Products) save(ctx context.Context, id int64, given store.Entry, was *store.Entry) (store.Entry, error) {
 	err := cmp.Or(checkSizes(given), cleanCodes(&given), cleanPrices(&given.Product, p.archive.Currency()))
 	if err != nil {
 		return store.Entry{}, err
@@ -60,6 +60,9 @@ func (p *Products) save(ctx context.Context, id int64, given store.Entry) (store
 	}
 	defer p.pictures.Wake()
 	return p.archive.EditProduct(ctx, id, func(e *store.Entry) error {
+		if err := p.checkUnchanged(ctx, id, was); err != nil {
+			return err
+		}
 		if err := p.checkFree(ctx, *e, given); err != nil {
 			return err
 		}

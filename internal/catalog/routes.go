@@ -22,7 +22,7 @@ func (p *Products) Routes() []httpapi.Route {
 		httpapi.Command("DELETE /api/v1/products/{id}", web.RoleStaff, "Remove a product", p.remove),
 		httpapi.JSON("PUT /api/v1/products/{id}/picture", web.RoleStaff, "Upload a product's picture", p.putPicture),
 		httpapi.Command("DELETE /api/v1/products/{id}/picture", web.RoleStaff,
-			"Remove the uploaded picture", p.removePicture),
+			"Remove the uploaded picture, or else the address of the fetched one", p.removePicture),
 	}
 }
 
@@ -81,16 +81,16 @@ func (p *Products) get(ctx context.Context, in productInput) (store.Entry, error
 }
 
 func (p *Products) add(ctx context.Context, in httpapi.Body[store.Entry]) (store.Entry, error) {
-	return p.save(ctx, 0, in.Body)
+	return p.save(ctx, 0, in.Body, nil)
 }
 
 type replaceInput struct {
 	productInput
-	Body store.Entry `doc:"id, key, other_gtin and picture are ignored"`
+	Body editedProduct `doc:"id, key, other_gtin and picture are ignored"`
 }
 
 func (p *Products) replace(ctx context.Context, in replaceInput) (store.Entry, error) {
-	return p.save(ctx, int64(in.ID), in.Body)
+	return p.save(ctx, int64(in.ID), in.Body.Entry, in.Body.Was)
 }
 
 func (p *Products) remove(ctx context.Context, in productInput) error {
@@ -100,7 +100,7 @@ func (p *Products) remove(ctx context.Context, in productInput) error {
 
 type pictureInput struct {
 	productInput
-	Body io.Reader `doc:"JPEG, PNG, GIF, WebP, AVIF or SVG, of up to 8 MiB"`
+	Body io.Reader `doc:"JPEG, PNG, GIF, WebP, AVIF or SVG, of up to 8 MiB; a photo of up to 32 MiB is shrunk"`
 }
 
 func (p *Products) putPicture(ctx context.Context, in pictureInput) (store.Entry, error) {
@@ -108,10 +108,6 @@ func (p *Products) putPicture(ctx context.Context, in pictureInput) (store.Entry
 		return store.Entry{}, err
 	}
 	return p.get(ctx, in.productInput)
-}
-
-func (p *Products) removePicture(ctx context.Context, in productInput) error {
-	return p.archive.SetPicture(ctx, int64(in.ID), store.Picture{})
 }
 
 // Routes serves the ties.

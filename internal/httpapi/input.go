@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"reflect"
+	"regexp"
 	"strconv"
 
 	"github.com/go-chi/chi/v5"
@@ -167,12 +168,16 @@ func setJSON(value reflect.Value, body io.Reader, loose bool) error {
 		return err
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return fault.New(fault.Invalid, "", "%s cannot be a JSON %s", wrong.Field, wrong.Value).
-			WithField(wrong.Field).WithFix("see %s for its type", documentPath)
+		field := embeddedTypes.ReplaceAllString(wrong.Field, "")
+		return fault.New(fault.Invalid, "", "%s cannot be a JSON %s", field, wrong.Value).
+			WithField(field).WithFix("see %s for its type", documentPath)
 	}
 	return fault.New(fault.Invalid, "", "the body cannot be read (%v)", err).
 		WithFix("send one JSON object, as %s describes", documentPath)
 }
+
+// embeddedTypes finds the Go names that encoding/json puts in a field's path. Our JSON names are lower case.
+var embeddedTypes = regexp.MustCompile(`\b[A-Z]\w*\.`)
 
 func expectEnd(decoder *json.Decoder) error {
 	_, err := decoder.Token()

@@ -84,15 +84,15 @@ func download(ctx context.Context, client *http.Client, address string) (store.P
 	switch {
 	case response.StatusCode != http.StatusOK:
 		return store.Picture{}, statusError(response.StatusCode)
-	case response.ContentLength > maxBytes:
-		return store.Picture{}, errTooLarge
+	case response.ContentLength > maxPhotoBytes:
+		return store.Picture{}, errPhotoTooLarge
 	}
-	return read(response.Body)
+	return read(ctx, response.Body)
 }
 
 // explain words a failure without its address, which may hold a secret, and says whether asking again could help.
 func explain(err error) (reason string, passing bool) {
-	for _, lasting := range []error{errPrivate, errRedirects, errTooLarge, errNotPicture} {
+	for _, lasting := range []error{errPrivate, errRedirects, errTooLarge, errPhotoTooLarge, errTooManyPixels, errNotPicture} {
 		if errors.Is(err, lasting) {
 			return lasting.Error(), false
 		}

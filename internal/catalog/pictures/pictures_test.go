@@ -18,7 +18,7 @@ import (
 	"shelfd/store"
 )
 
-const png = "\x89PNG\r\n\x1a\n and some pixels"
+const fakePNG = "\x89PNG\r\n\x1a\n and some pixels"
 
 // This test only classifies addresses. It dials none.
 func TestIsPublic(t *testing.T) {
@@ -77,7 +77,7 @@ func fetchAll(t *testing.T, s *Service) store.PictureStatus {
 }
 
 func TestFetchesOnceAndKeepsThePictureWhileItIsUsed(t *testing.T) {
-	shop := newSite(t, sending(png))
+	shop := newSite(t, sending(fakePNG))
 	s := newService(t, true, shop.URL, shop.URL)
 	fetchAll(t, s)
 	require.Equal(t, 1, fetchAll(t, s).Kept)
@@ -87,7 +87,7 @@ func TestFetchesOnceAndKeepsThePictureWhileItIsUsed(t *testing.T) {
 	require.NoError(t, err)
 	picture, err := s.archive.Picture(t.Context(), strings.TrimPrefix(entry.Picture, store.PicturePath))
 	require.NoError(t, err)
-	require.Equal(t, store.Picture{MediaType: "image/png", Bytes: []byte(png)}, picture)
+	require.Equal(t, store.Picture{MediaType: "image/png", Bytes: []byte(fakePNG)}, picture)
 
 	for id, kept := range []int{1, 0} {
 		require.NoError(t, s.archive.DeleteProduct(t.Context(), int64(id+1)))
@@ -96,7 +96,7 @@ func TestFetchesOnceAndKeepsThePictureWhileItIsUsed(t *testing.T) {
 }
 
 func TestRefusesAPrivateAddress(t *testing.T) {
-	shop := newSite(t, sending(png))
+	shop := newSite(t, sending(fakePNG))
 	require.Contains(t, fetchAll(t, newService(t, false, shop.URL)).Faults[0].Message, "allow_private_pictures")
 
 	front := newSite(t, http.RedirectHandler(shop.URL, http.StatusFound).ServeHTTP)
@@ -114,7 +114,7 @@ func TestOnlyAPassingFaultIsTriedAgain(t *testing.T) {
 	}{
 		"404":         {http.NotFound, 1},
 		"not a JPEG":  {sending("<html>Sign in</html>"), 1},
-		"larger than": {sending(png + strings.Repeat("x", maxBytes)), 1},
+		"larger than": {sending(fakePNG + strings.Repeat("x", maxBytes)), 1},
 		"503":         {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }, 2},
 	} {
 		shop := newSite(t, c.answer)
@@ -136,19 +136,20 @@ func TestGivesUpOnAServerThatHangs(t *testing.T) {
 
 func TestPicturesStayWithinTheirRoom(t *testing.T) {
 	shop := newSite(t, func(w http.ResponseWriter, r *http.Request) {
-		sending(png+r.URL.Path+strings.Repeat("x", 600<<10))(w, r)
+		sending(fakePNG+r.URL.Path+strings.Repeat("x", 600<<10))(w, r)
 	})
 	s := newService(t, true, shop.URL+"/1", shop.URL+"/2")
 	require.Equal(t, 1, fetchAll(t, s).Kept)
-	require.ErrorIs(t, s.Upload(t.Context(), 2, strings.NewReader(png+strings.Repeat("x", 600<<10))), errNoRoom)
-	require.NoError(t, s.Upload(t.Context(), 2, strings.NewReader(png)))
+	require.ErrorIs(t, s.Upload(t.Context(), 2, strings.NewReader(fakePNG+strings.Repeat("x", 600<<10))), errNoRoom)
+	require.NoError(t, s.Upload(t.Context(), 2, strings.NewReader(fakePNG)))
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(png)
+	f.Add(fakePNG)
+	f.Add(string(withSegments(photo(f, maxSide+1, 1), []byte(turnedRight))))
 	f.Add(`<?xml version="1.0" encoding="iso-8859-1"?><svg/>`)
 	f.Fuzz(func(t *testing.T, data string) {
-		if picture, err := read(strings.NewReader(data)); err == nil {
+		if picture, err := read(t.Context(), strings.NewReader(data)); err == nil {
 			require.Regexp(t, `^image/`, picture.MediaType)
 		}
 	})

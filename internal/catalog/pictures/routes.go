@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"io"
 	"net/http"
 
 	"shelfd/internal/fault"
@@ -20,7 +21,19 @@ func (s *Service) Routes() []httpapi.Route {
 		httpapi.JSON("GET /api/v1/catalog/pictures", web.RoleStaff,
 			"How many pictures are kept, and why others could not be fetched", httpapi.NoInput(s.archive.PictureStatus)),
 		httpapi.Command("POST /api/v1/catalog/pictures/retry", web.RoleStaff, "Try the failed fetches again", s.retry),
+		httpapi.JSON("POST /api/v1/catalog/pictures/prepare", web.RoleStaff,
+			"Check a picture, and give it as it would be kept; nothing is stored", s.prepareUpload),
 	}
+}
+
+type preparedPicture struct {
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+func (s *Service) prepareUpload(ctx context.Context, in httpapi.Body[io.Reader]) (preparedPicture, error) {
+	picture, err := s.prepare(ctx, in.Body)
+	return preparedPicture{picture.MediaType, picture.Bytes}, err
 }
 
 type pictureInput struct {

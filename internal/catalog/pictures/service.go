@@ -46,18 +46,24 @@ func New(archive *store.Store, settings config.Catalog, log *slog.Logger) *Servi
 
 // Upload gives a product a picture.
 func (s *Service) Upload(ctx context.Context, product int64, from io.Reader) error {
-	picture, err := read(from)
+	picture, err := s.prepare(ctx, from)
 	if err != nil {
 		return err
-	}
-	room, err := s.room(ctx, 100)
-	if err != nil {
-		return err
-	}
-	if room < int64(len(picture.Bytes)) {
-		return errNoRoom
 	}
 	return s.archive.SetPicture(ctx, product, picture)
+}
+
+// prepare gives an upload as it would be kept, or the reason why it would not.
+func (s *Service) prepare(ctx context.Context, from io.Reader) (store.Picture, error) {
+	picture, err := read(ctx, from)
+	if err != nil {
+		return store.Picture{}, err
+	}
+	room, err := s.room(ctx, 100)
+	if err == nil && room < int64(len(picture.Bytes)) {
+		return store.Picture{}, errNoRoom
+	}
+	return picture, err
 }
 
 // room is what is left of a share of the pictures' room.
