@@ -3,6 +3,7 @@ package forward
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"time"
 
 	"shelfd/internal/config"
@@ -74,7 +75,13 @@ func probeDatabase(ctx context.Context, d config.Destination) error {
 	if err := db.Connect(ctx); err != nil {
 		return err
 	}
-	return db.SetUp(ctx, d.CommitGroup != "")
+	if _, err := db.Prepared(ctx); err != nil && !errors.Is(err, sqldest.ErrMayNotList) {
+		return err
+	}
+	if err := db.SetUp(ctx, d.CommitGroup != ""); err != nil {
+		return err
+	}
+	return db.Rehearse(ctx)
 }
 
 func withPaths(c config.Config, d config.Destination) config.Destination {

@@ -87,9 +87,15 @@ func (s *Service) command(ctx context.Context, name string, work func(*destinati
 
 // InDoubt asks every SQL destination for this site's prepared transactions.
 func (s *Service) InDoubt(ctx context.Context) (survey twophase.Survey, err error) {
-	err = withDatabases(s.sqlGroups(), func(participants []twophase.Participant) error {
+	groups := s.sqlGroups()
+	err = withDatabases(groups, func(participants []twophase.Participant) error {
 		survey, err = s.coordinator.Survey(ctx, participants)
 		return err
+	})
+	// A lone destination needs no right to list branches.
+	survey.Unreachable = slices.DeleteFunc(survey.Unreachable, func(unasked twophase.Unasked) bool {
+		isLone := func(g *group) bool { return len(g.settings) == 1 && g.settings[0].Name == unasked.Destination }
+		return unasked.Error == sqldest.ErrMayNotList.Fault && slices.ContainsFunc(groups, isLone)
 	})
 	return survey, err
 }

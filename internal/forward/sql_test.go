@@ -48,12 +48,19 @@ func TestDatabases(t *testing.T) {
 	t.Parallel()
 	pg := database{testrig.StartPostgres(t), "pg"}
 	maria := database{testrig.StartMariaDB(t), "maria"}
-	for _, db := range []database{pg, maria} {
+	pooled := database{testrig.StartPgBouncer(t, pg.Database), "pooled"}
+	for _, db := range []database{pg, maria, pooled} {
 		t.Run(db.name+" takes each event once", func(t *testing.T) { testExactlyOnce(t, db) })
 		t.Run(db.name+" keeps text as text", func(t *testing.T) { testAwkwardText(t, db) })
 		t.Run(db.name+" goes on after the archive is restored", func(t *testing.T) { testRestoredArchive(t, db) })
 		t.Run(db.name+" blocks on a wrong statement", func(t *testing.T) { testWrongStatement(t, db) })
 	}
+	t.Run("a group commits through a pooler", func(t *testing.T) { testGroupSkip(t, pooled, maria) })
+	t.Run("a pooler's session is left as it was", func(t *testing.T) {
+		require.Empty(t, pooled.column(t, `SELECT name FROM pg_settings WHERE source = 'session' AND name LIKE '%timeout'
+			UNION ALL SELECT name FROM pg_prepared_statements`))
+	})
+	t.Run("a database that is not UTF-8 is refused", func(t *testing.T) { testEncoding(t, pg) })
 	t.Run("a group refuses and skips together", func(t *testing.T) { testGroupSkip(t, pg, maria) })
 	t.Run("a group overflows together", func(t *testing.T) { testGroupOverflow(t, pg, maria) })
 	t.Run("recovery leaves others' transactions alone", func(t *testing.T) { testForeignTransactions(t, pg) })
@@ -131,4 +138,48 @@ func TestAServerThatCannotPrepareNamesTheSetting(t *testing.T) {
 	other := strings.Replace(server.URL, "/postgres?", "/other?", 1)
 	s := startShop(t, commitGroup(config.Destination{Name: "a", URL: config.URL(server.URL)}, config.Destination{Name: "b", URL: config.URL(other)})...)
 	require.Contains(t, s.await("a", in(queue.Blocked)).Error.Message, "max_prepared_transactions")
+}
+
+func testEncoding(t *testing.T, pg database) {
+	pg.Exec(`CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0`)
+	latin := config.Destination{Name: "latin", URL: config.URL(strings.Replace(pg.URL, "/postgres?", "/latin?", 1))}
+	require.Contains(t, Probe(t.Context(), config.Default(), latin).Fix, "UTF8")
+	require.Contains(t, startShop(t, latin).await("latin", in(queue.Blocked)).Error.Message, "LATIN1")
+}
+
+func TestMySQL(t *testing.T) {
+	t.Parallel()
+	server := testrig.StartMySQL(t)
+	server.Exec(`CREATE USER shop IDENTIFIED BY 'secret'`, `GRANT ALL ON test.* TO shop`,
+		`CREATE USER clerk`, `GRANT SELECT ON test.* TO clerk`)
+	rootURL := server.URL
+	server.URL = strings.Replace(rootURL, "root@", "shop:secret@", 1)
+	my := database{server, "my"}
+
+	t.Run("takes each event once", func(t *testing.T) { testExactlyOnce(t, my) })
+	t.Run("keeps text as text", func(t *testing.T) { testAwkwardText(t, my) })
+	t.Run("blocks on a wrong statement", func(t *testing.T) { testWrongStatement(t, my) })
+	t.Run("a user who cannot write fails the test", func(t *testing.T) {
+		clerk := config.Destination{Name: "my", URL: config.URL(strings.Replace(rootURL, "root@", "clerk@", 1))}
+		require.Contains(t, Probe(t.Context(), config.Default(), clerk).Message, "INSERT command denied")
+	})
+	t.Run("a lone destination is not asked for branches", func(t *testing.T) {
+		survey, err := startShop(t, my.reset(0)).InDoubt(t.Context())
+		require.NoError(t, err)
+		require.Empty(t, survey.Unreachable)
+	})
+	t.Run("a group names the right that it lacks", func(t *testing.T) {
+		pg := database{testrig.StartPostgres(t), "pg"}
+		group := commitGroup(my.reset(10), pg.reset(10))
+		require.Contains(t, Probe(t.Context(), config.Default(), group[0]).Fix, "GRANT XA_RECOVER_ADMIN")
+		s := startShop(t, group...)
+		s.add(3, events.Sold)
+		require.Contains(t, s.await("my", in(queue.Blocked)).Error.Fix, "GRANT XA_RECOVER_ADMIN")
+
+		server.Exec(`GRANT XA_RECOVER_ADMIN ON *.* TO shop`)
+		require.NoError(t, s.Release(t.Context(), "my"))
+		s.await("my", caughtUp)
+		my.require(t, 3, 7)
+		pg.require(t, 3, 7)
+	})
 }

@@ -2,6 +2,7 @@ package forward
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -64,7 +65,7 @@ func (s *sqlTransport) recover(ctx context.Context, d *destination, c *connectio
 	}
 	err = s.service.coordinator.Recover(ctx, twophase.Participant{Name: d.Name, DB: c.db})
 	// A lone destination may have branches from a time in a group, but needs no right to list them.
-	if err != nil && !s.grouped() && send.Explain(err).Fault.Code == send.CodeCredentials {
+	if !s.grouped() && errors.Is(err, sqldest.ErrMayNotList) {
 		return nil
 	}
 	return err

@@ -3,6 +3,7 @@ package remotedb
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
@@ -35,23 +36,26 @@ const (
 	BadData = "bad_data"
 	// Exhausted is a server out of disk, memory or connections.
 	Exhausted = "exhausted"
-	Other     = "failed"
+	// TooLarge is a row that a Reader will not take.
+	TooLarge = "too_large"
+	Other    = "failed"
 )
 
 var fixes = map[string]string{
 	Unreachable: "Check the host and port in the URL, and that the server runs and accepts connections from this device.",
 	TimedOut:    "Check the server's load and the network, or ask for less.",
-	Untrusted:   "Name the server as its certificate does, and give its authority's file as sslrootcert in the URL.",
-	BadLogin:    "Check the user name and password in the URL, and that this user may connect from this device.",
-	Denied:      "Grant the user the right that the message names.",
-	NoDatabase:  "Create the database, or correct its name in the URL.",
-	NoTable:     "Check the table's name, its schema and its letter case.",
-	BadSQL:      "Correct the statement; the server's own client shows where it goes wrong.",
-	Conflict:    "Try again. If it persists, look for long transactions on the server.",
-	Duplicate:   "Check the table's column types and constraints.",
-	BadData:     "Check the table's column types and constraints.",
-	Exhausted:   "Free disk space, memory or connections on the server.",
-	Other:       "See the server's log.",
+	Untrusted: "Give the authority's file as sslrootcert in the URL. " +
+		"Name the server as its certificate does, or add sslmode=verify-ca to accept any name.",
+	BadLogin:   "Check the user name and password in the URL, and that this user may connect from this device.",
+	Denied:     "Grant the user the right that the message names.",
+	NoDatabase: "Create the database, or correct its name in the URL.",
+	NoTable:    "Check the table's name, its schema and its letter case.",
+	BadSQL:     "Correct the statement; the server's own client shows where it goes wrong.",
+	Conflict:   "Try again. If it persists, look for long transactions on the server.",
+	Duplicate:  "Check the table's column types and constraints.",
+	BadData:    "Check the table's column types and constraints.",
+	Exhausted:  "Free disk space, memory or connections on the server.",
+	Other:      "See the server's log.",
 }
 
 // Explain gives an error, which must not be nil, its code and its fix, and takes the password out of it.
@@ -93,7 +97,9 @@ func Classify(err error) string {
 	if number := ErrorNumber(err); number != 0 {
 		return codeOfNumber(number)
 	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
+	_, unknownAuthority := errors.AsType[x509.UnknownAuthorityError](err)
+	if unverified || unknownAuthority {
 		return Untrusted
 	}
 	network, isNetwork := errors.AsType[net.Error](err)

@@ -2,11 +2,11 @@ package remotedb
 
 import (
 	"cmp"
-	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/url"
 	"strings"
@@ -16,11 +16,15 @@ import (
 	"shelfd/internal/plumbing/tlsconfig"
 )
 
+// verifyCA is the one mode that the driver lacks.
+const verifyCA = "verify-ca"
+
 // mysqlTLS maps the words of the driver, of MySQL's client and of PostgreSQL's to the driver's.
 var mysqlTLS = map[string]string{
 	"false": "false", "disable": "false", "disabled": "false",
 	"preferred": "preferred", "prefer": "preferred",
 	"skip-verify": "skip-verify", "require": "skip-verify", "required": "skip-verify",
+	"verify-ca": verifyCA, "verify_ca": verifyCA,
 	"true": "true", "verify-full": "true", "verify_identity": "true",
 }
 
@@ -47,6 +51,10 @@ func mysqlConfig(u *url.URL) (*mysql.Config, error) {
 		return nil, errors.New("it names no host")
 	case config.DBName == "":
 		return nil, errors.New("it names no database: add /NAME after the host")
+	case config.TLSConfig == verifyCA && config.TLS == nil:
+		return nil, errors.New("verify-ca needs the authority's file: add sslrootcert=FILE")
+	case config.TLSConfig == verifyCA:
+		ignoreName(config.TLS)
 	case config.TLS != nil:
 		config.TLS.ServerName = u.Hostname()
 	}
@@ -58,7 +66,7 @@ func setMySQLOption(config *mysql.Config, name, value string) error {
 	case "tls", "sslmode", "ssl-mode":
 		mode, known := mysqlTLS[strings.ToLower(value)]
 		if !known {
-			return fmt.Errorf("%s must be false, preferred, skip-verify or true", name)
+			return fmt.Errorf("%s must be false, preferred, skip-verify, verify-ca or true", name)
 		}
 		config.TLSConfig = mode
 	case "sslrootcert", "ssl-ca":
@@ -83,37 +91,28 @@ func trustAuthority(config *mysql.Config, path string) error {
 		return fmt.Errorf("read the certificate authority: %w", err)
 	}
 	config.TLS = trusting
-	config.TLSConfig = "true"
 	return nil
 }
 
-func (t *Target) mysqlConnector(options Options) (driver.Connector, error) {
-	config := t.mysql.Clone()
-	maps.Copy(config.Params, options.Session)
-	if config.TLS != nil {
-		config.TLSConfig = "true"
+// ignoreName accepts any certificate that the authority signed. The one that MySQL makes for itself names no host.
+func ignoreName(config *tls.Config) {
+	config.InsecureSkipVerify = true
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
+		for _, certificate := range state.PeerCertificates[1:] {
+			options.Intermediates.AddCert(certificate)
+		}
+		if _, err := state.PeerCertificates[0].Verify(options); err != nil {
+			return &tls.CertificateVerificationError{UnverifiedCertificates: state.PeerCertificates, Err: err}
+		}
+		return nil
 	}
-	connector, err := mysql.NewConnector(config)
-	if err != nil || !options.ReadOnly {
-		return connector, err
-	}
-	return readOnlyMySQL{connector}, nil
 }
 
-// readOnlyMySQL uses a statement, because MySQL and MariaDB name the variable differently.
-type readOnlyMySQL struct{ driver.Connector }
-
-func (c readOnlyMySQL) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
+func (t *Target) mysqlConnector(config *mysql.Config) (driver.Connector, error) {
+	connector, err := mysql.NewConnector(config)
 	if err != nil {
-		return nil, err
+		return nil, t.Explain(err)
 	}
-	execer, ok := conn.(driver.ExecerContext)
-	if !ok {
-		return nil, errors.Join(errors.New("the MySQL driver cannot run statements"), conn.Close())
-	}
-	if _, err := execer.ExecContext(ctx, "SET SESSION TRANSACTION READ ONLY", nil); err != nil {
-		return nil, errors.Join(err, conn.Close())
-	}
-	return conn, nil
+	return connector, nil
 }

@@ -1,9 +1,7 @@
 package remotedb
 
 import (
-	"context"
 	"errors"
-	"maps"
 	"net/url"
 
 	"github.com/jackc/pgx/v5"
@@ -25,21 +23,7 @@ func postgresConfig(u *url.URL) (*pgx.ConnConfig, error) {
 	}
 	// The server converts from the database's own encoding.
 	config.RuntimeParams["client_encoding"] = "UTF8"
+	// A named statement would outlive us on a pooler's connection, and be missing from the next one.
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec
 	return config, nil
-}
-
-// setUpPostgres sets variables after connecting, because poolers refuse unknown start-up parameters.
-func setUpPostgres(ctx context.Context, conn *pgx.Conn, options Options) error {
-	session := map[string]string{}
-	maps.Copy(session, options.Session)
-	if options.ReadOnly {
-		session["default_transaction_read_only"] = "on"
-	}
-	for name, value := range session {
-		_, err := conn.Exec(ctx, "SELECT set_config($1, $2, false)", pgx.QueryExecModeExec, name, value)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

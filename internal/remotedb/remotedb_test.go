@@ -19,6 +19,7 @@ func TestBadURLsAreExplainedWithoutTheirPassword(t *testing.T) {
 		"postgres://u:12/s3cret@db/x":                "percent-encode",
 		"postgres://u:s3cret@db/x?sslmode=sometimes": "sslmode",
 		"mysql://u:s3cret@db":                        "names no database",
+		"mysql://u:s3cret@db/x?tls=verify-ca":        "add sslrootcert",
 		"mysql://u:s3cret@/x":                        "names no host",
 		"mysql://u:s3cret@db/x?allowAllFiles=true":   "unknown",
 		"mysql://u@db/x?password=s3cret&tls=maybe":   "tls must be",
@@ -68,10 +69,10 @@ func TestServersFailAlike(t *testing.T) {
 			t.Parallel()
 			server := start(t)
 			server.Exec("CREATE TABLE t (n int PRIMARY KEY)", "INSERT INTO t VALUES (1)")
-			codeOf := func(url, statement string, options remotedb.Options) string {
+			codeOf := func(url, statement string) string {
 				target, err := remotedb.Parse(url)
 				require.NoError(t, err)
-				db, err := target.Open(options)
+				db, err := target.Open(remotedb.Options{})
 				require.NoError(t, err)
 				defer db.Close()
 				_, err = db.Exec(statement)
@@ -80,19 +81,17 @@ func TestServersFailAlike(t *testing.T) {
 				require.NotContains(t, fault.Message, "s3cret")
 				return fault.Code
 			}
-			var plain remotedb.Options
-			require.Equal(t, remotedb.NoTable, codeOf(server.URL, "SELECT * FROM absent", plain))
-			require.Equal(t, remotedb.BadSQL, codeOf(server.URL, "SELECT absent FROM t", plain))
-			require.Equal(t, remotedb.Duplicate, codeOf(server.URL, "INSERT INTO t VALUES (1)", plain))
-			require.Equal(t, remotedb.Denied, codeOf(server.URL, "DELETE FROM t", remotedb.Options{ReadOnly: true}))
-			require.Equal(t, remotedb.BadLogin, codeOf(strings.Replace(server.URL, "@", "x:s3cret@", 1), "SELECT 1", plain))
+			require.Equal(t, remotedb.NoTable, codeOf(server.URL, "SELECT * FROM absent"))
+			require.Equal(t, remotedb.BadSQL, codeOf(server.URL, "SELECT absent FROM t"))
+			require.Equal(t, remotedb.Duplicate, codeOf(server.URL, "INSERT INTO t VALUES (1)"))
+			require.Equal(t, remotedb.BadLogin, codeOf(strings.Replace(server.URL, "@", "x:s3cret@", 1), "SELECT 1"))
 
 			expired, cancel := context.WithDeadline(t.Context(), time.Time{})
 			defer cancel()
 			require.Equal(t, remotedb.TimedOut, remotedb.Classify(server.DB.PingContext(expired)))
 
 			server.Kill()
-			require.Equal(t, remotedb.Unreachable, codeOf(server.URL, "SELECT 1", plain))
+			require.Equal(t, remotedb.Unreachable, codeOf(server.URL, "SELECT 1"))
 			server.Restart()
 			kept, err := server.Column("SELECT n FROM t")
 			require.NoError(t, err)

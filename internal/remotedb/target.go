@@ -5,8 +5,10 @@ package remotedb
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"strings"
 	"time"
@@ -38,10 +40,9 @@ type Target struct {
 type Options struct {
 	// MaxConnections bounds the pool. Zero means one.
 	MaxConnections int
-	// ReadOnly makes the server refuse writes on these connections.
-	ReadOnly bool
-	// Session sets server variables on each connection. MySQL takes each value as SQL text.
-	Session map[string]string
+	// MySQLSession sets variables, each given as SQL text, on each connection to MySQL.
+	// PostgreSQL has none: behind a pooler its sessions are shared, so use SET LOCAL.
+	MySQLSession map[string]string
 }
 
 // Parse checks a postgres://, postgresql://, mysql:// or mariadb:// URL. It opens no connection.
@@ -82,40 +83,31 @@ func (t *Target) String() string { return t.shown }
 
 // Open returns a pool that connects on first use, so a server that is down is no error here.
 func (t *Target) Open(options Options) (*sql.DB, error) {
-	var db *sql.DB
 	if t.Dialect == Postgres {
-		db = t.openPostgres(options)
-	} else {
-		connector, err := t.mysqlConnector(options)
-		if err != nil {
-			return nil, t.Explain(err)
-		}
-		db = sql.OpenDB(connector)
+		return newPool(stdlib.GetConnector(*t.postgres.Copy()), options.MaxConnections), nil
 	}
-	size := max(1, options.MaxConnections)
-	db.SetMaxOpenConns(size)
-	db.SetMaxIdleConns(size)
-	db.SetConnMaxIdleTime(idleLife)
-	return db, nil
-}
-
-func (t *Target) openPostgres(options Options) *sql.DB {
-	return stdlib.OpenDB(*t.postgres.Copy(), stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		return setUpPostgres(ctx, conn, options)
-	}))
-}
-
-// ConnectPostgres opens one native connection, for work that needs command tags or COPY.
-func (t *Target) ConnectPostgres(ctx context.Context, options Options) (*pgx.Conn, error) {
-	if t.Dialect != Postgres {
-		return nil, fmt.Errorf("%s is not a PostgreSQL database", t)
-	}
-	conn, err := pgx.ConnectConfig(ctx, t.postgres.Copy())
+	config := t.mysql.Clone()
+	maps.Copy(config.Params, options.MySQLSession)
+	connector, err := t.mysqlConnector(config)
 	if err != nil {
 		return nil, err
 	}
-	if err := setUpPostgres(ctx, conn, options); err != nil {
-		return nil, errors.Join(err, conn.Close(ctx))
+	return newPool(connector, options.MaxConnections), nil
+}
+
+func newPool(connector driver.Connector, maxConnections int) *sql.DB {
+	db := sql.OpenDB(connector)
+	size := max(1, maxConnections)
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	db.SetConnMaxIdleTime(idleLife)
+	return db
+}
+
+// ConnectPostgres opens one native connection, for work that needs command tags or COPY.
+func (t *Target) ConnectPostgres(ctx context.Context) (*pgx.Conn, error) {
+	if t.Dialect != Postgres {
+		return nil, fmt.Errorf("%s is not a PostgreSQL database", t)
 	}
-	return conn, nil
+	return pgx.ConnectConfig(ctx, t.postgres.Copy())
 }

@@ -11,10 +11,12 @@ import (
 	"shelfd/internal/remotedb"
 )
 
+const maxRowBytes = 4 << 20
+
 // database finds products with a source's SELECT.
 type database struct {
 	target    *remotedb.Target
-	db        *sql.DB
+	reader    *remotedb.Reader
 	statement remotedb.Statement
 }
 
@@ -26,20 +28,19 @@ func openDatabase(settings config.Source) (_ *database, err error) {
 	if d.statement, err = d.target.Dialect.Bind(settings.Lookup); err != nil {
 		return nil, err
 	}
-	d.db, err = d.target.Open(remotedb.Options{MaxConnections: Window, ReadOnly: true})
+	d.reader, err = d.target.OpenReader(remotedb.ReadOptions{MaxConnections: Window, MaxRowBytes: maxRowBytes})
 	return d, err
 }
 
 func (d *database) parameters() []string { return d.statement.Names }
 
-func (d *database) close() { d.db.Close() }
+func (d *database) close() { d.reader.Close() }
 
 func (d *database) find(ctx context.Context, key events.ProductKey) ([]field, *fault.Error) {
 	fields, err := d.firstRow(ctx, key)
 	if err != nil && remotedb.Classify(err) == remotedb.Unreachable {
 		// After the server restarts, the pool's other connections are as dead as this one.
-		d.db.SetMaxIdleConns(0)
-		d.db.SetMaxIdleConns(Window)
+		d.reader.Redial()
 		fields, err = d.firstRow(ctx, key)
 	}
 	if err != nil {
@@ -55,39 +56,33 @@ func (d *database) firstRow(ctx context.Context, key events.ProductKey) ([]field
 			arguments[i] = value
 		}
 	}
-	rows, err := d.db.QueryContext(ctx, d.statement.Text, arguments...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	names, err := rows.Columns()
-	if err != nil {
-		return nil, err
-	}
-	if !rows.Next() {
-		return nil, rows.Err()
-	}
-	fields := make([]field, len(names))
-	places := make([]any, len(names))
-	for i, name := range names {
-		fields[i].name = name
-		places[i] = &fields[i]
-	}
-	return fields, rows.Scan(places...)
-}
-
-// Scan takes a column as text, with no exponent in a number.
-func (f *field) Scan(value any) error {
-	if number, ok := value.(float64); ok {
-		f.value = strconv.FormatFloat(number, 'f', -1, 64)
-		// PostgreSQL's driver widens a real, and 19.99 would become 19.989999771118164.
-		if float64(float32(number)) == number {
-			f.value = strconv.FormatFloat(number, 'f', -1, 32)
+	var first []any
+	columns, err := d.reader.Each(ctx, d.statement.Text, arguments, func(row []any) error {
+		if first == nil {
+			first = row
 		}
 		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	fields := make([]field, len(first))
+	for i, value := range first {
+		fields[i] = field{columns[i].Name, asText(value)}
+	}
+	return fields, nil
+}
+
+// asText writes a column's value, with no exponent in a number.
+func asText(value any) string {
+	if number, ok := value.(float64); ok {
+		// A driver may widen a real, and 19.99 would become 19.989999771118164.
+		if float64(float32(number)) == number {
+			return strconv.FormatFloat(number, 'f', -1, 32)
+		}
+		return strconv.FormatFloat(number, 'f', -1, 64)
 	}
 	var text sql.NullString
-	err := text.Scan(value)
-	f.value = text.String
-	return err
+	_ = text.Scan(value) // every value of a driver's has a text
+	return text.String
 }

@@ -9,7 +9,7 @@ import (
 	"shelfd/internal/remotedb"
 )
 
-// Database is a running PostgreSQL or MariaDB server.
+// Database is a running PostgreSQL, MySQL or MariaDB server, or a pooler.
 type Database struct {
 	*Process
 	Port int

@@ -17,9 +17,17 @@ const nobody = 65534
 func unprivileged(t testing.TB, command *exec.Cmd, home string) *exec.Cmd {
 	t.Helper()
 	command.Dir = home
+	giveAway(t, home)
 	if os.Geteuid() == 0 {
-		require.NoError(t, os.Chown(home, nobody, nobody))
 		command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
 	return command
+}
+
+// giveAway makes a file belong to the user of unprivileged commands.
+func giveAway(t testing.TB, path string) {
+	t.Helper()
+	if os.Geteuid() == 0 {
+		require.NoError(t, os.Chown(path, nobody, nobody))
+	}
 }

@@ -12,9 +12,17 @@ import (
 )
 
 const (
-	mysqlPacketTooLarge  = 1153
-	postgresNotSupported = "0A000"
+	mysqlPacketTooLarge    = 1153
+	postgresNotSupported   = "0A000"
+	postgresUntranslatable = "22P05"
+
+	fixEncoding = "Use a database that was created with ENCODING 'UTF8'."
 )
+
+// ErrMayNotList means that the user lacks the right to see prepared branches, which only a commit group needs.
+var ErrMayNotList = send.Fail(send.Block, send.CodeSetup,
+	"a commit group needs the right XA_RECOVER_ADMIN, which this user lacks",
+	"Run GRANT XA_RECOVER_ADMIN ON *.* TO the user, then release the destination.")
 
 func (d *Database) explain(err error) error {
 	if err == nil {
@@ -34,6 +42,8 @@ func classify(err error, cause *fault.Error) (remedy send.Remedy, code, fix stri
 	case errors.Is(err, mysql.ErrPktTooLarge), remotedb.ErrorNumber(err) == mysqlPacketTooLarge:
 		return send.Split, send.CodeTooLarge,
 			"Raise the server's max_allowed_packet and release the destination, or skip the event."
+	case remotedb.SQLState(err) == postgresUntranslatable:
+		return send.Split, send.CodeEventRefused, fixEncoding + " Until then, skip the event."
 	case refusesRow(err):
 		return send.Split, send.CodeEventRefused, send.FixEvent
 	case readOnlyForNow(err):

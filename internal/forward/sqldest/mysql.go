@@ -26,6 +26,8 @@ const (
 
 const (
 	mysqlUnknownBranch = 1397
+	// mysqlBranchError is all that MySQL 8 answers to an XA RECOVER that it does not allow.
+	mysqlBranchError = 1401
 	// mysqlRolledBack is the answer for a branch that changed nothing, once its connection has gone.
 	mysqlRolledBack = 1402
 )
@@ -38,7 +40,7 @@ type mysqlSession struct {
 
 func connectMySQL(ctx context.Context, target *remotedb.Target) (session, error) {
 	// No one else can finish a prepared branch while its connection lasts, and a half-open one lasts for wait_timeout.
-	pool, err := target.Open(remotedb.Options{Session: map[string]string{
+	pool, err := target.Open(remotedb.Options{MySQLSession: map[string]string{
 		"wait_timeout": "60", "innodb_lock_wait_timeout": "5", "lock_wait_timeout": "5", "autocommit": "1",
 	}})
 	if err != nil {
@@ -79,7 +81,7 @@ func (m mysqlSession) column(ctx context.Context, query string, args ...any) (va
 }
 
 func (m mysqlSession) checkTwoPhase(ctx context.Context) error {
-	_, err := m.prepared(ctx) // MySQL 8 wants the right XA_RECOVER_ADMIN, and names it
+	_, err := m.prepared(ctx)
 	return err
 }
 
@@ -187,7 +189,11 @@ func (m mysqlSession) prepare(ctx context.Context, branch string) error {
 }
 
 func (m mysqlSession) prepared(ctx context.Context) ([]string, error) {
-	return m.column(ctx, "XA RECOVER")
+	branches, err := m.column(ctx, "XA RECOVER")
+	if remotedb.ErrorNumber(err) == mysqlBranchError || remotedb.Classify(err) == remotedb.Denied {
+		return nil, ErrMayNotList
+	}
+	return branches, err
 }
 
 func (m mysqlSession) finish(ctx context.Context, branch string, commit bool) error {

@@ -11,8 +11,12 @@ import (
 	"shelfd/internal/remotedb"
 )
 
+// postgresTimeouts free the locks of a connection that a lost uplink left half open.
+// They last for one transaction, because behind a pooler the session passes to other programs.
+const postgresTimeouts = `SET LOCAL lock_timeout = '5s'; SET LOCAL idle_in_transaction_session_timeout = '60s';`
+
 // The lock keeps stores that start together from creating the tables at once.
-const postgresTables = `
+const postgresTables = postgresTimeouts + `
 SELECT pg_advisory_xact_lock(hashtext('shelfd_events'));
 CREATE TABLE IF NOT EXISTS shelfd_events (
   id text PRIMARY KEY, site text NOT NULL, seq bigint NOT NULL, delivery bigint NOT NULL, time timestamptz NOT NULL,
@@ -38,10 +42,7 @@ const (
 type postgres struct{ conn *pgx.Conn }
 
 func connectPostgres(ctx context.Context, target *remotedb.Target) (session, error) {
-	// The timeouts free the locks of a connection that a lost uplink left half open.
-	conn, err := target.ConnectPostgres(ctx, remotedb.Options{Session: map[string]string{
-		"lock_timeout": "5s", "idle_in_transaction_session_timeout": "60s",
-	}})
+	conn, err := target.ConnectPostgres(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -61,11 +62,17 @@ func (p postgres) checkTwoPhase(ctx context.Context) error {
 // createTables looks first, so that a user who may not create tables can use existing ones.
 func (p postgres) createTables(ctx context.Context) error {
 	var exist bool
+	var encoding string
 	err := p.conn.QueryRow(ctx, `SELECT to_regclass('shelfd_events') IS NOT NULL
-		AND to_regclass('shelfd_positions') IS NOT NULL`).Scan(&exist)
-	if err == nil && !exist {
-		_, err = p.conn.Exec(ctx, postgresTables)
+		AND to_regclass('shelfd_positions') IS NOT NULL, current_setting('server_encoding')`).Scan(&exist, &encoding)
+	if err != nil || exist {
+		return err
 	}
+	// SQL_ASCII stores whatever bytes it is given.
+	if encoding != "UTF8" && encoding != "SQL_ASCII" {
+		return badSetup("the database's encoding is "+encoding+", which cannot hold every product's name", fixEncoding)
+	}
+	_, err = p.conn.Exec(ctx, postgresTables)
 	return err
 }
 
@@ -76,8 +83,8 @@ func (p postgres) checkStatement(ctx context.Context, text string) error {
 
 // begin overrides a server that commits without flushing, and leaves any stricter setting alone.
 func (p postgres) begin(ctx context.Context, _ string) error {
-	_, err := p.conn.Exec(ctx, `BEGIN; SELECT set_config('synchronous_commit', 'local', true)
-		WHERE current_setting('synchronous_commit') = 'off'`)
+	_, err := p.conn.Exec(ctx, `BEGIN;`+postgresTimeouts+`
+		SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'`)
 	return err
 }
 

@@ -5,6 +5,7 @@ package sqldest
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"shelfd/events"
 	"shelfd/internal/config"
@@ -93,6 +94,24 @@ func (d *Database) SetUp(ctx context.Context, twoPhase bool) (err error) {
 	}
 	d.ready = err == nil
 	return d.explain(err)
+}
+
+// Rehearse begins a transaction and writes no rows in it, which takes the same rights as a batch. Close follows.
+func (d *Database) Rehearse(ctx context.Context) error {
+	if err := d.session.begin(ctx, ""); err != nil {
+		return d.explain(err)
+	}
+	names := strings.Join(columns(), ", ")
+	for _, text := range []string{
+		`INSERT INTO shelfd_events (` + names + `) SELECT ` + names + ` FROM shelfd_events WHERE false`,
+		`INSERT INTO shelfd_positions SELECT * FROM shelfd_positions WHERE false`,
+		`UPDATE shelfd_positions SET seq = seq WHERE false`,
+	} {
+		if err := d.session.run(ctx, text, [][]any{nil}); err != nil {
+			return d.explain(err)
+		}
+	}
+	return nil
 }
 
 // Close drops the connection.

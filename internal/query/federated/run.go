@@ -117,6 +117,6 @@ func (r *run) close() {
 		r.module.withdraw(t)
 	}
 	for _, s := range r.sources {
-		s.db.Close()
+		s.reader.Close()
 	}
 }

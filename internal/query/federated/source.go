@@ -2,7 +2,6 @@ package federated
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 const (
 	// maxFetchedBytes bounds the memory that one request's remote rows take.
 	maxFetchedBytes = 64 << 20
+	maxRowBytes     = 16 << 20
 	rowBytes        = 24
 	valueBytes      = 24
 )
@@ -24,7 +24,7 @@ type source struct {
 	name    string
 	target  *remotedb.Target
 	dialect remotedb.Dialect
-	db      *sql.DB
+	reader  *remotedb.Reader
 }
 
 // row holds values as SQLite takes them: nil, int64, float64, string or []byte.
@@ -35,12 +35,8 @@ func openSource(settings config.Source) (*source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("source %s: %w", settings.Name, err)
 	}
-	options := remotedb.Options{ReadOnly: true}
-	if target.Dialect == remotedb.Postgres {
-		options.Session = map[string]string{"TimeZone": "UTC"}
-	}
-	db, err := target.Open(options)
-	return &source{settings.Name, target, target.Dialect, db}, err
+	reader, err := target.OpenReader(remotedb.ReadOptions{MaxRowBytes: maxRowBytes, UTC: true})
+	return &source{settings.Name, target, target.Dialect, reader}, err
 }
 
 // failure names the source, because a statement may use several.
@@ -54,67 +50,37 @@ func (s *source) failure(err error) error {
 
 // describe asks by a query, which finds tables and views exactly as later ones will.
 func (s *source) describe(ctx context.Context, table string) ([]column, error) {
-	rows, err := s.db.QueryContext(ctx, "SELECT * FROM "+s.dialect.QuoteTable(table)+" LIMIT 0")
-	if err != nil {
-		return nil, err
+	noRows := "SELECT * FROM " + s.dialect.QuoteTable(table) + " LIMIT 0"
+	described, err := s.reader.Each(ctx, noRows, nil, func([]any) error { return nil })
+	columns := make([]column, len(described))
+	for i, remote := range described {
+		columns[i] = newColumn(s.dialect, remote.Name, remote.Type)
 	}
-	defer rows.Close()
-	types, err := rows.ColumnTypes()
-	if err != nil {
-		return nil, err
-	}
-	columns := make([]column, len(types))
-	for i, remote := range types {
-		columns[i] = newColumn(s.dialect, remote.Name(), remote.DatabaseTypeName())
-	}
-	return columns, rows.Err()
+	return columns, err
 }
 
 // fetch sends a query and converts its rows, which have the given columns.
 func (r *run) fetch(ctx context.Context, s *source, query remoteQuery, columns []column) ([]row, error) {
 	start := time.Now()
-	// Cancelling spares the driver from draining a result that is too large.
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	rows, err := s.db.QueryContext(ctx, query.text, query.boundValues()...)
-	if err != nil {
-		return nil, s.failure(err)
-	}
-	defer rows.Close()
 	var fetched []row
-	for rows.Next() {
-		values, err := scanRow(rows, columns)
-		if err != nil {
-			return nil, s.failure(err)
+	_, err := s.reader.Each(ctx, query.text, query.boundValues(), func(remote []any) error {
+		values := row(remote[:len(columns)])
+		for i, c := range columns {
+			values[i] = c.convert(values[i])
 		}
 		r.room -= values.size()
 		if r.room < 0 {
-			cancel()
-			return nil, sandbox.TooLarge("source %s: the statement needs more than %d MiB of remote rows",
+			return sandbox.TooLarge("source %s: the statement needs more than %d MiB of remote rows",
 				s.name, maxFetchedBytes>>20)
 		}
 		fetched = append(fetched, values)
-	}
-	r.sent = append(r.sent, Sent{s.name, query.text, query.arguments, len(fetched), time.Since(start).Milliseconds()})
-	return fetched, s.failure(rows.Err())
-}
-
-func scanRow(rows *sql.Rows, columns []column) (row, error) {
-	if len(columns) == 0 {
-		return nil, nil
-	}
-	values := make(row, len(columns))
-	places := make([]any, len(columns))
-	for i := range values {
-		places[i] = &values[i]
-	}
-	if err := rows.Scan(places...); err != nil {
+		return nil
+	})
+	if sandbox.IsFault(err) {
 		return nil, err
 	}
-	for i, c := range columns {
-		values[i] = c.convert(values[i])
-	}
-	return values, nil
+	r.sent = append(r.sent, Sent{s.name, query.text, query.arguments, len(fetched), time.Since(start).Milliseconds()})
+	return fetched, s.failure(err)
 }
 
 func (r row) size() int {
@@ -142,8 +108,8 @@ func Describe(ctx context.Context, settings config.Source) ([]Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer s.db.Close()
-	if err := s.db.PingContext(ctx); err != nil {
+	defer s.reader.Close()
+	if err := s.reader.Ping(ctx); err != nil {
 		return nil, s.target.Explain(err)
 	}
 	tables := make([]Table, len(settings.Tables))
