@@ -24,6 +24,8 @@ func (s *Server) guard(route Route) func(http.ResponseWriter, *http.Request) err
 		if err := limitBody(w, r, caller); err != nil {
 			return err
 		}
+		leave := s.rooms.queueBody(w, r, caller)
+		defer leave()
 		if route.Stream {
 			renewScreen(w, r)
 			return s.serveStream(w, r, route)

@@ -37,6 +37,7 @@ type Server struct {
 	guarded, local chi.Router
 	crossSite      *http.CrossOriginProtection
 	streams        chan struct{}
+	rooms          rooms
 	feed           feed
 }
 
@@ -46,6 +47,7 @@ func New(options Options) (*Server, error) {
 		options.Log = slog.Default()
 	}
 	s := &Server{options: options, crossSite: http.NewCrossOriginProtection(), streams: make(chan struct{}, MaxStreams)}
+	s.rooms = newRooms()
 	s.guarded = s.newRouter()
 	s.local = s.newRouter()
 	s.feed.store = options.Store

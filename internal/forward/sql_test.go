@@ -55,8 +55,11 @@ func TestDatabases(t *testing.T) {
 		t.Run(db.name+" goes on after the archive is restored", func(t *testing.T) { testRestoredArchive(t, db) })
 		t.Run(db.name+" blocks on a wrong statement", func(t *testing.T) { testWrongStatement(t, db) })
 	}
-	t.Run("a group commits through a pooler", func(t *testing.T) { testGroupSkip(t, pooled, maria) })
+	t.Run("a group commits through a pooler", func(t *testing.T) { testGroupSkip(t, database{pooled.Database, pg.name}, maria) })
 	t.Run("a pooler's session is left as it was", func(t *testing.T) {
+		s := startShop(t, pooled.reset(1))
+		s.add(1, events.Sold)
+		s.await(pooled.name, caughtUp)
 		require.Empty(t, pooled.column(t, `SELECT name FROM pg_settings WHERE source = 'session' AND name LIKE '%timeout'
 			UNION ALL SELECT name FROM pg_prepared_statements`))
 	})

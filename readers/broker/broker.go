@@ -147,6 +147,8 @@ func (b *Broker) serve(brokerCtx context.Context, socket net.Conn, host string) 
 	if b.options.TLS != nil {
 		c.Conn = tls.Server(socket, b.options.TLS)
 	}
+	c.openGate()
+	defer c.gate.Release()
 	// Mochi sets no deadline before CONNECT.
 	_ = socket.SetDeadline(time.Now().Add(signInWithin))
 	err := b.establish(c)

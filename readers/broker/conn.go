@@ -14,7 +14,11 @@ import (
 	"shelfd/readers/internal/message"
 )
 
-const writeTimeout = 30 * time.Second
+const (
+	writeTimeout = 30 * time.Second
+	// largePacketTime is how long a packet that has been given room may take to arrive.
+	largePacketTime = time.Minute
+)
 
 var errSignInTooLarge = errors.New("too many bytes before signing in")
 
@@ -24,6 +28,8 @@ type conn struct {
 	ctx       context.Context
 	hangUp    func()
 	endSignIn func()
+	// gate reads the socket.
+	gate intake.Gate
 
 	// header holds the first bytes of the CONNECT packet.
 	header    []byte
@@ -38,14 +44,25 @@ type conn struct {
 // before mochi allocates for it.
 func (c *conn) Read(p []byte) (int, error) {
 	const headerSize, lengthGoesOn = 3, 0x80
-	n, err := c.Conn.Read(p)
-	if missing := headerSize - len(c.header); missing > 0 {
-		c.header = append(c.header, p[:min(n, missing)]...)
+	if c.publisher != nil {
+		return c.gate.Read(p)
+	}
+	// Byte by byte, so that the gate sees nothing that follows the CONNECT of a stranger.
+	n, err := c.gate.Read(p[:1])
+	if len(c.header) < headerSize {
+		c.header = append(c.header, p[:n]...)
 		if len(c.header) == headerSize && c.header[1] >= lengthGoesOn && c.header[2] >= lengthGoesOn {
 			return 0, errSignInTooLarge
 		}
 	}
 	return n, err
+}
+
+// openGate makes large packets wait for room.
+func (c *conn) openGate() {
+	c.gate = intake.Gate{Stream: c.Conn, Context: c.ctx, MaxPacket: maxPacket, Admitted: func() {
+		_ = c.SetReadDeadline(time.Now().Add(largePacketTime)) // mochi sets its own again for the next packet
+	}}
 }
 
 // Write gives up on a client that has stopped reading. Any other failure

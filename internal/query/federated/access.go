@@ -12,8 +12,9 @@ import (
 
 const (
 	keysInFetch = 1000
-	// maxProbes is where fetching the whole table becomes the cheaper way.
-	maxProbes = 100_000
+	// Past maxProbes or maxProbeBytes, fetching the whole table becomes the cheaper way.
+	maxProbes     = 100_000
+	maxProbeBytes = 8 << 20
 )
 
 // term is a constraint on a column, whose value comes with each probe.
@@ -35,8 +36,9 @@ type access struct {
 	order []vtab.OrderBy
 
 	// answers holds nil for the probes in wanted.
-	answers map[string]*batch
-	wanted  []probe
+	answers    map[string]*batch
+	wanted     []probe
+	probeBytes int
 	// whole, once fetched, answers every probe.
 	whole *batch
 	// uncut is set once a limit has proved too tight.
@@ -52,11 +54,16 @@ func (a *access) answer(p probe) *batch {
 	}
 	key := p.key()
 	found, seen := a.answers[key]
-	if !seen && len(a.answers) <= maxProbes && !a.matchesNothing(p) {
+	if !seen && !a.hasTooManyProbes() && !a.matchesNothing(p) {
 		a.answers[key] = nil
+		a.probeBytes += len(key)
 		a.wanted = append(a.wanted, p)
 	}
 	return found
+}
+
+func (a *access) hasTooManyProbes() bool {
+	return len(a.answers) > maxProbes || a.probeBytes > maxProbeBytes
 }
 
 // matchesNothing reports whether the probe compares a column with NULL.
@@ -78,7 +85,7 @@ func (a *access) wantUncut(p probe) {
 func (a *access) fetchWanted(ctx context.Context, whole bool) (err error) {
 	wanted := a.wanted
 	a.wanted = nil
-	if whole || len(a.answers) > maxProbes {
+	if whole || a.hasTooManyProbes() {
 		a.whole, err = a.fetch(ctx, nil)
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 	"modernc.org/sqlite/vtab"
 
+	"shelfd/internal/plumbing/sqlheap"
 	"shelfd/internal/plumbing/sqlrows"
 )
 
@@ -24,6 +25,8 @@ const (
 	Schema = "shelfd"
 
 	maxValueBytes = 8 << 20
+	// maxHeapBytes bounds what SQLite takes to compile or run one statement.
+	maxHeapBytes = 64 << 20
 )
 
 // Archive opens sandboxed connections to one archive file.
@@ -57,6 +60,7 @@ func (c connector) Driver() driver.Driver { return c.driver }
 type Conn struct {
 	db    *sql.DB
 	conn  *sql.Conn
+	heap  sqlheap.Heap
 	guard guard
 }
 
@@ -74,7 +78,10 @@ func (a *Archive) Open(ctx context.Context, views ...string) (_ *Conn, err error
 	return c, nil
 }
 
-func (c *Conn) setUp(ctx context.Context, path string, views []string) error {
+func (c *Conn) setUp(ctx context.Context, path string, views []string) (err error) {
+	if c.heap, err = sqlheap.Of(c.conn); err != nil {
+		return err
+	}
 	file := url.URL{Path: filepath.ToSlash(path)}
 	if err := c.Exec(ctx, "ATTACH ? AS "+Schema, "file:"+file.EscapedPath()+"?mode=ro"); err != nil {
 		return err

@@ -64,6 +64,8 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 	switch failure.Code() & 0xff {
 	case sqlite3.SQLITE_TOOBIG:
 		return TooLarge("a value is larger than %d MiB", maxValueBytes>>20)
+	case sqlite3.SQLITE_NOMEM:
+		return TooLarge("the statement needs more than %d MiB of memory", maxHeapBytes>>20)
 	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_RANGE:
 		return mistake(driverWords.ReplaceAllString(failure.Error(), ""))
 	}

@@ -149,3 +149,23 @@ func TestDecimalsKeepTheirPlacesAndBoundTheirExponents(t *testing.T) {
 	_, err := run(t.Context(), conn, "SELECT decimal_add('1e999999999', 1)")
 	require.ErrorContains(t, err, "is not a decimal number")
 }
+
+func TestAStatementsMemoryIsBounded(t *testing.T) {
+	conn := open(t)
+	const huge = "printf('%.*c', 7000000 + seq, 'x')"
+	doubling := "SELECT seq AS x FROM events"
+	for range 25 {
+		doubling = "SELECT x + x AS x FROM (" + doubling + ")"
+	}
+	for name, text := range map[string]string{
+		"columns":   "SELECT " + strings.Repeat(huge+", ", 200) + "1 FROM events",
+		"arguments": "SELECT length(max(" + strings.Repeat(huge+", ", 100) + "1)) FROM events",
+		"compiling": doubling,
+	} {
+		_, err := run(t.Context(), conn, text)
+		require.ErrorContains(t, err, "more than 64 MiB of memory", name)
+		require.True(t, fault.HasCode(err, sandbox.CodeTooLarge), name)
+	}
+	_, err := run(t.Context(), conn, "SELECT "+huge+" FROM events")
+	require.NoError(t, err)
+}

@@ -51,7 +51,11 @@ func (c *Conn) Prepare(ctx context.Context, query string, maxRows int, args ...a
 func (c *Conn) asUser() (end func()) {
 	c.guard.active = true
 	c.guard.denied = ""
-	return func() { c.guard.active = false }
+	lift := c.heap.Limit(maxHeapBytes)
+	return func() {
+		lift()
+		c.guard.active = false
+	}
 }
 
 // Run runs the statement until it ends or ctx does.

@@ -87,6 +87,7 @@ func (d *Decoder) Decode(out *device.Batch, topic string, data []byte) {
 		out.Skip(len(data))
 	}
 	d.markBacklog(out)
+	clear(d.paths.values) // they would keep the whole message in memory
 }
 
 // decodeJSON validates first, because the fast parser reads a cut-off -5450 as -54.

@@ -2,7 +2,6 @@
 package mqtt
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -81,9 +80,10 @@ func (c *client) serve(parent context.Context, session *device.Session) error {
 	defer in.Close()
 	hadFault := session.Status().Fault != nil
 
-	options := c.options(ctx, session.Spec).
+	handled := make(chan struct{}, 1)
+	options := c.options(ctx, session.Spec, handled).
 		// A resumed session delivers before Subscribe returns, so the handler is set first.
-		SetDefaultPublishHandler(c.handler(ctx, in)).
+		SetDefaultPublishHandler(c.handler(ctx, in, handled)).
 		SetConnectionLostHandler(func(_ paho.Client, err error) { cancel(err) })
 	broker := paho.NewClient(options)
 	// Connect ends by itself: the dial and the connection both follow ctx.
@@ -113,7 +113,7 @@ func (c *client) serve(parent context.Context, session *device.Session) error {
 	return c.lostFault(cause)
 }
 
-func (c *client) options(ctx context.Context, spec device.Spec) *paho.ClientOptions {
+func (c *client) options(ctx context.Context, spec device.Spec, handled <-chan struct{}) *paho.ClientOptions {
 	return paho.NewClientOptions().
 		AddBroker("tcp://" + c.target.Address).
 		SetClientID(c.id).
@@ -130,10 +130,12 @@ func (c *client) options(ctx context.Context, spec device.Spec) *paho.ClientOpti
 		SetStore(noStore{}).
 		// The default logger formats every debug line before it discards it.
 		SetLogger(slog.New(slog.DiscardHandler)).
-		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) { return c.open(ctx, spec) })
+		SetCustomOpenConnectionFn(func(*url.URL, paho.ClientOptions) (net.Conn, error) {
+			return c.open(ctx, spec, handled)
+		})
 }
 
-func (c *client) open(ctx context.Context, spec device.Spec) (conn net.Conn, err error) {
+func (c *client) open(ctx context.Context, spec device.Spec, handled <-chan struct{}) (conn net.Conn, err error) {
 	var config *tls.Config
 	if c.secure {
 		if config, err = dial.TLS(spec); err != nil {
@@ -146,18 +148,11 @@ func (c *client) open(ctx context.Context, spec device.Spec) (conn net.Conn, err
 	context.AfterFunc(ctx, func() {
 		time.AfterFunc(goodbyeMillis*time.Millisecond, func() { _ = conn.Close() })
 	})
-	return bufferedConn{Conn: conn, reader: bufio.NewReaderSize(conn, readBuffer)}, nil
+	return newGatedConn(ctx, conn, handled), nil
 }
 
-// bufferedConn spares paho, which reads each packet in several small parts, most of its system calls.
-type bufferedConn struct {
-	net.Conn
-	reader *bufio.Reader
-}
-
-func (c bufferedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
-
-func (c *client) handler(ctx context.Context, in *intake.Intake) paho.MessageHandler {
+// handler tells handled of each large message that it has finished with.
+func (c *client) handler(ctx context.Context, in *intake.Intake, handled chan<- struct{}) paho.MessageHandler {
 	acks := intake.StartAcks(ctx)
 	return func(_ paho.Client, msg paho.Message) {
 		confirm := msg.Qos() > 0
@@ -172,6 +167,9 @@ func (c *client) handler(ctx context.Context, in *intake.Intake) paho.MessageHan
 		})
 		if taken && confirm {
 			acks.Add(stored, msg.Ack)
+		}
+		if isLarge(msg) {
+			handled <- struct{}{}
 		}
 	}
 }
