@@ -59,6 +59,17 @@ type Product struct {
 	Picture    string            `json:"picture,omitempty"`
 	Attributes map[string]string `json:"attributes,omitempty"`
 	Inactive   bool              `json:"inactive,omitempty"`
+	// Style is a text that the variants of one product share, and Options say which variant this is.
+	Style   string   `json:"style,omitempty"`
+	Options []Option `json:"options,omitempty"`
+	// WasPrice is a higher price that the product used to have. Price is what it costs.
+	WasPrice string `json:"was_price,omitempty"`
+}
+
+// Option is one choice that makes a variant, such as Size 42.
+type Option struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
 }
 
 // OwnKey is the key made from the best identifier that the product has.
@@ -79,5 +90,6 @@ func (p Product) OwnKey() ProductKey {
 // Summary is the part of the product that an event carries.
 func (p Product) Summary() *Product {
 	p.Description, p.Picture, p.Attributes, p.Inactive = "", "", nil, false
+	p.Style, p.Options, p.WasPrice = "", nil, ""
 	return &p
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"shelfd/events"
 	"shelfd/internal/fault"
@@ -36,6 +37,12 @@ type Entry struct {
 	// OtherGTIN is the second reading of an eight-digit barcode.
 	OtherGTIN  string `json:"other_gtin,omitempty"`
 	PictureURL string `json:"picture_url,omitempty"`
+	// TimedSale is a sale price with dates. While it holds, it is given as SalePrice too.
+	TimedSale TimedSale `json:"timed_sale,omitzero"`
+	// Book is the quantity that the shop's own records last gave. Put does not write it: SetBookStock does.
+	Book BookStock `json:"book_stock,omitzero"`
+	// Edits has the fields that were changed by hand, each with the value that an import last gave it.
+	Edits map[string]string `json:"-"`
 	// Origin and ShopRef let a later import recognise the product.
 	Origin  int64  `json:"-"`
 	ShopRef string `json:"-"`
@@ -86,7 +93,9 @@ const (
 		WHEN c.sku IS NULL OR c.version = (SELECT version FROM catalog_shown WHERE gtin = c.gtin` + preferred + `) THEN c.gtin
 		ELSE 'sku:' || c.sku END`
 
-	entryColumns = `c.version, c.id, c.origin, c.inactive, c.attributes,
+	entryColumns = `c.version, c.id, c.origin, c.inactive, c.attributes, c.edits,
+		coalesce(c.timed_price, ''), c.timed_starts, c.timed_ends,
+		coalesce(c.style, ''), c.options, coalesce(c.was_price, ''), ` + bookColumn + `,
 		coalesce(c.shop_ref, ''), coalesce(c.gtin, ''), coalesce(c.other_gtin, ''), coalesce(c.sku, ''), coalesce(c.name_key, ''),
 		coalesce(c.name, ''), coalesce(c.variant, ''), coalesce(c.price, ''), coalesce(c.sale_price, ''), coalesce(c.currency, ''),
 		coalesce(c.brand, ''), coalesce(c.category, ''), coalesce(c.picture_url, ''), coalesce(c.description, ''),
@@ -103,7 +112,9 @@ func scanEntry(rows *sql.Rows, e *Entry) error { return scanEntryAnd(rows, e) }
 func scanEntryAnd(rows *sql.Rows, e *Entry, more ...any) error {
 	var attributes string
 	columns := []any{
-		&e.Key, &e.version, &e.ID, &e.Origin, &e.Inactive, &attributes,
+		&e.Key, &e.version, &e.ID, &e.Origin, &e.Inactive, &attributes, asJSON(&e.Edits),
+		&e.TimedSale.Price, unixTime{&e.TimedSale.Starts}, unixTime{&e.TimedSale.Ends},
+		&e.Style, asJSON(&e.Options), &e.WasPrice, asJSON(&e.Book),
 		&e.ShopRef, &e.GTIN, &e.OtherGTIN, &e.SKU, &e.nameKey, &e.Name, &e.Variant, &e.Price, &e.SalePrice, &e.Currency,
 		&e.Brand, &e.Category, &e.PictureURL, &e.Description, &e.Picture,
 	}
@@ -114,14 +125,15 @@ func scanEntryAnd(rows *sql.Rows, e *Entry, more ...any) error {
 	return json.Unmarshal([]byte(attributes), &e.Attributes)
 }
 
-// scanPriced is scanEntry with the store's currency filled in.
+// scanPriced is scanEntry with the store's currency, and the sale price of the moment, filled in.
 func (s *Store) scanPriced(rows *sql.Rows, e *Entry) error {
 	err := scanEntry(rows, e)
-	s.fillCurrency(e)
+	s.fillPrices(e)
 	return err
 }
 
-func (s *Store) fillCurrency(e *Entry) {
+func (s *Store) fillPrices(e *Entry) {
+	e.SalePrice = e.SalePriceAt(time.Now())
 	if e.Currency == "" && e.Price+e.SalePrice != "" {
 		e.Currency = s.Currency()
 	}
@@ -154,7 +166,7 @@ func (s *Store) lookUp(
 	scan := func(rows *sql.Rows, r *row) error { return scanEntryAnd(rows, &r.Entry, &r.asked) }
 	rows, err := All(ctx, s, query, scan, sqlrows.JSONList(keys))
 	for _, r := range rows {
-		s.fillCurrency(&r.Entry)
+		s.fillPrices(&r.Entry)
 		found[r.asked] = r.Entry
 	}
 	return found, err

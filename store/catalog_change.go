@@ -77,9 +77,9 @@ func (c *CatalogChange) Stored(ctx context.Context, ids []int64) (map[int64]Entr
 // Identities gives, for the products after one id, only the fields by which a row of a file is matched to them.
 func (c *CatalogChange) Identities(ctx context.Context, after int64, limit int) ([]Entry, error) {
 	return All(ctx, c.store, `SELECT id, origin, coalesce(shop_ref, ''), coalesce(gtin, ''), coalesce(sku, ''),
-		coalesce(name, ''), coalesce(variant, '') FROM catalog_shown WHERE id > ? ORDER BY id LIMIT ?`,
+		coalesce(name, ''), coalesce(variant, ''), edits FROM catalog_shown WHERE id > ? ORDER BY id LIMIT ?`,
 		func(rows *sql.Rows, e *Entry) error {
-			return rows.Scan(&e.ID, &e.Origin, &e.ShopRef, &e.GTIN, &e.SKU, &e.Name, &e.Variant)
+			return rows.Scan(&e.ID, &e.Origin, &e.ShopRef, &e.GTIN, &e.SKU, &e.Name, &e.Variant, asJSON(&e.Edits))
 		}, after, limit)
 }
 
@@ -98,10 +98,14 @@ func (c *CatalogChange) Put(ctx context.Context, e Entry) (int64, error) {
 		attributes, _ = json.Marshal(e.Attributes) // A map of strings always encodes.
 	}
 	folded := textfold.Fold(strings.Join([]string{e.Name, e.Variant, e.Brand, e.SKU, e.GTIN}, " "))
-	values := []any{c.last, e.ID, e.Origin, e.Inactive, folded, string(attributes)}
+	values := []any{
+		c.last, e.ID, e.Origin, e.Inactive, folded, string(attributes), asJSON(&e.Edits), asJSON(&e.Options),
+		unixTime{&e.TimedSale.Starts}, unixTime{&e.TimedSale.Ends},
+	}
 	for _, text := range []string{
 		e.ShopRef, e.GTIN, e.OtherGTIN, e.SKU, string(e.nameKey), e.Name, e.Variant,
 		e.Price, e.SalePrice, e.Currency, e.Brand, e.Category, e.PictureURL, e.Description,
+		e.TimedSale.Price, e.WasPrice, e.Style,
 	} {
 		c.bytes += len(text)
 		values = append(values, sqlrows.OrNull(text))
@@ -123,8 +127,10 @@ func (c *CatalogChange) writePending(tx *Tx) error {
 	replace := sqlrows.NewBatch(`UPDATE catalog SET replaced_by = r.column2
 		FROM (VALUES ROWS) r WHERE version = r.column1`)
 	insert := sqlrows.NewBatch(`INSERT INTO catalog (version, id, origin, inactive, folded, attributes,
+		edits, options, timed_starts, timed_ends,
 		shop_ref, gtin, other_gtin, sku, name_key, name, variant,
-		price, sale_price, currency, brand, category, picture_url, description) VALUES ROWS`)
+		price, sale_price, currency, brand, category, picture_url, description,
+		timed_price, was_price, style) VALUES ROWS`)
 	var versions []int64
 	for _, row := range c.pending {
 		if row.replaces != 0 {
@@ -231,13 +237,14 @@ func deleteVersions(tx *Tx, versions string) error {
 
 // Same says whether two entries hold the same facts.
 func (e Entry) Same(o Entry) bool {
-	facts := func(e Entry) [13]string {
+	facts := func(e Entry) [15]string {
 		return [...]string{
 			e.ShopRef, e.GTIN, e.OtherGTIN, e.SKU, e.Name, e.Variant, e.Price,
-			e.SalePrice, e.Currency, e.Brand, e.Category, e.PictureURL, e.Description,
+			e.SalePrice, e.Currency, e.Brand, e.Category, e.PictureURL, e.Description, e.WasPrice, e.Style,
 		}
 	}
-	return facts(e) == facts(o) && e.Inactive == o.Inactive && maps.Equal(e.Attributes, o.Attributes)
+	return facts(e) == facts(o) && e.Inactive == o.Inactive && maps.Equal(e.Attributes, o.Attributes) &&
+		e.TimedSale.equal(o.TimedSale) && slices.Equal(e.Options, o.Options)
 }
 
 // EditProduct changes the product with an id, or for id 0 adds one.
@@ -301,6 +308,9 @@ func (s *Store) DeleteProduct(ctx context.Context, id int64) error {
 			return err
 		}
 		if _, err := tx.Exec(`DELETE FROM catalog WHERE id = ?`, id); err != nil {
+			return err
+		}
+		if _, err := tx.Exec(`DELETE FROM book_stock WHERE product = ?`, id); err != nil {
 			return err
 		}
 		if err := reindex(tx, sqlrows.JSONList([]int64{id})); err != nil {

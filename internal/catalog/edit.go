@@ -48,7 +48,9 @@ func (p *Products) removePicture(ctx context.Context, in productInput) error {
 	}
 	defer p.pictures.Wake()
 	_, err = p.archive.EditProduct(ctx, id, func(e *store.Entry) error {
+		stored := *e
 		e.PictureURL = ""
+		noteEdits(stored, e, p.archive.Currency())
 		return nil
 	})
 	return err

@@ -23,6 +23,7 @@ const (
 	MaxDescription = 16 << 10
 	MaxAttribute   = 2000
 	MaxAttributes  = 300
+	MaxOptions     = 20
 )
 
 // Products lists and edits the catalogue.
@@ -66,11 +67,20 @@ func (p *Products) save(ctx context.Context, id int64, given store.Entry, was *s
 		if err := p.checkFree(ctx, *e, given); err != nil {
 			return err
 		}
+		before := *e
 		if given.GTIN != e.GTIN {
 			e.OtherGTIN = given.OtherGTIN
 		}
 		e.Product = given.Product
+		// A program that knows nothing of styles must not wipe them out.
+		if given.Style == "" && given.Options == nil {
+			e.Style = before.Style
+			e.Options = before.Options
+		}
 		e.PictureURL = given.PictureURL
+		keepTimedSale(before, e)
+		DropStaleWasPrice(e)
+		noteEdits(before, e, p.archive.Currency())
 		return nil
 	})
 }
@@ -83,6 +93,8 @@ func checkSizes(e store.Entry) error {
 		checkSize("brand", e.Brand, MaxText),
 		checkSize("category", e.Category, MaxText),
 		checkSize("description", e.Description, MaxDescription),
+		checkSize("style", e.Style, MaxText),
+		checkOptions(e.Options),
 	)
 	if err != nil {
 		return err
@@ -97,6 +109,16 @@ func checkSizes(e store.Entry) error {
 	if e.PictureURL != "" && !IsWebAddress(e.PictureURL) {
 		return fault.InvalidField("picture_url",
 			"picture_url must start with https:// or http://, and be at most %d bytes", MaxAttribute)
+	}
+	return nil
+}
+
+func checkOptions(options []events.Option) error {
+	for _, option := range options {
+		if len(option.Name) > MaxText || len(option.Value) > MaxText || len(options) > MaxOptions {
+			return fault.InvalidField("options", "a product has at most %d options of %d bytes each", MaxOptions, MaxText).
+				WithFix("remove or shorten some")
+		}
 	}
 	return nil
 }
@@ -141,14 +163,18 @@ func cleanPrices(p *events.Product, storeCurrency string) error {
 	}
 	p.Currency = strings.ToUpper(p.Currency)
 	decimals := Decimals(cmp.Or(p.Currency, storeCurrency))
-	return cmp.Or(cleanPrice("price", &p.Price, decimals), cleanPrice("sale_price", &p.SalePrice, decimals))
+	return cmp.Or(
+		cleanPrice("price", &p.Price, decimals),
+		cleanPrice("sale_price", &p.SalePrice, decimals),
+		cleanPrice("was_price", &p.WasPrice, decimals),
+	)
 }
 
 func cleanPrice(field string, price *string, decimals int) error {
 	if *price == "" {
 		return nil
 	}
-	n, ok := notation.ParseNumber(*price)
+	n, ok := notation.ParsePrice(*price)
 	if !ok || n.Negative || n.Doubt == ',' && decimals > 0 {
 		return fault.InvalidField(field, "%.40q is not a clear price", *price).WithFix("write it like 1280.50")
 	}

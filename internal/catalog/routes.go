@@ -86,7 +86,7 @@ func (p *Products) add(ctx context.Context, in httpapi.Body[store.Entry]) (store
 
 type replaceInput struct {
 	productInput
-	Body editedProduct `doc:"id, key, other_gtin and picture are ignored"`
+	Body editedProduct `doc:"id, key, other_gtin, timed_sale, book_stock and picture are ignored. With neither style nor options, both stay"`
 }
 
 func (p *Products) replace(ctx context.Context, in replaceInput) (store.Entry, error) {

@@ -114,31 +114,45 @@ func (t *Table) Find(fields []Field, mapping Mapping) (Columns, error) {
 	if err != nil {
 		return nil, err
 	}
-	var exact, bare []string
-	for _, name := range t.Header {
-		exact = append(exact, Fold(name))
-		bare = append(bare, foldBare(name))
-	}
 	for _, field := range fields {
 		if _, chosen := mapping[field.Name]; chosen {
 			continue
 		}
-		var fitting []int
-		for _, name := range field.folded() {
-			for _, header := range [][]string{exact, bare} {
-				for column := range header {
-					if header[column] == name && found.FieldOf(column) == "" {
-						fitting = append(fitting, column)
-					}
-				}
-			}
-		}
-		if fitting != nil {
+		fitting := slices.DeleteFunc(slices.Concat(t.Fitting(field)...), func(column int) bool {
+			return found.FieldOf(column) != ""
+		})
+		if len(fitting) > 0 {
 			used := slices.IndexFunc(fitting, func(column int) bool { return len(t.Values(column)) > 0 })
 			found[field.Name] = slices.Compact([]int{fitting[0], fitting[max(used, 0)]})
 		}
 	}
 	return found, nil
+}
+
+// Fitting gives the columns that have one of a field's names, in groups of equally sure ones, the surest first.
+func (t *Table) Fitting(field Field) (groups [][]int) {
+	exact := map[string][]int{}
+	bare := map[string][]int{}
+	for column, header := range t.Header {
+		folded := Fold(header)
+		exact[folded] = append(exact[folded], column)
+		if name := foldBare(header); name != folded {
+			bare[name] = append(bare[name], column)
+		}
+	}
+	seen := map[int]bool{}
+	for _, name := range field.folded() {
+		for _, group := range [][]int{exact[name], bare[name]} {
+			group = slices.DeleteFunc(slices.Clone(group), func(column int) bool { return seen[column] })
+			for _, column := range group {
+				seen[column] = true
+			}
+			if len(group) > 0 {
+				groups = append(groups, group)
+			}
+		}
+	}
+	return groups
 }
 
 func (t *Table) mapped(fields []Field, mapping Mapping) (Columns, error) {
@@ -206,6 +220,10 @@ func (t *Table) NeedsColumns(what, field string) error {
 	err := fault.New(fault.Unusable, "needs_columns",
 		"No column was recognised as %s. The columns are %s.", what, t.ColumnNames())
 	err.Choices = t.Header
+	if t.TextSample != "" {
+		return err.WithFix(`The text was read as %s; if it looks wrong, name another encoding, as in --encoding windows-1251. `+
+			`Else say which column it is, as in --map "%s=COLUMN".`, t.Encoding, field)
+	}
 	return err.WithFix(`Say which column it is, as in --map "%s=COLUMN".`, field)
 }
 

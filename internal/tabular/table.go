@@ -43,10 +43,12 @@ type Options struct {
 
 // Layout is what Open found out.
 type Layout struct {
-	Format    string `json:"format"`
-	Encoding  string `json:"encoding,omitempty"`
-	Separator string `json:"separator,omitempty"`
-	Sheet     string `json:"sheet,omitempty"`
+	Format   string `json:"format"`
+	Encoding string `json:"encoding,omitempty"`
+	// TextSample shows, for a file that is not UTF-8, how some of its text came out.
+	TextSample string `json:"text_sample,omitempty"`
+	Separator  string `json:"separator,omitempty"`
+	Sheet      string `json:"sheet,omitempty"`
 	// Sheets lists a workbook's visible sheets.
 	Sheets    []string `json:"sheets,omitempty"`
 	HeaderRow int      `json:"header_row"`

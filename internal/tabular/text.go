@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -32,7 +34,28 @@ func openText(file *io.SectionReader, opts Options) (*Table, error) {
 		layout := Layout{Format: "text", Encoding: name, Separator: string(separator)}
 		tables = append(tables, &Table{Layout: layout, rows: textRows(file, charset, separator)})
 	}
-	return bestReading(tables, opts)
+	table, err := bestReading(tables, opts)
+	if err == nil && charset != unicode.UTF8 {
+		table.TextSample = table.textSample()
+	}
+	return table, err
+}
+
+// textSample gives the first cells that are not plain ASCII, in which a wrong encoding shows.
+func (t *Table) textSample() string {
+	const most = 4
+	var cells []string
+	for row := range t.rows {
+		for _, cell := range row.Cells {
+			if len(cells) < most && utf8.RuneCountInString(cell) < len(cell) {
+				cells = append(cells, fmt.Sprintf("%.40s", strings.Join(strings.Fields(cell), " ")))
+			}
+		}
+		if len(cells) == most || len(cells) > 0 && row.Line > sampleRows {
+			break
+		}
+	}
+	return strings.Join(cells, " · ")
 }
 
 func textRows(file *io.SectionReader, charset encoding.Encoding, separator byte) iter.Seq2[Row, error] {

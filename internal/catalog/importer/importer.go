@@ -1,4 +1,4 @@
-// Package importer loads a store's own files of products and of ties.
+// Package importer loads a store's own files of products and of ties, and a till's products.
 //
 // A product file is taken all or nothing. It is read twice: once to match its
 // rows to the products that are there, and once to write those that differ.
@@ -6,12 +6,14 @@ package importer
 
 import (
 	"context"
-	"fmt"
 	"sync"
+	"time"
 
 	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/notation"
 	"shelfd/internal/catalog/pictures"
 	"shelfd/internal/catalog/upload"
+	"shelfd/internal/config"
 	"shelfd/store"
 )
 
@@ -24,6 +26,14 @@ type Request struct {
 	Decimal byte
 	// DeactivateMissing marks the products that the file lacks as inactive.
 	DeactivateMissing bool
+	// DateOrder is for a file whose dates do not show it.
+	DateOrder notation.DateOrder
+	// KeepEdits lets a hand edit win where the file has changed the same field.
+	KeepEdits bool
+	// Forget drops the corrections to earlier files with these headers.
+	Forget bool
+	// SavedAt is when the file's stock was true. Zero is now.
+	SavedAt time.Time
 }
 
 // Progress is how far an import has come.
@@ -43,11 +53,25 @@ type Importer struct {
 
 	mu       sync.Mutex
 	progress Progress
+	zone     *time.Location
 }
 
 // New makes an Importer.
 func New(archive *store.Store, uploads *upload.Spool, ties *catalog.Ties, pictures *pictures.Service) *Importer {
-	return &Importer{archive: archive, uploads: uploads, ties: ties, pictures: pictures}
+	return &Importer{archive: archive, uploads: uploads, ties: ties, pictures: pictures, zone: time.Local}
+}
+
+// Apply takes the store's time zone, in which sale prices start and end.
+func (im *Importer) Apply(c config.Config) {
+	im.mu.Lock()
+	defer im.mu.Unlock()
+	im.zone = c.Location()
+}
+
+func (im *Importer) location() *time.Location {
+	im.mu.Lock()
+	defer im.mu.Unlock()
+	return im.zone
 }
 
 // Progress tells of the import under way.
@@ -65,36 +89,26 @@ func (im *Importer) setProgress(phase string, rows, total int) {
 
 // Import loads a product file. If it fails, or ctx ends first, the catalogue stays as it was.
 func (im *Importer) Import(ctx context.Context, request Request) (*Report, error) {
-	table, columns, err := request.Open(fields)
+	file, err := im.openFile(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	defer table.Close()
-	layout := newLayout(table, columns, request.Mapping)
-	report := newReport(layout, request.DryRun)
-	if err := layout.checkColumns(); err != nil {
+	defer file.Close()
+	report := newReport(file.layout, request.DryRun)
+	report.Remembered = file.remembered
+	if err := file.checkColumns(); err != nil {
 		if !request.DryRun {
 			return nil, err
 		}
 		report.NeedsColumns = true
 		return report, nil
 	}
-	change, err := im.archive.ChangeCatalog(ctx)
-	if err != nil {
+	r := &run{Importer: im, request: request, source: file, report: report}
+	if err := r.do(ctx); err != nil {
 		return nil, err
 	}
-	defer im.setProgress("", 0, 0)
-	defer change.Close(ctx)
-	plan, err := openPlan(ctx, request.TempDir)
-	if err != nil {
-		return nil, fmt.Errorf("make room for the import: %w", err)
+	if request.DryRun {
+		return report, nil
 	}
-	defer plan.close()
-	r := &run{Importer: im, request: request, layout: layout, report: report, plan: plan, change: change}
-	for _, step := range []func(context.Context) error{r.read, r.match, r.write, r.deactivate, r.publish} {
-		if err := step(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return report, nil
+	return report, im.remember(context.WithoutCancel(ctx), file)
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -22,7 +23,9 @@ type shop struct {
 	t testing.TB
 }
 
-func newShop(t testing.TB) shop { return shop{&Importer{archive: testrig.OpenStore(t)}, t} }
+func newShop(t testing.TB) shop {
+	return shop{&Importer{archive: testrig.OpenStore(t), zone: time.UTC}, t}
+}
 
 func section(text string) *io.SectionReader {
 	return io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"shelfd/internal/catalog"
+	"shelfd/internal/catalog/upload"
+	"shelfd/internal/fault"
 	"shelfd/internal/tabular"
 )
 
@@ -16,13 +18,15 @@ type layout struct {
 	columns tabular.Columns
 	mapping tabular.Mapping
 
-	// shop is the program that made the file, where that changes how rows are read.
-	shop string
-	// ref holds the shop's own id: Shopify's handle, Square's token or WooCommerce's ID.
-	ref int
-	// kind and parent are WooCommerce's.
-	kind, parent int
-	options      []option
+	// folded is the header as tabular.Fold gives it.
+	folded []string
+
+	// shop is the program that made the file, if it is a known one. ref, kind, parent and addition are its columns.
+	shop                        shopSystem
+	ref, kind, parent, addition int
+	options                     []option
+	// plainOptions are columns such as "Size", which stay attributes too.
+	plainOptions []int
 	// attributes names the columns that nothing else takes.
 	attributes map[int]string
 
@@ -30,21 +34,38 @@ type layout struct {
 	isbn, activeIsNegated bool
 	// guessed says that no header was trusted for the barcode, which was told from the codes themselves.
 	guessed bool
+	// settled has the fields for which the usual names no longer count.
+	settled map[string]bool
+	// rivalPrices are the columns among which a person has to choose the price.
+	rivalPrices []int
+	// warnings are on the whole file.
+	warnings []upload.Note
 }
 
-// option is a pair of columns such as "Option1 Name" and "Option1 Value".
+// option is a pair of columns such as "Option1 Name" and "Option1 Value". With no name, the value's header is the name.
 type option struct{ name, value int }
 
-const (
-	shopify     = "shopify"
-	square      = "square"
-	wooCommerce = "woocommerce"
-)
-
-func newLayout(t *tabular.Table, columns tabular.Columns, mapping tabular.Mapping) *layout {
-	l := &layout{Table: t, columns: columns, mapping: mapping, ref: -1, kind: -1, parent: -1}
+func newLayout(t *tabular.Table, mapping tabular.Mapping, storeCurrency string) (*layout, error) {
+	systems, err := shopSystems()
+	if err != nil {
+		return nil, err
+	}
+	columns, err := t.Find(fields, mapping)
+	if err != nil {
+		return nil, err
+	}
+	l := &layout{
+		Table: t, columns: columns, mapping: mapping, settled: map[string]bool{},
+		ref: -1, kind: -1, parent: -1, addition: -1,
+	}
+	for _, name := range t.Header {
+		l.folded = append(l.folded, tabular.Fold(name))
+	}
+	l.findShop(systems)
 	l.findOptions()
-	l.findShop()
+	l.choosePrice(storeCurrency)
+	l.chooseSKU()
+	l.chooseStock()
 	l.findBarcode()
 	l.addFallbacks()
 	for _, column := range l.columns[fieldGTIN] {
@@ -54,16 +75,7 @@ func newLayout(t *tabular.Table, columns tabular.Columns, mapping tabular.Mappin
 		l.activeIsNegated = slices.Contains([]string{"archived", "inactive", "discontinued"}, tabular.Fold(l.Header[column]))
 	}
 	l.nameAttributes()
-	return l
-}
-
-func (l *layout) named(names ...string) int {
-	for _, name := range names {
-		if column := l.Column(name); column >= 0 {
-			return column
-		}
-	}
-	return -1
+	return l, nil
 }
 
 func (l *layout) chosen(field string) bool {
@@ -72,7 +84,8 @@ func (l *layout) chosen(field string) bool {
 }
 
 func (l *layout) free(column int) bool {
-	return column >= 0 && column != l.ref && column != l.kind && column != l.parent && l.columns.FieldOf(column) == "" &&
+	return column >= 0 && l.columns.FieldOf(column) == "" &&
+		column != l.ref && column != l.kind && column != l.parent && column != l.addition &&
 		!slices.ContainsFunc(l.options, func(o option) bool { return column == o.name || column == o.value })
 }
 
@@ -96,59 +109,30 @@ func (l *layout) share(column int, passes func(string) bool) int {
 }
 
 func (l *layout) findOptions() {
+	pairs := slices.Clone(l.shop.Options)
 	for n := 1; n <= 6; n++ {
 		for _, spelling := range [][2]string{
 			{"option%d name", "option%d value"}, {"option name %d", "option value %d"}, {"attribute %d name", "attribute %d values"},
+			{"attribute %d name", "attribute %d value"}, {"variant option %d name", "variant option %d value"},
 		} {
-			if value := l.named(fmt.Sprintf(spelling[1], n)); l.free(value) {
-				l.options = append(l.options, option{l.named(fmt.Sprintf(spelling[0], n)), value})
-			}
+			pairs = append(pairs, [2]string{fmt.Sprintf(spelling[0], n), fmt.Sprintf(spelling[1], n)})
 		}
 	}
-}
-
-func (l *layout) findShop() {
-	if token := l.named("token", "トークン"); token >= 0 && l.named("variation name", "バリエーション名") >= 0 {
-		l.shop = square
-		l.ref = token
+	for _, pair := range pairs {
+		if value := l.named(pair[1]); l.free(value) {
+			l.options = append(l.options, option{l.named(pair[0]), value})
+		}
+	}
+	// Where a program has columns for options, any other only describes the product.
+	if len(l.options) > 0 && l.shop.name != "" || len(l.shop.Kinds.Variant) > 0 {
 		return
 	}
-	if handle := l.named("handle", "url handle"); handle >= 0 && (len(l.options) > 0 || l.named("variant price", "variant sku", "url handle") >= 0) {
-		l.shop = shopify
-		l.ref = handle
-		// What is not published online may still be sold in the store.
-		l.release(l.named("published"))
-		// A shop's own "Type" is shorter than Shopify's taxonomy, which becomes the fallback.
-		if own := l.named("type"); l.free(own) && !l.chosen(fieldCategory) {
-			l.columns[fieldCategory] = append([]int{own}, l.columns[fieldCategory]...)
-		}
-		return
-	}
-	// WooCommerce translates its headers, but not the values of its Type.
-	for column := range l.Header {
-		if l.share(column, isWooKind) > 50 && slices.ContainsFunc(l.Values(column), isWooSellable) {
-			l.shop, l.kind, l.ref = wooCommerce, column, l.named("id")
-			l.parent = l.named("parent", "übergeordnetes produkt", "superior", "ascendente", "genitore", "hoofd", "родительский", "親")
-			l.release(l.kind)
-			l.release(l.ref)
-			return
+	for _, column := range slices.Sorted(slices.Values(slices.Concat(l.Fitting(variantColumns)...))) {
+		if l.free(column) {
+			l.plainOptions = append(l.plainOptions, column)
 		}
 	}
 }
-
-func hasKind(cell string, kinds ...string) bool {
-	return slices.ContainsFunc(strings.Split(strings.ToLower(cell), ","), func(kind string) bool {
-		return slices.Contains(kinds, strings.TrimSpace(kind))
-	})
-}
-
-func isWooSellable(cell string) bool { return hasKind(cell, "simple", "variation") }
-
-func isWooParent(cell string) bool {
-	return hasKind(cell, "variable", "grouped", "external", "configurable", "variable-subscription")
-}
-
-func isWooKind(cell string) bool { return isWooSellable(cell) || isWooParent(cell) }
 
 func isBarcode(cell string) bool {
 	_, err := catalog.ParseBarcode(cell, false)
@@ -169,7 +153,7 @@ func (l *layout) findBarcode() {
 	}
 	for column := range l.Header {
 		// One or two numbers could pass by chance.
-		if l.shop == "" && l.free(column) && len(l.Values(column)) >= 3 && l.share(column, isBarcode) >= 80 {
+		if l.shop.name == "" && l.free(column) && len(l.Values(column)) >= 3 && l.share(column, isBarcode) >= 80 {
 			l.columns[fieldGTIN] = []int{column}
 			l.guessed = true
 			return
@@ -179,8 +163,6 @@ func (l *layout) findBarcode() {
 
 var (
 	translatedName = regexp.MustCompile(`(?i)^(product_name|name|title)[_-][a-z]{2}$`)
-	qualifiedPrice = regexp.MustCompile(`(?i)^(price|preis|prix|precio|価格)[ _](\S.*)$`)
-	notAPlace      = regexp.MustCompile(`(?i)\b(per|type|unit|group|band|level|list|range|code|point|date|cost|achat|compra|coste?o?)\b`)
 	moreBarcodes   = regexp.MustCompile(`(?i)^(gtin|ean|upc|jan|isbn|barcode)[ _-]?(8|12|13|14|code)?$`)
 	variantPicture = regexp.MustCompile(`(?i)^variant image( url)?$`)
 )
@@ -196,11 +178,6 @@ func (l *layout) addFallbacks() {
 			l.columns[fieldGTIN] = append(l.columns[fieldGTIN], column)
 		case variantPicture.MatchString(name) && !l.chosen(fieldPicture):
 			l.columns[fieldPicture] = append([]int{column}, l.columns[fieldPicture]...)
-		case qualifiedPrice.MatchString(name) && !notAPlace.MatchString(strings.ReplaceAll(name, "_", " ")) && !l.chosen(fieldPrice):
-			// Square has a price for each location.
-			if l.shop == square || !l.columns.Has(fieldPrice) {
-				l.columns[fieldPrice] = append(l.columns[fieldPrice], column)
-			}
 		}
 	}
 }
@@ -209,7 +186,10 @@ func (l *layout) nameAttributes() {
 	l.attributes = map[int]string{}
 	taken := map[string]bool{}
 	for column, header := range l.Header {
-		if name := attributeName(header); l.free(column) {
+		field := l.columns.FieldOf(column)
+		isHandle := field == fieldStyle && l.shop.VariantsFollow
+		if l.free(column) || slices.Contains(alsoAttributes, field) && !isHandle {
+			name := attributeName(header)
 			if taken[name] {
 				name = fmt.Sprintf("%s %d", name, column+1)
 			}
@@ -229,8 +209,20 @@ func (l *layout) checkColumns() error {
 	switch {
 	case !named && (!coded || unread && !l.chosen(fieldName)):
 		return l.NeedsColumns("the product's name", fieldName)
-	case !coded && !l.columns.Has(fieldPrice) && l.shop == "" && unread && len(l.mapping) == 0:
+	case l.rivalPrices != nil:
+		return l.askForPrice()
+	case !coded && !l.columns.Has(fieldPrice) && l.shop.name == "" && unread && len(l.mapping) == 0:
 		return l.NeedsColumns("a barcode, a SKU or a price", fieldSKU)
 	}
 	return nil
+}
+
+func (l *layout) askForPrice() error {
+	var names []string
+	for _, column := range l.rivalPrices {
+		names = append(names, l.Header[column])
+	}
+	err := fault.New(fault.Unusable, "needs_columns", "Several columns could be the price: %.60q.", names)
+	err.Choices = names
+	return err.WithFix(`Say which one shoppers pay here, as in --map "price=%.60s".`, names[0])
 }

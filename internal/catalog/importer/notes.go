@@ -19,7 +19,13 @@ var (
 		Message: "The row groups other products, or is sold elsewhere",
 	}
 	notePictureRow = upload.Note{Code: "picture_row", Message: "The row only adds a picture to a product"}
-	noteNameless   = upload.Note{Code: "no_product", Message: "The row has no name, SKU or barcode"}
+	noteHeading    = upload.Note{
+		Code:    "heading",
+		Message: "The row has nothing but a name, and is taken for a section's heading",
+		Fix:     "If it is a product, give it a SKU, a barcode or a price.",
+	}
+	noteAddition = upload.Note{Code: "addition", Message: "The row only adds a store view or a part to a product"}
+	noteNameless = upload.Note{Code: "no_product", Message: "The row has no name, SKU or barcode"}
 )
 
 // What is wrong with a row that is taken.
@@ -72,6 +78,21 @@ var (
 		Message: "The price is not an amount, so it was left out",
 		Fix:     "Write it like 1280.50.",
 	}
+	noteSaleAbove = upload.Note{
+		Code:    "sale_above_price",
+		Message: "The sale price is above the regular one, so the product is not on sale",
+		Fix:     "Correct one of the two.",
+	}
+	noteBadDate = upload.Note{
+		Code:    "bad_sale_date",
+		Message: "The sale's dates could not be read, so the sale price was left out",
+		Fix:     "Write them like 2026-04-28.",
+	}
+	noteBadStock = upload.Note{
+		Code:    "bad_stock",
+		Message: "The stock is not clearly a whole number, so it was left out",
+		Fix:     "Write it like 1200.",
+	}
 	noteAssumedPoint = upload.Note{
 		Code:    "assumed_decimal_point",
 		Message: "The price was read with a point as the decimal mark and commas between thousands",
@@ -79,8 +100,32 @@ var (
 	}
 )
 
+// What is doubtful about a whole file.
+var (
+	noteNoNames = upload.Note{
+		Code:    "no_name_column",
+		Message: "No column holds the products' names, so new products have none",
+		Fix:     `If there is one, name it, as in --map "name=COLUMN".`,
+	}
+	noteOnlySalePrice = upload.Note{
+		Code:    "only_sale_price",
+		Message: "The file has only a sale price, so products that have a regular price keep it",
+		Fix:     `If these are the regular prices, say so with --map "price=Sale price".`,
+	}
+	noteLocalPrices = upload.Note{
+		Code:    "local_prices",
+		Message: "Some locations have prices of their own, which are taken only where the general price is empty",
+		Fix:     `To take this store's, name its column first, as in --map "price=Price High Street" --map "price=Price".`,
+	}
+	noteLocalStock = upload.Note{
+		Code:    "local_stock",
+		Message: "The file has the stock of several locations, so none was taken",
+		Fix:     `Name this store's column, as in --map "stock=COLUMN".`,
+	}
+)
+
 // barcodeNote gives the warning, if there is one, for the result of ParseBarcode.
-func (l *layout) barcodeNote(b catalog.Barcode, err error) (upload.Note, bool) {
+func barcodeNote(b catalog.Barcode, err error, guessed bool) (upload.Note, bool) {
 	switch {
 	case errors.Is(err, catalog.ErrDestroyed):
 		return noteDestroyedBarcode, true
@@ -88,7 +133,7 @@ func (l *layout) barcodeNote(b catalog.Barcode, err error) (upload.Note, bool) {
 		return noteCheckDigit, true
 	case err != nil:
 		// A column that was only guessed to hold barcodes may well hold other codes too.
-		return noteNotGTIN, !l.guessed
+		return noteNotGTIN, !guessed
 	}
 	return noteRestoredZero, b.Restored
 }

@@ -10,7 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
+	"time"
 
 	"shelfd/internal/catalog/upload"
 	"shelfd/internal/plumbing/sqlrows"
@@ -28,9 +28,9 @@ func hash(texts ...string) int64 {
 
 // identity is the same for two rows only if they are one product. Where a name
 // is all that there is to go by, any difference tells them apart.
-func (c candidate) identity() int64 {
+func (c candidate) identity(refIsName bool) int64 {
 	texts := []string{c.ShopRef, c.SKU, c.GTIN, c.Name, c.Variant, c.Attributes["barcode"]}
-	if c.ShopRef+c.SKU+c.GTIN == "" || strings.HasPrefix(c.ShopRef, shopify) && c.SKU+c.GTIN == "" {
+	if c.ShopRef+c.SKU+c.GTIN == "" || refIsName && c.SKU+c.GTIN == "" {
 		texts = append(texts, c.Price, c.Brand, c.Category, c.Description, fmt.Sprint(c.Attributes))
 	}
 	return hash(texts...)
@@ -43,6 +43,8 @@ type plan struct {
 	dir string
 	// incoming takes the file's rows, and existing the catalogue's products.
 	incoming, existing *sql.Stmt
+	// otherSKU takes a code that a row has beside its SKU, and book a product's stock.
+	otherSKU, book *sql.Stmt
 }
 
 const planKeys = `origin INTEGER, ref INTEGER, sku TEXT, gtin TEXT, name INTEGER`
@@ -65,12 +67,20 @@ func openPlan(ctx context.Context, tempDir string) (*plan, error) {
 		CREATE TABLE incoming (line INTEGER PRIMARY KEY, `+planKeys+`);
 		CREATE TABLE existing (id INTEGER PRIMARY KEY, `+planKeys+`);
 		CREATE TABLE matches (line INTEGER PRIMARY KEY, id INTEGER UNIQUE);
-		CREATE TABLE repeats (line INTEGER PRIMARY KEY, first INTEGER)`)
+		CREATE TABLE repeats (line INTEGER PRIMARY KEY, first INTEGER);
+		CREATE TABLE other_skus (line INTEGER, sku TEXT);
+		CREATE TABLE book (id INTEGER PRIMARY KEY, quantity INTEGER, at INTEGER)`)
 	if err == nil {
 		p.incoming, err = db.PrepareContext(ctx, `INSERT INTO incoming VALUES (?, ?, ?, ?, ?, ?)`)
 	}
 	if err == nil {
-		p.existing, err = db.PrepareContext(ctx, `INSERT INTO existing VALUES (?, ?, ?, ?, ?, ?)`)
+		p.existing, err = db.PrepareContext(ctx, `INSERT OR REPLACE INTO existing VALUES (?, ?, ?, ?, ?, ?)`)
+	}
+	if err == nil {
+		p.otherSKU, err = db.PrepareContext(ctx, `INSERT INTO other_skus VALUES (?, ?)`)
+	}
+	if err == nil {
+		p.book, err = db.PrepareContext(ctx, `INSERT INTO book VALUES (?, ?, ?)`)
 	}
 	if err != nil {
 		p.close()
@@ -103,7 +113,7 @@ func laterRows(column string) string {
 	) USING (%[1]s) WHERE line > first`, column)
 }
 
-// findDuplicates sets repeated rows aside, and reports them and the codes that different products share.
+// findDuplicates sets repeated rows aside, and reports the codes that different products share.
 func (p *plan) findDuplicates(ctx context.Context, report *Report) error {
 	_, err := p.db.ExecContext(ctx, `INSERT INTO repeats SELECT line, first FROM (`+laterRows("origin")+`);
 		DELETE FROM incoming WHERE line IN (SELECT line FROM repeats)`)
@@ -111,7 +121,6 @@ func (p *plan) findDuplicates(ctx context.Context, report *Report) error {
 		return err
 	}
 	return errors.Join(
-		p.note(ctx, &report.Skipped, noteRepeat, `SELECT line, first, 'the product' FROM repeats`),
 		p.note(ctx, &report.Warnings, noteDuplicateGTIN, laterRows("gtin")),
 		p.note(ctx, &report.Warnings, noteDuplicateSKU, laterRows("sku")))
 }
@@ -158,13 +167,18 @@ func (p *plan) match(ctx context.Context) error {
 	return nil
 }
 
-// repeated stands, in the result of targets, for a row that is to be left out.
-const repeated = -1
+// matchOtherSKUs pairs the rows that are left with products of the same name whose SKU came from another column.
+func (p *plan) matchOtherSKUs(ctx context.Context) error {
+	_, err := p.db.ExecContext(ctx, `INSERT OR IGNORE INTO matches SELECT i.line, e.id
+		FROM other_skus o CROSS JOIN incoming i ON i.line = o.line JOIN existing e ON e.sku = o.sku AND e.name = i.name`)
+	return err
+}
 
 // targets gives the ids of the products that the rows on some lines replace.
+// For a row that repeats another, it gives that one's line, negated.
 func (p *plan) targets(ctx context.Context, first, last int) (map[int]int64, error) {
 	const query = `SELECT line, id FROM matches WHERE line BETWEEN ?1 AND ?2
-		UNION ALL SELECT line, ?3 FROM repeats WHERE line BETWEEN ?1 AND ?2`
+		UNION ALL SELECT line, -first FROM repeats WHERE line BETWEEN ?1 AND ?2`
 	ids := map[int]int64{}
 	err := sqlrows.Each(ctx, p.db, query, func(rows *sql.Rows) error {
 		var line int
@@ -172,7 +186,7 @@ func (p *plan) targets(ctx context.Context, first, last int) (map[int]int64, err
 		err := rows.Scan(&line, &id)
 		ids[line] = id
 		return err
-	}, first, last, repeated)
+	}, first, last)
 	return ids, err
 }
 
@@ -188,4 +202,16 @@ func (p *plan) unmatched(ctx context.Context, after int64) ([]int64, error) {
 		return err
 	}, after, batchRows)
 	return ids, err
+}
+
+// stock gives the next products' book stock, and the last of their ids.
+func (p *plan) stock(ctx context.Context, after int64) (stock map[int64]store.BookStock, last int64, err error) {
+	stock = map[int64]store.BookStock{}
+	err = sqlrows.Each(ctx, p.db, `SELECT id, quantity, at FROM book WHERE id > ? ORDER BY id LIMIT ?`, func(rows *sql.Rows) error {
+		var quantity, at int64
+		err := rows.Scan(&last, &quantity, &at)
+		stock[last] = store.BookStock{Quantity: quantity, At: time.Unix(at, 0)}
+		return err
+	}, after, 10*batchRows)
+	return stock, last, err
 }

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/text/currency"
 
-	"shelfd/events"
 	"shelfd/internal/catalog"
 	"shelfd/internal/catalog/notation"
 	"shelfd/internal/fault"
@@ -28,10 +27,8 @@ type priceReader struct {
 
 func newPriceReader(l *layout, report *Report, storeCurrency string, mark byte) *priceReader {
 	p := &priceReader{layout: l, report: report, storeCurrency: storeCurrency, mark: mark}
-	for _, column := range l.columns[fieldPrice] {
-		if l.shop != square {
-			p.headerCurrency = cmp.Or(p.headerCurrency, currencyIn(l.Header[column]))
-		}
+	if l.columns.Has(fieldPrice) {
+		p.headerCurrency = currencyIn(l.Header[l.columns[fieldPrice][0]])
 	}
 	return p
 }
@@ -54,23 +51,33 @@ func currencyIn(text string) string {
 	return ""
 }
 
-func (p *priceReader) read(product *events.Product, row tabular.Row) error {
+func (p *priceReader) read(c *candidate, row tabular.Row) error {
 	for _, price := range []struct {
-		field string
-		into  *string
-	}{{fieldPrice, &product.Price}, {fieldSalePrice, &product.SalePrice}} {
+		field  string
+		into   *string
+		stated *bool
+	}{
+		{fieldPrice, &c.Price, &c.stated.price},
+		{fieldSalePrice, &c.SalePrice, &c.stated.sale},
+		{fieldWasPrice, &c.WasPrice, &c.stated.wasPrice},
+	} {
 		cell := p.columns.Get(row, price.field)
-		if cell == "" || strings.EqualFold(cell, "variable") {
+		optional := price.field != fieldPrice
+		if cell == "" || strings.EqualFold(cell, "variable") || optional && meansNone(cell) {
 			continue
 		}
-		n, ok := notation.ParseNumber(cell)
-		if !ok || n.Negative || strings.Contains(n.Unit, "%") {
+		n, ok := notation.ParsePrice(cell)
+		if !ok || n.Negative {
 			p.report.Warnings.Add(noteBadPrice, row.Line, cell)
+			*price.stated = false
+			continue
+		}
+		if optional && n.Decimal().IsZero() {
 			continue
 		}
 		stated := currencyIn(strings.ToUpper(p.columns.Get(row, fieldCurrency)))
-		product.Currency = cmp.Or(product.Currency, currencyIn(n.Unit), stated, p.headerCurrency)
-		decimals := catalog.Decimals(cmp.Or(product.Currency, p.storeCurrency))
+		c.Currency = cmp.Or(c.Currency, currencyIn(n.Unit), stated, p.headerCurrency)
+		decimals := catalog.Decimals(cmp.Or(c.Currency, p.storeCurrency))
 		if n.Doubt != 0 {
 			mark, err := p.decimalMark(n, decimals, row.Line, cell)
 			if err != nil {
@@ -81,6 +88,11 @@ func (p *priceReader) read(product *events.Product, row tabular.Row) error {
 		*price.into = n.Text(decimals)
 	}
 	return nil
+}
+
+// meansNone knows what people and programs write for no sale price, or no date.
+func meansNone(cell string) bool {
+	return slices.Contains([]string{"", "na", "no", "none", "null", "nan", "false", "нет", "なし"}, tabular.Fold(cell))
 }
 
 // decimalMark settles a number such as 1,280, by the file's other prices if any of them shows the mark.
@@ -106,7 +118,7 @@ func (p *priceReader) decimalMark(n notation.Number, decimals, line int, cell st
 }
 
 func (p *priceReader) searchForMark() byte {
-	columns := slices.Concat(p.columns[fieldPrice], p.columns[fieldSalePrice])
+	columns := slices.Concat(p.columns[fieldPrice], p.columns[fieldSalePrice], p.columns[fieldWasPrice])
 	// An error only ends the search: the reading proper will meet it too.
 	for row := range p.Rows() {
 		for _, column := range columns {

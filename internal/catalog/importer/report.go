@@ -17,8 +17,10 @@ const (
 type Report struct {
 	DryRun       bool             `json:"dry_run"`
 	File         tabular.Layout   `json:"file"`
-	Shop         string           `json:"shop,omitempty" enum:"shopify,square,woocommerce" doc:"The program that made the file"`
+	Shop         string           `json:"shop,omitempty" doc:"The program that made the file, such as shopify"`
 	NeedsColumns bool             `json:"needs_columns" doc:"In a dry run: no row was read, as the columns need mapping"`
+	RivalPrices  []string         `json:"rival_prices,omitempty" doc:"With needs_columns: the columns that could each be the price"`
+	Remembered   bool             `json:"remembered,omitempty" doc:"The corrections to an earlier file with these headers were applied"`
 	Fields       []string         `json:"fields" doc:"What a column can be mapped to"`
 	Columns      []Column         `json:"columns"`
 	Preview      []events.Product `json:"preview" doc:"The first products, as they were read"`
@@ -29,8 +31,18 @@ type Report struct {
 	Unchanged   int `json:"unchanged"`
 	Deactivated int `json:"deactivated"`
 
+	PriceChanges Changes `json:"price_changes"`
+	OtherChanges Changes `json:"other_changes"`
+	New          Changes `json:"new" doc:"Products that the catalogue lacked; to is the price"`
+	Absent       Changes `json:"absent" doc:"Active products that the file lacks; from is the price"`
+	Kept         Changes `json:"kept" doc:"Hand edits that stay, as the file's value is as before: from is the edit, and to the file's"`
+	Clashes      Changes `json:"clashes" doc:"Fields changed both by hand and in the file: from is the edit, and to the file's"`
+
 	Skipped  upload.Notes `json:"skipped" doc:"Rows that made no product"`
 	Warnings upload.Notes `json:"warnings" doc:"Rows that did"`
+
+	// IDs has, after Sync, the id of each record's product, or 0.
+	IDs []int64 `json:"-"`
 }
 
 // Column is a column of the file and what it is taken for.
@@ -42,8 +54,14 @@ type Column struct {
 
 func newReport(l *layout, dryRun bool) *Report {
 	r := &Report{
-		DryRun: dryRun, File: l.Layout, Shop: l.shop,
+		DryRun: dryRun, File: l.Layout, Shop: l.shop.name,
 		Preview: []events.Product{}, Skipped: upload.Notes{}, Warnings: upload.Notes{},
+	}
+	for _, note := range l.warnings {
+		r.Warnings.AddForFile(note)
+	}
+	for _, column := range l.rivalPrices {
+		r.RivalPrices = append(r.RivalPrices, l.Header[column])
 	}
 	for _, field := range fields {
 		r.Fields = append(r.Fields, field.Name)

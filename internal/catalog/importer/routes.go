@@ -2,7 +2,9 @@ package importer
 
 import (
 	"context"
+	"time"
 
+	"shelfd/internal/catalog/notation"
 	"shelfd/internal/catalog/upload"
 	"shelfd/internal/fault"
 	"shelfd/internal/httpapi"
@@ -24,6 +26,10 @@ func (im *Importer) Routes() []httpapi.Route {
 type productsInput struct {
 	DeactivateMissing bool        `query:"deactivate_missing" doc:"Mark the products that the file lacks as inactive"`
 	Decimal           decimalMark `query:"decimal" doc:"A point or a comma, if the prices do not show their decimal mark"`
+	DateOrder         string      `query:"date_order" enum:"dmy,mdy" doc:"If the dates of sale prices do not show it"`
+	KeepEdits         bool        `query:"keep_edits" doc:"In a clash, keep the hand edit"`
+	Forget            bool        `query:"forget" doc:"Drop the corrections to earlier files with these headers"`
+	SavedAt           int64       `query:"saved_at" minimum:"0" doc:"When the file's stock was true, in Unix seconds; by default, now"`
 	upload.Input
 }
 
@@ -42,7 +48,14 @@ func (im *Importer) postProducts(ctx context.Context, in productsInput) (*Report
 		defer im.pictures.Wake()
 	}
 	load := func(ctx context.Context, file upload.Request) (*Report, error) {
-		return im.Import(ctx, Request{Request: file, Decimal: byte(in.Decimal), DeactivateMissing: in.DeactivateMissing})
+		request := Request{
+			Request: file, Decimal: byte(in.Decimal), DateOrder: notation.DateOrder(in.DateOrder),
+			DeactivateMissing: in.DeactivateMissing, KeepEdits: in.KeepEdits, Forget: in.Forget,
+		}
+		if in.SavedAt > 0 {
+			request.SavedAt = time.Unix(in.SavedAt, 0)
+		}
+		return im.Import(ctx, request)
 	}
 	return upload.Handler(im.uploads, load)(ctx, in.Input)
 }

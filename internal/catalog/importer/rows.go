@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"shelfd/internal/catalog"
 	"shelfd/internal/catalog/notation"
@@ -13,22 +14,33 @@ import (
 	"shelfd/store"
 )
 
-// maxFamilies bounds the products remembered for the sake of their variants, which follow them closely.
-const maxFamilies = 1000
-
 // rowReader turns rows into products, and notes what is wrong with them.
 type rowReader struct {
 	*layout
 	prices *priceReader
-	report *Report
-	// families holds the rows from which variants inherit, and older those of the turn before.
-	families, older map[string]tabular.Row
+	dates  *dateReader
+	// stockAt is when the file's stock was true.
+	stockAt time.Time
+	// hasHeadings says that products have more than a name here, so that a name alone is a section's.
+	hasHeadings bool
+	// blankMeansOff says that a sale price needs a tick beside it.
+	blankMeansOff bool
+	report        *Report
+	stated        stated
+	// otherSKUs are the columns that could have been the SKU.
+	otherSKUs []int
+	// families are the rows from which variants inherit, and products those to which a row may add.
+	families, products families
 }
 
 // candidate is a product as one row gives it.
 type candidate struct {
 	store.Entry
 	line int
+	// stated says which of its facts replace a stored product's.
+	stated stated
+	// otherSKUs are its codes in the columns that were passed over, which an earlier import may have taken.
+	otherSKUs []string
 }
 
 var totalRow = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|summe|gesamt|合計|総計|小計|итого):?$`)
@@ -36,23 +48,30 @@ var totalRow = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|summe|gesamt|�
 // read gives false for a row that is no product.
 func (r *rowReader) read(row tabular.Row) (candidate, bool, error) {
 	if r.Overflows(row) {
-		return r.skip(upload.Overflow, row)
+		return r.skip(upload.Overflow, row, tabular.Row{})
 	}
 	if r.isRemark(row) {
-		return r.skip(noteRemark, row)
+		return r.skip(noteRemark, row, tabular.Row{})
+	}
+	if r.isHeading(row) {
+		return r.skip(noteHeading, row, tabular.Row{})
+	}
+	if product, ok := r.addsTo(row); ok {
+		return r.skip(noteAddition, tabular.Row{Line: row.Line}, product)
 	}
 	family, hasFamily := r.family(row)
-	if r.shop == wooCommerce && isWooParent(row.Cell(r.kind)) {
-		return r.skip(noteParent, row)
+	if r.isUnsold(row) {
+		return r.skip(noteParent, row, family)
 	}
-	if r.shop == shopify && r.isPictureRow(row) && (hasFamily || r.columns.Has(fieldPrice) || r.columns.Get(row, fieldName) == "") {
-		return r.skip(notePictureRow, row)
+	if r.shop.PictureRows && r.isBare(row) && (hasFamily || r.columns.Has(fieldPrice) || r.columns.Get(row, fieldName) == "") {
+		return r.skip(notePictureRow, row, family)
 	}
-	c := candidate{line: row.Line}
+	c := candidate{line: row.Line, stated: r.stated}
 	r.readTexts(&c, row, family)
+	r.readVariant(&c, row, family)
 	code := r.readCodes(&c, row)
 	if c.GTIN+c.SKU+c.Name == "" {
-		return r.skip(noteNameless, row)
+		return r.skip(noteNameless, row, family)
 	}
 	r.readAttributes(&c, row, family)
 	if code != "" && c.GTIN == "" && code != c.SKU {
@@ -61,13 +80,19 @@ func (r *rowReader) read(row tabular.Row) (candidate, bool, error) {
 	if slices.ContainsFunc(row.Cells, func(cell string) bool { return strings.Contains(cell, "\uFFFD") }) {
 		r.report.Warnings.Add(noteGarbled, row.Line, c.Name)
 	}
-	err := r.prices.read(&c.Product, row)
-	c.Origin = c.identity()
+	r.readStock(&c, row)
+	err := r.prices.read(&c, row)
+	if err == nil {
+		err = r.readSaleTerms(&c, row)
+	}
+	c.Origin = c.identity(r.shop.VariantsFollow && r.ref < 0)
 	return c, true, err
 }
 
-func (r *rowReader) skip(why upload.Note, row tabular.Row) (candidate, bool, error) {
-	r.report.Skipped.Add(why, row.Line, cmp.Or(r.columns.Get(row, fieldName), firstCell(row)))
+func (r *rowReader) skip(why upload.Note, row, family tabular.Row) (candidate, bool, error) {
+	name := cmp.Or(r.columns.Get(row, fieldName), r.columns.Get(family, fieldName),
+		r.columns.Get(row, fieldSKU), r.columns.Get(family, fieldSKU), firstCell(row))
+	r.report.Skipped.Add(why, row.Line, name)
 	return candidate{}, false, nil
 }
 
@@ -90,45 +115,35 @@ func (r *rowReader) isRemark(row tabular.Row) bool {
 	return strings.ContainsAny(first, " :：`") || tabular.Fold(first) == ""
 }
 
-// family remembers a row that has variants, or finds the one that a variant belongs to.
-func (r *rowReader) family(row tabular.Row) (tabular.Row, bool) {
-	var key string
-	switch {
-	case r.shop == shopify:
-		key = row.Cell(r.ref)
-	case r.shop == wooCommerce && isWooParent(row.Cell(r.kind)):
-		r.remember("id:"+row.Cell(r.ref), row)
-		r.remember(r.columns.Get(row, fieldSKU), row)
-	case r.shop == wooCommerce:
-		key = row.Cell(r.parent)
+// isHeading knows a section's name, which stands alone in its row or is merged across it.
+func (r *rowReader) isHeading(row tabular.Row) bool {
+	text := firstCell(row)
+	if !r.hasHeadings || slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && cell != text }) {
+		return false
 	}
-	family, ok := r.families[key]
-	if !ok {
-		family, ok = r.older[key]
+	if r.columns.Get(row, fieldName) != "" {
+		return row.Filled() == 1 || row.Filled() > 2
 	}
-	if r.shop == shopify && r.columns.Get(family, fieldName) == "" && r.columns.Get(row, fieldName) != "" {
-		r.remember(key, row)
-	}
-	return family, ok
+	// Under the codes, only a word is taken for one.
+	return r.columns.Has(fieldName) && !strings.ContainsAny(text, "0123456789-_") &&
+		r.columns.Get(row, fieldSKU)+r.columns.Get(row, fieldGTIN) != ""
 }
 
-func (r *rowReader) remember(key string, row tabular.Row) {
-	if r.families == nil || len(r.families) == maxFamilies {
-		r.older = r.families
-		r.families = map[string]tabular.Row{}
-	}
-	if key != "" {
-		kept := tabular.Row{Cells: make([]string, len(row.Cells))}
-		for i, cell := range row.Cells {
-			kept.Cells[i] = strings.Clone(clip(cell, 2*catalog.MaxDescription))
+// productsHaveMore says that at least a third of the first rows have a name with a code or a price.
+func (l *layout) productsHaveMore() bool {
+	full := 0
+	for _, row := range l.Sample {
+		if l.columns.Get(row, fieldName) != "" && !l.isBare(row) {
+			full++
 		}
-		r.families[key] = kept
 	}
+	return 3*full >= len(l.Sample)
 }
 
-func (r *rowReader) isPictureRow(row tabular.Row) bool {
-	return r.columns.Get(row, fieldSKU)+r.columns.Get(row, fieldGTIN)+r.columns.Get(row, fieldPrice) == "" &&
-		!slices.ContainsFunc(r.options, func(o option) bool { return row.Cell(o.value) != "" })
+// isBare says that a row has no code, price or option.
+func (l *layout) isBare(row tabular.Row) bool {
+	return l.columns.Get(row, fieldSKU)+l.columns.Get(row, fieldGTIN)+l.columns.Get(row, fieldPrice) == "" &&
+		!slices.ContainsFunc(l.options, func(o option) bool { return row.Cell(o.value) != "" })
 }
 
 func (r *rowReader) readTexts(c *candidate, row, family tabular.Row) {
@@ -141,57 +156,41 @@ func (r *rowReader) readTexts(c *candidate, row, family tabular.Row) {
 		return clip(text, catalog.MaxText)
 	}
 	c.Name = short(get(fieldName))
-	c.Variant = short(r.variant(row))
 	c.Brand = short(get(fieldBrand))
 	c.Category = short(get(fieldCategory))
 	c.Description = clip(plainText(get(fieldDescription)), catalog.MaxDescription)
 	c.PictureURL = firstAddress(get(fieldPicture))
 	c.Inactive = r.isInactive(get(fieldActive))
-	if ref := row.Cell(r.ref); ref != "" {
-		c.ShopRef = clip(r.shop+":"+ref, catalog.MaxText)
-		if r.shop == shopify {
-			c.ShopRef += "/" + c.Variant
-		}
-	}
 }
 
-func (r *rowReader) variant(row tabular.Row) string {
-	var parts []string
-	for _, column := range r.columns[fieldVariant] {
-		parts = append(parts, row.Cell(column))
+// yesOrNo reads a flag, and says whether it is one.
+func yesOrNo(cell string) (yes, ok bool) {
+	switch strings.ToLower(strings.TrimPrefix(cell, "'")) {
+	case "0", "0.0", "0.00", "-1", "false", "no", "n", "off", "nein", "falsch", "non", "faux", "falso", "нет", "ложь", "いいえ":
+		return false, true
+	case "1", "1.0", "1.00", "true", "yes", "y", "x", "on", "ja", "wahr", "oui", "vrai", "si", "sì", "sí", "vero", "да", "истина", "はい":
+		return true, true
 	}
-	// A simple WooCommerce product's attributes only describe it.
-	if cmp.Or(parts...) == "" && !r.chosen(fieldVariant) && !hasKind(row.Cell(r.kind), "simple") {
-		for _, o := range r.options {
-			parts = append(parts, row.Cell(o.value))
-		}
-		for column := range r.Header {
-			if r.shop == "" && isVariantAttribute(r.attributes[column]) {
-				parts = append(parts, row.Cell(column))
-			}
-		}
-	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "Default Title" }), " / ")
-}
-
-func isVariantAttribute(name string) bool {
-	switch name {
-	case "size", "color", "colour", "サイズ", "カラー", "色", "größe", "farbe", "taille", "couleur", "talla":
-		return true
-	}
-	return false
+	return false, false
 }
 
 func (r *rowReader) isInactive(cell string) bool {
-	switch strings.ToLower(strings.TrimPrefix(cell, "'")) {
+	switch word := strings.ToLower(cell); word {
 	case "draft", "archived", "inactive", "discontinued", "disabled", "deleted":
 		return true
-	case "0", "-1", "false", "no", "n", "falsch", "faux":
-		return !r.activeIsNegated
-	case "1", "true", "yes", "y", "wahr", "vrai":
-		return r.activeIsNegated
+	default:
+		yes, ok := yesOrNo(cell)
+		return ok && yes == r.activeIsNegated || slices.Contains(r.shop.Inactive, word)
 	}
-	return false
+}
+
+func (r *rowReader) readStock(c *candidate, row tabular.Row) {
+	cell := r.columns.Get(row, fieldStock)
+	if quantity, ok := notation.ParseCount(cell); ok {
+		c.Book = store.BookStock{Quantity: quantity, At: r.stockAt}
+	} else if strings.ContainsAny(cell, "0123456789") {
+		r.report.Warnings.Add(noteBadStock, row.Line, cell)
+	}
 }
 
 // readCodes fills in the SKU and GTIN, and gives the barcode as it was written.
@@ -200,21 +199,24 @@ func (r *rowReader) readCodes(c *candidate, row tabular.Row) string {
 	cell := r.columns.Get(row, fieldGTIN)
 	sku, destroyed := notation.Code(skuCell)
 	c.SKU = clip(sku, catalog.MaxText)
+	for _, column := range r.otherSKUs {
+		if other, _ := notation.Code(row.Cell(column)); other != "" && other != sku {
+			c.otherSKUs = append(c.otherSKUs, other)
+		}
+	}
 	if destroyed && skuCell != cell {
 		r.report.Warnings.Add(noteDestroyedSKU, row.Line, skuCell)
 	}
 	if cell == "" {
-		// Bookshops and Japanese tills keep some barcodes among their SKUs.
-		if len(sku) >= catalog.MinBarcodeInSKU && !r.chosen(fieldGTIN) {
-			inSKU, _ := catalog.ParseBarcode(sku, false)
-			c.GTIN = inSKU.GTIN
+		if !r.chosen(fieldGTIN) {
+			c.GTIN = barcodeInSKU(sku)
 		}
 		return ""
 	}
 	barcode, err := catalog.ParseBarcode(cell, r.isbn)
 	c.GTIN = barcode.GTIN
 	c.OtherGTIN = barcode.OtherGTIN
-	if note, ok := r.barcodeNote(barcode, err); ok {
+	if note, ok := barcodeNote(barcode, err, r.guessed); ok {
 		r.report.Warnings.Add(note, row.Line, cell)
 	}
 	// A till still rings the product up by a code that is no GTIN.
@@ -224,11 +226,20 @@ func (r *rowReader) readCodes(c *candidate, row tabular.Row) string {
 	return barcode.Code
 }
 
+// barcodeInSKU is for bookshops and Japanese tills, which keep some barcodes among their SKUs.
+func barcodeInSKU(sku string) string {
+	if len(sku) < catalog.MinBarcodeInSKU {
+		return ""
+	}
+	barcode, _ := catalog.ParseBarcode(sku, false) // Most SKUs are none.
+	return barcode.GTIN
+}
+
 func (r *rowReader) readAttributes(c *candidate, row, family tabular.Row) {
 	c.Attributes = map[string]string{}
 	keep := func(name, value string) {
 		switch {
-		case name == "" || value == "" || value == "Default Title":
+		case name == "" || value == "" || value == noVariant:
 		case len(c.Attributes) == catalog.MaxAttributes-1:
 			r.report.Warnings.Add(noteShortened, row.Line, name)
 		default:

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -13,49 +14,64 @@ import (
 // batchRows is how many products are compared at a time.
 const batchRows = 100
 
+// source is a file or a feed.
+type source interface {
+	// each visits the products, and counts and notes the rows in report. It gives the same each time.
+	each(ctx context.Context, report *Report, visit func(candidate) error) error
+	// covers says whether a stored product is absent if the source lacks it.
+	covers(store.Entry) bool
+	// brandColumns names what the brands are taken from.
+	brandColumns() []string
+}
+
 // run is one import.
 type run struct {
 	*Importer
 	request Request
-	layout  *layout
+	source  source
 	report  *Report
 	plan    *plan
 	change  *store.CatalogChange
 }
 
-// each visits the file's products, and counts and notes its rows in report.
-func (r *run) each(ctx context.Context, phase string, report *Report, visit func(candidate) error) error {
-	prices := newPriceReader(r.layout, report, r.archive.Currency(), r.request.Decimal)
-	reader := rowReader{layout: r.layout, report: report, prices: prices}
-	total := r.report.Rows
-	for row, err := range r.layout.Rows() {
-		if err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		report.Rows++
-		if report.Rows > maxRows {
-			return fault.New(fault.Unusable, "too_large", "The file has more than %d rows.", maxRows).
-				WithFix("Split it.")
-		}
-		r.setProgress(phase, report.Rows, total)
-		c, ok, err := reader.read(row)
-		if err == nil && ok {
-			err = visit(c)
-		}
-		if err != nil {
+func (r *run) do(ctx context.Context) error {
+	var err error
+	r.change, err = r.archive.ChangeCatalog(ctx)
+	if err != nil {
+		return err
+	}
+	defer r.setProgress("", 0, 0)
+	defer r.change.Close(ctx)
+	r.plan, err = openPlan(ctx, r.request.TempDir)
+	if err != nil {
+		return fmt.Errorf("make room for the import: %w", err)
+	}
+	defer r.plan.close()
+	for _, step := range []func(context.Context) error{r.read, r.match, r.write, r.findAbsent, r.publish} {
+		if err := step(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (r *run) each(ctx context.Context, phase string, report *Report, visit func(candidate) error) error {
+	total := r.report.Rows
+	return r.source.each(ctx, report, func(c candidate) error {
+		r.setProgress(phase, report.Rows, total)
+		return visit(c)
+	})
+}
+
 func (r *run) read(ctx context.Context) error {
 	err := r.each(ctx, "reading", r.report, func(c candidate) error {
 		if len(r.report.Preview) < previewRows {
 			r.report.Preview = append(r.report.Preview, c.Product)
+		}
+		for _, sku := range c.otherSKUs {
+			if _, err := r.plan.otherSKU.Exec(c.line, sku); err != nil {
+				return err
+			}
 		}
 		return insertKeys(r.plan.incoming, int64(c.line), c.Entry)
 	})
@@ -85,6 +101,7 @@ func (r *run) match(ctx context.Context) error {
 		return err
 	}
 	var after int64
+	var renamed []store.Entry
 	for {
 		entries, err := r.change.Identities(ctx, after, 10*batchRows)
 		if err != nil {
@@ -97,11 +114,33 @@ func (r *run) match(ctx context.Context) error {
 			if err := insertKeys(r.plan.existing, e.ID, e); err != nil {
 				return err
 			}
+			if imported, differs := importedIdentity(e); differs {
+				renamed = append(renamed, imported)
+			}
 			after = e.ID
 		}
 	}
 	if after == 0 { // The catalogue is empty.
 		return nil
+	}
+	if err := r.plan.match(ctx); err != nil {
+		return err
+	}
+	if err := r.matchRenamed(ctx, renamed); err != nil {
+		return err
+	}
+	return r.plan.matchOtherSKUs(ctx)
+}
+
+// matchRenamed tries again with the names and codes that products had before they were edited by hand.
+func (r *run) matchRenamed(ctx context.Context, renamed []store.Entry) error {
+	if renamed == nil {
+		return nil
+	}
+	for _, e := range renamed {
+		if err := insertKeys(r.plan.existing, e.ID, e); err != nil {
+			return err
+		}
 	}
 	return r.plan.match(ctx)
 }
@@ -138,38 +177,55 @@ func (r *run) writeBatch(ctx context.Context, rows []candidate) error {
 		return err
 	}
 	for _, c := range rows {
-		if targets[c.line] == repeated {
+		target := targets[c.line]
+		if target < 0 {
+			r.report.Skipped.Add(noteRepeat, c.line, fmt.Sprintf("%.80s is on line %d too", title(c.Entry), -target))
 			continue
 		}
-		if old, ok := stored[targets[c.line]]; ok {
-			c.Entry = r.layout.merge(old, c.Entry)
-			if c.Same(old) {
-				r.report.Unchanged++
-				continue
-			}
-			r.report.Changed++
-		} else {
-			r.report.Added++
+		id, err := r.writeOne(ctx, stored[target], c)
+		if err != nil {
+			return err
 		}
-		if err := r.put(ctx, c.Entry); err != nil {
+		if r.report.IDs != nil {
+			r.report.IDs[c.line-1] = id
+		}
+		if r.request.DryRun || c.Book.At.IsZero() {
+			continue
+		}
+		if _, err := r.plan.book.Exec(id, c.Book.Quantity, c.Book.At.Unix()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *run) put(ctx context.Context, e store.Entry) error {
-	if r.request.DryRun {
-		return nil
+// writeOne adds a product, if old is zero, or changes it.
+func (r *run) writeOne(ctx context.Context, old store.Entry, c candidate) (int64, error) {
+	e := r.merge(old, c)
+	switch {
+	case old.ID == 0:
+		r.report.Added++
+		r.report.New.add(describe(e, fieldPrice, store.Entry{}, e))
+	case e.Same(old) && maps.Equal(e.Edits, old.Edits):
+		r.report.Unchanged++
+		return old.ID, nil
+	case r.report.listChanges(old, e, r.archive.Currency()):
+		r.report.Changed++
+	default:
+		r.report.Unchanged++
 	}
-	_, err := r.change.Put(ctx, e)
-	return err
+	return r.put(ctx, e)
 }
 
-func (r *run) deactivate(ctx context.Context) error {
-	if !r.request.DeactivateMissing {
-		return nil
+func (r *run) put(ctx context.Context, e store.Entry) (int64, error) {
+	if r.request.DryRun {
+		return e.ID, nil
 	}
+	return r.change.Put(ctx, e)
+}
+
+// findAbsent lists the products that the source lacks, and on request marks them inactive.
+func (r *run) findAbsent(ctx context.Context) error {
 	var after int64
 	for {
 		ids, err := r.plan.unmatched(ctx, after)
@@ -181,13 +237,7 @@ func (r *run) deactivate(ctx context.Context) error {
 			return err
 		}
 		for _, id := range ids {
-			e := stored[id]
-			if e.Inactive {
-				continue
-			}
-			e.Inactive = true
-			r.report.Deactivated++
-			if err := r.put(ctx, e); err != nil {
+			if err := r.markAbsent(ctx, stored[id]); err != nil {
 				return err
 			}
 		}
@@ -195,15 +245,52 @@ func (r *run) deactivate(ctx context.Context) error {
 	}
 }
 
+func (r *run) markAbsent(ctx context.Context, old store.Entry) error {
+	if old.Inactive || !r.source.covers(old) {
+		return nil
+	}
+	r.report.Absent.add(describe(old, fieldPrice, old, store.Entry{}))
+	if !r.request.DeactivateMissing {
+		return nil
+	}
+	e := asImported(old)
+	e.Inactive = true
+	e = r.keepEdits(old, e)
+	if !e.Inactive {
+		return nil
+	}
+	r.report.Deactivated++
+	_, err := r.put(ctx, e)
+	return err
+}
+
 func (r *run) publish(ctx context.Context) error {
 	if r.request.DryRun {
 		return nil
 	}
 	r.setProgress("finishing", r.report.Rows, r.report.Rows)
-	for _, column := range r.layout.columns[fieldBrand] {
-		if err := catalog.NoteBrandColumn(ctx, r.archive, r.layout.Header[column]); err != nil {
+	for _, header := range r.source.brandColumns() {
+		if err := catalog.NoteBrandColumn(ctx, r.archive, header); err != nil {
 			return err
 		}
 	}
-	return r.change.Publish(ctx)
+	if err := r.change.Publish(ctx); err != nil {
+		return err
+	}
+	return r.writeStock(context.WithoutCancel(ctx))
+}
+
+// writeStock needs no hiding until the end, as each figure is true by itself, with its time.
+func (r *run) writeStock(ctx context.Context) error {
+	var after int64
+	for {
+		stock, last, err := r.plan.stock(ctx, after)
+		if err != nil || len(stock) == 0 {
+			return err
+		}
+		if err := r.change.SetBookStock(ctx, stock); err != nil {
+			return err
+		}
+		after = last
+	}
 }

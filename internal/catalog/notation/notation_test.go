@@ -24,6 +24,21 @@ func TestParseNumber(t *testing.T) {
 	}
 }
 
+func TestParsePrice(t *testing.T) {
+	for cell, want := range map[string]string{
+		"99c": "0.99", "5 ¢": "0.05", "150 ct": "1.50", "50p": "0.50", "99 p.": "99.00", "C$ 99": "99.00",
+		"99 Kč": "99.00", "12 kr": "12.00", "4.50/kg": "4.50", "K 20": "20.00", "1980円(税込)": "1980.00",
+	} {
+		n, ok := ParsePrice(cell)
+		require.True(t, ok, cell)
+		require.Equal(t, want, n.Text(2), cell)
+	}
+	for _, cell := range []string{"0.99c", "5k", "1.5万円", "20%", "$5 off", "500 g", "1-May", "01. Mai", "Dec-99", "TBC"} {
+		_, ok := ParsePrice(cell)
+		require.False(t, ok, cell)
+	}
+}
+
 func TestCode(t *testing.T) {
 	for _, cell := range []string{"0850", "'0850", `="0850"`, " ０８５０ "} {
 		code, destroyed := Code(cell)
@@ -39,6 +54,9 @@ func FuzzParseNumber(f *testing.F) {
 	f.Add("1,2805E+03")
 	f.Fuzz(func(t *testing.T, text string) {
 		if n, ok := ParseNumber(text); ok {
+			require.Regexp(t, `^-?\d+\.\d\d+$`, n.Text(2))
+		}
+		if n, ok := ParsePrice(text); ok {
 			require.Regexp(t, `^-?\d+\.\d\d+$`, n.Text(2))
 		}
 	})

@@ -25,6 +25,7 @@ type Number struct {
 var (
 	numberInText  = regexp.MustCompile(`^([^\d.,]*|\pL+\. ?)([.,]?\d[\d.,' ’]*)(\D*)$`)
 	smallExponent = regexp.MustCompile(`^-?\d(?:[.,]\d{1,15})?[Ee][-+]?0?[0-5]$`)
+	pieces        = regexp.MustCompile(`(?i)^(|pcs?|ea|units?|stk|pz|uds?|шт|個|点)\.?$`)
 	thousands     = regexp.MustCompile(`^[1-9]\d{0,2}(?:[.,' ’]\d{2,3})*[.,' ’]\d{3}$`)
 )
 
@@ -108,4 +109,14 @@ func (n Number) Decimal() decimal.Decimal {
 func (n Number) Text(decimals int) string {
 	needed := len(strings.TrimRight(n.Fraction, "0"))
 	return n.Decimal().StringFixed(int32(max(decimals, needed)))
+}
+
+// ParseCount reads a whole number of pieces, such as 12, -3, 5.00 or "4 pcs".
+// It refuses 1,200 and 5.000, as stock is written with three decimals as often as with thousands.
+func ParseCount(cell string) (int64, bool) {
+	n, ok := ParseNumber(cell)
+	if !ok || n.Doubt != 0 || len(n.Whole) > 9 || !pieces.MatchString(n.Unit) {
+		return 0, false
+	}
+	return n.Decimal().IntPart(), n.Decimal().IsInteger()
 }

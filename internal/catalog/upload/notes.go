@@ -12,7 +12,7 @@ type Note struct {
 	Code     string    `json:"code"`
 	Message  string    `json:"message" doc:"What was found, and what was done"`
 	Fix      string    `json:"mend,omitempty" doc:"What the file's owner can do about it"`
-	Count    int       `json:"count"`
+	Count    int       `json:"count" doc:"Of rows; 0 if the note is on the whole file"`
 	Examples []Example `json:"examples" doc:"The first hundred rows"`
 }
 
@@ -56,6 +56,12 @@ func (n *Notes) Add(kind Note, line int, value string) {
 	if note.Count <= maxExamples {
 		note.Examples = append(note.Examples, Example{Line: line, Value: fmt.Sprintf("%.120s", value)})
 	}
+}
+
+// AddForFile adds a note that is on the whole file, and on none of its rows.
+func (n *Notes) AddForFile(note Note) {
+	note.Examples = []Example{}
+	*n = append(*n, note)
 }
 
 // Total counts the rows of all notes.

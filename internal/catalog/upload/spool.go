@@ -63,12 +63,16 @@ func Handler[Report any](
 	}
 }
 
+// Dir gives a directory for scratch files, which the next start empties.
+func (s *Spool) Dir() (string, error) { return s.dir, os.MkdirAll(s.dir, 0o700) }
+
 // create makes an empty file in a directory of its own.
 func (s *Spool) create() (*os.File, error) {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+	dir, err := s.Dir()
+	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp(s.dir, "")
+	scratch, err := os.MkdirTemp(dir, "")
 	if err != nil {
 		return nil, err
 	}

@@ -104,7 +104,7 @@ export function editProduct(product, onchange) {
       text('variant', { placeholder: t('product.variant.example') }), text('currency', { placeholder: store.currency, maxlength: 3 })),
     text('description', { rows: 2 }, { tag: 'textarea' }),
     h('details', h('summary', t('product.more')), h('.stack', details.element,
-      text('picture_url', { type: 'url' }, { label: t('field.picture'), hint: t('product.picture_url.hint') }))),
+      text('was_price', { inputmode: 'decimal' }), text('picture_url', { type: 'url' }, { label: t('field.picture'), hint: t('product.picture_url.hint') }))),
     checkbox(t('product.inactive'), { name: 'inactive', checked: Boolean(product.inactive) }));
 }
 
