@@ -78,7 +78,7 @@ func (p *pages) handler(page page) func(http.ResponseWriter, *http.Request) erro
 		language := p.languages.choose(r)
 		view := pageView{
 			Page: page, Language: language, Messages: p.languages.messages(language, page.Name),
-			Theme: cookieValue(r, "shelfd_theme"), Role: CallerOf(r).Role, Build: p.static.build,
+			Theme: cookieValue(r, "shelfd_theme"), Role: CallerOf(r).Role, Caller: CallerOf(r).Name, Build: p.static.build,
 		}
 		if stylesheet := "/static/pages/" + page.Name + ".css"; p.static.has(stylesheet) {
 			view.Stylesheet = stylesheet
@@ -104,6 +104,7 @@ func cookieValue(r *http.Request, name string) string {
 type pageView struct {
 	Page                               page
 	Role                               Role
+	Caller                             string
 	Language, Theme, Build, Stylesheet string
 	Messages                           messages
 }

@@ -3,6 +3,7 @@ package shelves
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"shelfd/events"
 	"shelfd/internal/fault"
@@ -13,10 +14,15 @@ func (s *Service) SetCount(ctx context.Context, id string, product events.Produc
 	if quantity < 0 || quantity > maxPlanQuantity {
 		return refuse("quantity must be from 0 to %d", maxPlanQuantity)
 	}
-	if _, err := s.Shelf(ctx, id); err != nil {
+	shelf, err := s.Shelf(ctx, id)
+	if err != nil {
 		return err
 	}
-	err := s.pipeline.SetCount(ctx, id, append(s.views.aliases(product), product), quantity)
+	nameless := func(line Stock) bool { return line.Product.Key == "" }
+	if product == "" && !slices.ContainsFunc(shelf.Stock, nameless) {
+		product = shelf.weighs
+	}
+	err = s.pipeline.SetCount(ctx, id, append(s.views.aliases(product), product), quantity)
 	switch {
 	case errors.Is(err, events.ErrShelfUnseen):
 		return fault.New(fault.Conflict, "count_unseen", "this shelf cannot be seen just now").
@@ -35,7 +41,7 @@ func (s *Service) SetCount(ctx context.Context, id string, product events.Produc
 }
 
 type count struct {
-	Product  events.ProductKey `json:"product,omitempty" doc:"Leave out for items of no known product"`
+	Product  events.ProductKey `json:"product,omitempty" doc:"Leave out for items of no known product or, with none, for the scale"`
 	Quantity *int              `json:"quantity" doc:"How many are there. 0 gives an empty scale a new zero"`
 }
 

@@ -26,11 +26,12 @@ type Found struct {
 
 // Place is a shelf that holds a product, or should.
 type Place struct {
-	Shelf    ShelfName `json:"shelf"`
-	Known    bool      `json:"known"`
-	Quantity int       `json:"quantity"`
-	InHand   int       `json:"in_hand"`
-	Plan     *Target   `json:"plan,omitempty"`
+	Shelf       ShelfName `json:"shelf"`
+	Known       bool      `json:"known"`
+	Quantity    int       `json:"quantity"`
+	InHand      int       `json:"in_hand"`
+	Plan        *Target   `json:"plan,omitempty"`
+	Unconfirmed bool      `json:"unconfirmed,omitempty" doc:"Nothing has confirmed the quantity since an outage"`
 }
 
 // Whereabouts is Found with each tagged item, the most recently seen first.
@@ -115,12 +116,19 @@ func (v *view) places(of ...events.Product) map[events.ProductKey][]Place {
 	for _, shelf := range v.shelves {
 		for _, line := range shelf.Stock {
 			if known, wanted := places[line.Product.Key]; wanted {
-				place := Place{shelf.named(), shelf.Known, line.Quantity, line.InHand, line.Plan}
-				places[line.Product.Key] = append(known, place)
+				places[line.Product.Key] = append(known, placeOf(shelf, line))
 			}
 		}
 	}
 	return places
+}
+
+func placeOf(shelf *Shelf, line Stock) Place {
+	uncounted := shelf.Uncalibrated && line.Quantity == 0
+	return Place{
+		Shelf: shelf.named(), Known: shelf.Known && !uncounted, Quantity: line.Quantity, InHand: line.InHand,
+		Plan: line.Plan, Unconfirmed: line.Unconfirmed > 0 || line.Weighed && shelf.Unconfirmed,
+	}
 }
 
 // Locate tells all that is known of where a product is. The empty key gives the items of no known product.

@@ -27,6 +27,8 @@ type Shelf struct {
 	InHand          []Held       `json:"in_hand" doc:"Oldest first"`
 
 	missing []Task
+	// weighs is the product on its scale.
+	weighs events.ProductKey
 }
 
 // Stock is one product on a shelf, or planned for it.
@@ -99,6 +101,9 @@ func buildShelf(named ShelfName, from *shelfSnapshot, all products) *Shelf {
 		Uncalibrated:    from.scale != nil && from.scale.ItemGrams == 0,
 		Stock:           countStock(from, all),
 		InHand:          listHeld(from, all),
+	}
+	if from.scale != nil {
+		shelf.weighs = from.scale.Product
 	}
 	for _, line := range shelf.Stock {
 		shelf.Quantity += line.Quantity

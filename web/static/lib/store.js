@@ -5,6 +5,9 @@ export const store = { name: '', time_zone: undefined, currency: '', demo: false
 
 export const isAdmin = document.documentElement.dataset.role === 'administrator';
 
+/** The name of the account or token that opened the page. */
+export const { caller } = document.documentElement.dataset;
+
 let skewMs = 0;
 
 /** Tells the page the appliance's time, which stamps every event and may differ from this device's. */

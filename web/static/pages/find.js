@@ -90,6 +90,7 @@ function resultRow({ product, places, current }, choose) {
 }
 
 function stockBadge(count, places) {
+  if (places.some((place) => place.unconfirmed)) return badge(t('on_shelf.perhaps', { count }), 'warn');
   if (count > 0) return badge(t('on_shelf', { count }), 'good');
   if (places.some((place) => !place.known)) return badge(t('shelf.unknown'), 'warn');
   return places.some((place) => place.in_hand > 0) ? badge(t('state.in_hand'), 'accent') : badge(t('none_out'));

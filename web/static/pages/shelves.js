@@ -10,7 +10,7 @@ import { button, card, empty, notice, spinner } from '../lib/ui.js';
 import { watchShop } from './live/feed.js';
 import { happening } from './live/happening.js';
 import { restockingControl } from './live/restocking.js';
-import { shelfCard } from './shelves/card.js';
+import { isCounted, shelfCard, sum } from './shelves/card.js';
 import { shelfDetail } from './shelves/detail.js';
 
 const FILTER_FROM = 7;
@@ -38,8 +38,6 @@ export default function (root) {
   });
 }
 
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-
 // What was lifted from a shelf that has since gone dark may be back on it.
 const heldOn = (shop) => shop.shelves.filter((shelf) => shelf.known).flatMap((shelf) => shelf.in_hand.map((held) => ({ ...held, shelf: shelf.name, id: held.tag ?? shelf.id })));
 
@@ -47,7 +45,7 @@ const heldOn = (shop) => shop.shelves.filter((shelf) => shelf.known).flatMap((sh
 function unknownPanel() {
   const element = h('div');
   const showNames = keyedList(element, () => 'notice', (names) => notice('warn', t('blind', { count: names.length }),
-    names.slice(0, MAX_NAMED).join(', ') + (names.length > MAX_NAMED ? ', …' : ''), isAdmin && button(t('page.readers'), { href: '/setup/resume' })));
+    names.slice(0, MAX_NAMED).join(', ') + (names.length > MAX_NAMED ? ', …' : ''), isAdmin && button(t('page.readers'), { href: '/readers' })));
   return {
     element,
     show(shop) {
@@ -67,7 +65,7 @@ function totalsPanel() {
     show(shop) {
       const known = shop.shelves.filter((shelf) => shelf.known);
       showTotals([
-        { label: t('total.items'), value: known.length > 0 ? number(sum(known.map((shelf) => shelf.quantity))) : '?' },
+        { label: t('total.items'), value: stockOf(known.filter((shelf) => isCounted(shelf))) },
         { label: t('total.tasks'), value: number(shop.total), href: '/todo' },
         { label: t('total.shelves'), value: `${known.length} / ${shop.shelves.length}`, tone: known.length < shop.shelves.length && 'warn' },
       ]);
@@ -75,19 +73,26 @@ function totalsPanel() {
   };
 }
 
+function stockOf(shelves) {
+  if (shelves.length === 0) return '?';
+  return number(sum(shelves.map((shelf) => shelf.quantity))) + (shelves.some((shelf) => shelf.unconfirmed) ? '?' : '');
+}
+
 function inHandPanel() {
   const list = h('ul.in-hand-list', { tabindex: 0, 'aria-label': t('in_hand.title') });
-  const none = h('p.muted.in-hand-none', t('in_hand.none'));
+  const none = h('p.muted.in-hand-none');
   const showHeld = keyedList(list, (held) => held.id, (held) => h('li', picture(held.product), h('.grow',
     h('p.truncate', h('strong', held.quantity > 1 && `${held.quantity} × `, productName(held.product))),
     h('p.muted.small.truncate', held.shelf, held.since && [' · ', timeAgo(held.since)]))));
   return {
     element: h('.in-hand', card(t('in_hand.title'), list, none)),
     show(shop) {
-      const held = heldOn(shop).sort((a, b) => (b.since ?? '').localeCompare(a.since ?? ''));
+      const seeing = shop.connected && shop.shelves.some((shelf) => shelf.known);
+      const held = (seeing ? heldOn(shop) : []).sort((a, b) => (b.since ?? '').localeCompare(a.since ?? ''));
       showHeld(held.slice(0, MAX_IN_HAND));
       list.hidden = held.length === 0;
       none.hidden = !list.hidden;
+      none.textContent = t(seeing ? 'in_hand.none' : 'in_hand.unknown');
     },
   };
 }

@@ -26,25 +26,49 @@ export default function (root) {
   const restocking = restockingControl();
   const sections = KINDS.map(section);
   const [blind, idle] = [h('div'), h('div')];
+  const counting = countingSection();
   const showBlind = keyedList(blind, String, (count) => notice('warn', t('blind', { count }), t('blind.detail')));
   const showIdle = keyedList(idle, String, drawIdle);
 
   fill(root, spinner());
   watchShop((shop) => {
-    if (!idle.isConnected) fill(root, restocking.element, blind, h('.tasks', sections.map(({ element }) => element)), idle);
+    if (!idle.isConnected) fill(root, restocking.element, blind, h('.tasks', [...sections, counting].map(({ element }) => element)), idle);
     const unknown = shop.shelves.filter((shelf) => !shelf.known).length;
     restocking.show(shop.shelves);
     sections.forEach((each) => each.show(shop));
     showBlind(unknown > 0 ? [unknown] : []);
-    showIdle(shop.total > 0 ? [] : [shop.shelves.some((shelf) => shelf.has_plan)]);
+    counting.show(shop);
+    showIdle(shop.total > 0 || !counting.element.hidden ? [] : [idleState(shop)]);
     blind.hidden = unknown === 0;
   });
 }
 
-function drawIdle(planned) {
-  return h('.card', planned
+function idleState({ connected, shelves }) {
+  if (!connected || shelves.some((shelf) => !shelf.known)) return 'unsure';
+  return shelves.some((shelf) => shelf.has_plan) ? 'done' : 'unplanned';
+}
+
+function drawIdle(state) {
+  if (state === 'unsure') return h('.card', empty({ icon: 'unknown', tone: 'warn', title: t('unsure.title'), text: t('unsure.text') }));
+  return h('.card', state === 'done'
     ? empty({ icon: 'check', tone: 'good', title: t('done.title'), text: t('done.text') })
     : empty({ icon: 'todo', title: t('unplanned.title'), text: t('unplanned.text'), action: button(t('unplanned.action'), { kind: 'primary', href: '/' }) }));
+}
+
+// The shelves whose counts cannot be relied on, and so may hide a refill.
+function countingSection() {
+  const list = h('ul.list');
+  const showRows = keyedList(list, (shelf) => shelf.id, ({ id, name, unconfirmed }) => h('li',
+    h('.grow', h('strong', name), h('p.muted', t(unconfirmed ? 'shelf.unconfirmed' : 'shelf.uncalibrated'))),
+    button(t('counting.open'), { href: `/?${new URLSearchParams({ shelf: id })}` })));
+  const element = h('section.card.stack.tight', h('header.row', disc('unknown', 'warn'), h('h2', t('counting.title'))), list);
+
+  function show(shop) {
+    const doubtful = shop.shelves.filter((shelf) => shelf.unconfirmed || (shelf.known && shelf.uncalibrated && shelf.has_plan));
+    showRows(doubtful.map(({ id, name, unconfirmed }) => ({ id, name, unconfirmed })));
+    element.hidden = doubtful.length === 0;
+  }
+  return { element, show };
 }
 
 function section({ kind, look, draw, clearable }) {
@@ -85,7 +109,7 @@ async function clearAll(kind, count) {
 
 function productRow(task, details, aside) {
   return h('li', picture(task.product),
-    h('.grow', h('a.plain', { href: findAddress(task.product) }, productName(task.product)), h('p.muted.where', details.map((detail) => h('span', detail)))), aside);
+    h('.grow', h('a.plain', { href: findAddress(task.product) }, productName(task.product)), h('p.muted.where', details.filter(Boolean).map((detail) => h('span', detail)))), aside);
 }
 
 function amount(label, quantity) {
@@ -97,9 +121,9 @@ function dismissButton(label, task) {
 }
 
 function refillRow(task) {
-  const left = task.planned - task.quantity;
+  const left = task.planned - task.quantity - (task.coming ?? 0);
   return productRow(task,
-    [task.shelf.name, left > 0 ? t('refill.left', { left, planned: task.planned }) : badge(t('refill.out'), 'bad')],
+    [task.shelf.name, left > 0 ? t('refill.left', { left, planned: task.planned }) : badge(t('refill.out'), 'bad'), task.coming && t('refill.coming', { count: task.coming })],
     amount(t('refill.bring'), task.quantity));
 }
 

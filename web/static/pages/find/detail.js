@@ -71,13 +71,14 @@ function places({ places: all }) {
     h('.grow', h('a.plain', { href: `/?${new URLSearchParams({ shelf: place.shelf.id })}` }, place.shelf.name),
       h('p.muted.small', place.plan && t('where.planned', { count: place.plan.quantity }))),
     place.known && place.in_hand > 0 && badge(t('in_hand.count', { count: place.in_hand }), 'accent', 'hand'),
+    place.unconfirmed && badge(t('unconfirmed'), 'warn', 'unknown'),
     place.known ? h('strong.amount', number(place.quantity)) : badge(t('shelf.unknown'), 'warn', 'unknown')))));
 }
 
 function items({ items: every, all, tag }, change) {
   return card(t('items'),
     h('ul.list', (all ? every : every.slice(0, FIRST_ITEMS)).map((item) => h('li',
-      h('.grow', h('p.row.whereabouts', badge(t(`state.${item.state}`), TONES[item.state]), item.shelf.name),
+      h('.grow', h('p.row.whereabouts', item.away ? badge(t('state.away')) : badge(t(`state.${item.state}`), TONES[item.state]), item.shelf.name),
         h('p.muted.small', h('span.code', { title: item.tag }, shortTag(item.tag)), ` · ${t('last_seen')} `, timeAgo(item.last_seen))),
       button(t('history'), { kind: 'quiet', 'aria-pressed': item.tag === tag, onclick: () => showHistoryOf(item.tag, change) })))),
     !all && every.length > FIRST_ITEMS && button(t('show_more'), { kind: 'quiet', onclick: () => change({ allItems: true }) }));

@@ -7,7 +7,7 @@ import { showTaskCounts } from '../../lib/ui.js';
 
 const SILENCE_MS = 15000;
 
-/** Calls show(shop, update) after each change. shop has shelves, shelf(id), tasks, counts, total and recent. */
+/** Calls show(shop, update) after each change. shop has shelves, shelf(id), tasks, counts, total, recent and connected. */
 export function watchShop(show) {
   let shelves = new Map();
   let tasks = new Map();
@@ -22,11 +22,18 @@ export function watchShop(show) {
     shop.tasks = [...tasks.values()];
     shop.recent = update.recent ?? shop.recent;
     shop.counts = update.counts ?? shop.counts;
+    shop.connected = true;
     shop.total = showTaskCounts(shop.counts);
     show(shop, update);
   }
 
-  follow('/floor/stream', { on: { message }, silenceMs: SILENCE_MS });
+  function lost() {
+    if (!shop.connected) return;
+    shop.connected = false;
+    show(shop, {});
+  }
+
+  follow('/floor/stream', { on: { message }, lost, silenceMs: SILENCE_MS });
 }
 
 function merged(known, changed = [], order) {

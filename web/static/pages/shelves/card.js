@@ -8,8 +8,22 @@ import { badge } from '../../lib/ui.js';
 
 const MAX_TILES = 8;
 
-export function needsRefill({ plan, quantity, in_hand: inHand = 0 }) {
-  return Boolean(plan) && quantity + inHand < (plan.refill_below || plan.quantity);
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** Whether the count of a line, or of the whole shelf, means anything. A scale that cannot count yet may be full. */
+export function isCounted(shelf, line = shelf) {
+  return shelf.known && !(shelf.uncalibrated && line.quantity === 0);
+}
+
+export function isUnconfirmed(shelf, line) {
+  return line.unconfirmed > 0 || Boolean(shelf.unconfirmed && line.weighed);
+}
+
+/** How many a line needs, or 0 while it needs no refill. */
+export function shortfall(shelf, { plan, quantity, in_hand: inHand = 0 }) {
+  if (!plan || !shelf.known || shelf.uncalibrated) return 0;
+  const there = quantity + inHand;
+  return there < (plan.refill_below || plan.quantity) ? plan.quantity - there : 0;
 }
 
 export function isStray(shelf, line) {
@@ -22,19 +36,20 @@ export function shelfCard(shelf, open) {
   return h('article.card.shelf', { class: !shelf.known && 'unknown', 'data-shelf': shelf.id },
     h('header',
       h('h2.grow', h('button.truncate', { type: 'button', onclick: () => open(shelf.id) }, shelf.name)),
-      shelf.known ? h('span.muted.number', t('item_count', { count: shelf.quantity })) : badge(t('shelf.unknown'), 'warn', 'unknown'),
+      isCounted(shelf) && h('span.muted.number', t(shelf.unconfirmed ? 'shelf.perhaps' : 'item_count', { count: shelf.quantity })),
+      !shelf.known && badge(t('shelf.unknown'), 'warn', 'unknown'),
       icon('right')),
     shown.length > 0
       ? h('ul.tiles', shown.map((line) => tile(shelf, line)), hidden > 0 && h('li.tile', h('span.picture.placeholder.neutral.more', `+${hidden}`)))
-      : h('p.muted.bare-shelf', shelf.known && !shelf.uncalibrated && t('shelf.empty')),
+      : h('p.muted.bare-shelf', shelf.known && t(shelf.uncalibrated ? 'shelf.uncounted' : 'shelf.empty')),
     h('footer.row', shelf.known ? badges(shelf) : h('span.muted.small', t('shelf.unknown.short'))));
 }
 
 function tile(shelf, line) {
-  const short = shelf.known && needsRefill(line);
+  const short = shortfall(shelf, line) > 0;
   const tone = short ? (line.quantity === 0 ? 'bad' : 'warn') : shelf.known && isStray(shelf, line) && 'info';
   const held = shelf.known && line.in_hand > 0;
-  const count = shelf.known ? [number(line.quantity), short && `/${line.plan.quantity}`] : '?';
+  const count = isCounted(shelf, line) ? [number(line.quantity), isUnconfirmed(shelf, line) && '?', short && `/${line.plan.quantity}`] : '?';
   return h('li.tile', { class: held && 'held', title: productName(line.product) },
     picture(line.product),
     h('span.count', { class: tone && `flagged ${tone}` }, count),
@@ -43,11 +58,14 @@ function tile(shelf, line) {
 }
 
 function badges(shelf) {
-  const refills = shelf.stock.filter(needsRefill).length;
-  const strays = shelf.stock.filter((line) => isStray(shelf, line)).length;
+  const refills = sum(shelf.stock.map((line) => shortfall(shelf, line)));
+  const strays = sum(shelf.stock.filter((line) => isStray(shelf, line)).map((line) => line.quantity));
+  const held = sum(shelf.in_hand.map((each) => each.quantity));
   const all = [
     shelf.restocking && badge(t('shelf.restocking'), 'info', 'box'),
     shelf.uncalibrated && badge(t('shelf.uncalibrated'), 'warn'),
+    shelf.unconfirmed && badge(t('shelf.unconfirmed'), 'warn', 'unknown'),
+    held > 0 && badge(t('in_hand.count', { count: held }), 'accent', 'hand'),
     refills > 0 && badge(t('shelf.refills', { count: refills }), 'warn'),
     strays > 0 && badge(t('shelf.strays', { count: strays }), 'info'),
     shelf.poor_coverage > 0 && badge(t('shelf.weak', { count: shelf.poor_coverage }), 'neutral', 'signal'),

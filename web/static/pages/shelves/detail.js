@@ -8,8 +8,9 @@ import { picture, productName } from '../../lib/product.js';
 import { isAdmin } from '../../lib/store.js';
 import { badge, button, notice } from '../../lib/ui.js';
 import { findAddress } from '../live/happening.js';
-import { askRestocking, endRestocking } from '../live/restocking.js';
-import { isStray, needsRefill } from './card.js';
+import { askRestocking, endRestocking, isRestockingHere } from '../live/restocking.js';
+import { isCounted, isStray, isUnconfirmed, shortfall } from './card.js';
+import { askCount, askZero, countableLines } from './count.js';
 import { editPlan } from './plan.js';
 
 export function shelfDetail() {
@@ -26,7 +27,7 @@ export function shelfDetail() {
       const shelf = shop.shelf(id);
       if (!shelf) return element.close();
       showBody([shelf]);
-      showActions([{ id, restocking: shelf.restocking, has_plan: shelf.has_plan }]);
+      showActions([{ id, restocking: isRestockingHere(shelf), has_plan: shelf.has_plan }]);
     };
     opened();
     history.replaceState(null, '', `/?${new URLSearchParams({ shelf: id })}`);
@@ -58,17 +59,28 @@ function drawBody(shelf) {
   return h('.stack',
     !shelf.known && notice('warn', t('shelf.unknown.message'), t('shelf.unknown.mend'), mend(t('page.readers'), '/readers')),
     shelf.uncalibrated && notice('warn', t('shelf.uncalibrated'), t('shelf.uncalibrated.mend')),
+    shelf.unconfirmed && notice('warn', t('shelf.unconfirmed'), t('shelf.unconfirmed.mend')),
     shelf.poor_coverage > 0 && notice('neutral', t('shelf.weak.message', { count: shelf.poor_coverage }), t('shelf.weak.mend')),
     shelf.stock.some((line) => !line.product.name) && notice('info', t('shelf.nameless'), '', mend(t('page.products'), '/products')),
-    shelf.stock.length > 0 ? h('ul.list', shelf.stock.map((line) => drawLine(shelf, line))) : shelf.known && h('p.muted', t('shelf.empty')));
+    shelf.stock.length > 0 ? h('ul.list', shelf.stock.map((line) => drawLine(shelf, line))) : isCounted(shelf) && h('p.muted', t('shelf.empty')),
+    shelf.known && drawCounting(shelf));
+}
+
+function drawCounting(shelf) {
+  const buttons = [
+    countableLines(shelf).length > 0 && button(t('count.start'), { icon: 'edit', onclick: () => askCount(shelf) }),
+    (shelf.uncalibrated || shelf.stock.some((line) => line.weighed)) && button(t('zero.title'), { icon: 'refresh', onclick: () => askZero(shelf) }),
+  ].filter(Boolean);
+  return buttons.length > 0 && h('.row', buttons);
 }
 
 function drawLine(shelf, line) {
   return h('li', picture(line.product),
     h('.grow', h('a.plain', { href: findAddress(line.product) }, productName(line.product)), shelf.known && h('.row',
       line.in_hand > 0 && badge(t('in_hand.count', { count: line.in_hand }), 'accent', 'hand'),
-      needsRefill(line) && badge(t('task.refill'), 'warn'),
+      isUnconfirmed(shelf, line) && badge(line.weighed ? t('unconfirmed') : t('shelf.unconfirmed.some', { count: line.unconfirmed }), 'warn', 'unknown'),
+      shortfall(shelf, line) > 0 && badge(t('task.refill'), 'warn'),
       isStray(shelf, line) && badge(t('task.misplaced'), 'info'))),
-    h('p.number', shelf.known ? h('strong.amount', number(line.quantity)) : h('span.muted', t('shelf.was', { count: line.quantity })),
+    h('p.number', shelf.known ? h('strong.amount', isCounted(shelf, line) ? number(line.quantity) : '?') : h('span.muted', t('shelf.was', { count: line.quantity })),
       line.plan && h('span.muted', ` / ${number(line.plan.quantity)}`)));
 }
