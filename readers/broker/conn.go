@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	mochi "github.com/mochi-mqtt/server/v2"
@@ -92,6 +93,10 @@ func (c *conn) publish(packet *packets.Packet) (stored <-chan struct{}) {
 		Again:    packet.FixedHeader.Dup,
 		Confirm:  packet.FixedHeader.Qos > 0,
 		Awaited:  packet.FixedHeader.Qos == 2,
+	}
+	// Mochi's topic shares the packet's memory, and readers remember topics.
+	if len(packet.Payload) > intake.LargePacket {
+		c.message.Topic = strings.Clone(packet.TopicName)
 	}
 	stored = c.publisher.Publish(&c.message)
 	c.message.Payload = nil

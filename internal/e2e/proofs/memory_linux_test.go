@@ -16,7 +16,7 @@ import (
 const (
 	crowd = 40
 	// maxPeakMiB is well below what the crowd's messages take if all are read at once.
-	maxPeakMiB = 250
+	maxPeakMiB = 170
 )
 
 // largestBatch is nearly 4 MiB, and ends with a tag of the sender's own.

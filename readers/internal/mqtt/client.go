@@ -169,6 +169,7 @@ func (c *client) handler(ctx context.Context, in *intake.Intake, handled chan<- 
 			acks.Add(stored, msg.Ack)
 		}
 		if isLarge(msg) {
+			intake.AwaitStored(ctx, stored) // its acknowledgement holds the message
 			handled <- struct{}{}
 		}
 	}

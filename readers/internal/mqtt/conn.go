@@ -3,13 +3,17 @@ package mqtt
 import (
 	"bufio"
 	"context"
+	"io"
 	"net"
+	"strings"
 	"sync"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
 
 	"shelfd/readers/internal/intake"
 )
+
+const pingResponse = "\xd0\x00"
 
 // gatedConn makes large packets wait for room. Its buffer spares paho,
 // which reads each packet in several small parts, most of its system calls.
@@ -28,6 +32,8 @@ func newGatedConn(ctx context.Context, conn net.Conn, handled <-chan struct{}) *
 		case <-handled:
 		case <-ctx.Done():
 		}
+		// paho holds on to each packet until it has read another, so it is given one that means nothing.
+		c.gate.Stream = io.MultiReader(strings.NewReader(pingResponse), conn)
 	}
 	c.reader = bufio.NewReaderSize(&c.gate, readBuffer)
 	context.AfterFunc(ctx, func() {
