@@ -54,7 +54,7 @@ func restoreCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			fmt.Fprintf(command.ErrOrStderr(), "Restored %s.\n", args[0])
+			fmt.Fprintf(command.ErrOrStderr(), "Restored %s.\nThe store is in %s.\n", args[0], file.FullDataDir())
 			if kept != "" {
 				fmt.Fprintf(command.ErrOrStderr(), "The archive that it replaced is in %s. Delete that once all is well.\n", kept)
 			}

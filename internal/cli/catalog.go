@@ -21,8 +21,8 @@ func catalogCommand() *cobra.Command {
 		Use: "catalog", Aliases: []string{"catalogue"}, Short: "Load and list products, and tie tags to them",
 	}
 	command.AddCommand(
-		catalogImportCommand(), catalogListCommand(), catalogPictureCommand(),
-		tieCommand(), untieCommand(), importTiesCommand(), listTiesCommand(), unknownTagsCommand(),
+		mayStartStore(catalogImportCommand()), catalogListCommand(), catalogPictureCommand(),
+		mayStartStore(tieCommand()), untieCommand(), mayStartStore(importTiesCommand()), listTiesCommand(), unknownTagsCommand(),
 	)
 	return command
 }

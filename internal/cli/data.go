@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"time"
@@ -23,6 +24,14 @@ const (
 	// lockPatience covers a serve that has the lock but not yet its socket, and another command's short turn.
 	lockPatience = 20 * time.Second
 )
+
+// startsStore is the annotation of a command that may come before the first serve.
+const startsStore = "starts a store"
+
+func mayStartStore(command *cobra.Command) *cobra.Command {
+	command.Annotations = map[string]string{startsStore: "yes"}
+	return command
+}
 
 func loadConfig(command *cobra.Command) (config.Config, error) {
 	path := cmp.Or(command.Flag(configFlag).Value.String(), os.Getenv("SHELFD_CONFIG"))
@@ -45,6 +54,13 @@ func withAPI(command *cobra.Command, work func(context.Context, *control.Client)
 	file, err := loadConfig(command)
 	if err != nil {
 		return err
+	}
+	if err := file.CheckFolder(); err != nil {
+		if command.Annotations[startsStore] == "" {
+			return err
+		}
+		fmt.Fprintf(command.ErrOrStderr(), "Starting a new store in %s. For one that exists, run this in its folder, or use --config.\n",
+			file.FullDataDir())
 	}
 	ctx, stop := untilSignal(command)
 	defer stop()

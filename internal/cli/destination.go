@@ -93,8 +93,15 @@ func destinationTestCommand() *cobra.Command {
 
 func printDestinations(command *cobra.Command, all ...forward.Status) error {
 	return printRows(command, all, []string{"NAME", "STATE", "BACKLOG", "DELIVERED", "NOTE"}, func(s forward.Status) []string {
-		return []string{s.Name, string(s.State), strconv.FormatInt(s.Backlog, 10), strconv.FormatInt(s.Delivered, 10), destinationNote(s)}
+		return []string{s.Name, destinationState(s), strconv.FormatInt(s.Backlog, 10), strconv.FormatInt(s.Delivered, 10), destinationNote(s)}
 	})
+}
+
+func destinationState(s forward.Status) string {
+	if s.Untried {
+		return "untried"
+	}
+	return string(s.State)
 }
 
 func destinationNote(s forward.Status) string {

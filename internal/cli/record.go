@@ -66,6 +66,9 @@ func (o *recordOptions) run(command *cobra.Command, args []string) error {
 	if o.profile != "" {
 		return o.recordAlone(ctx, command, file, args[0])
 	}
+	if err := file.CheckFolder(); err != nil {
+		return err
+	}
 	if client, err := control.Connect(ctx, file.DataDir); err == nil {
 		return o.recordServed(ctx, command, client, args[0])
 	}

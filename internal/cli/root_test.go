@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,4 +31,32 @@ func TestTheExitStatusTellsAWrongCallFromAFailure(t *testing.T) {
 		require.Equal(t, call.status == 0, stdout.Len() > 0, "results go to standard output: %v", call.args)
 		require.Equal(t, call.status != 0, stderr.Len() > 0, "messages go to standard error: %v", call.args)
 	}
+}
+
+func TestACommandInAnotherFolderMakesNoStoreUnasked(t *testing.T) {
+	if _, err := os.Stat(systemConfig); err == nil {
+		t.Skip("this machine has a config of its own")
+	}
+	t.Setenv("SHELFD_CONFIG", "")
+	t.Chdir(t.TempDir())
+	run := func(call, input string) (status int, stdout, stderr string) {
+		var out, messages strings.Builder
+		status = Main(strings.Split(call, ","), strings.NewReader(input), &out, &messages)
+		return status, out.String(), messages.String()
+	}
+	for _, call := range []string{
+		"admin,reset", "setup-link", "kiosk-url", "query,SELECT 1", "catalog,list", "destination,list", "tx,list", "record,r",
+	} {
+		status, stdout, stderr := run(call, "")
+		require.Equal(t, exitFailed, status, call)
+		require.Empty(t, stdout, call)
+		require.Contains(t, stderr, "there is no store in", call)
+	}
+	require.NoDirExists(t, "shelfd-data")
+
+	status, _, stderr := run("catalog,import,-", "sku,name\nA,Tea\n")
+	require.Zero(t, status, stderr)
+	require.Contains(t, stderr, "Starting a new store in")
+	_, stdout, _ := run("catalog,list", "")
+	require.Contains(t, stdout, "Tea")
 }

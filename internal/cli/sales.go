@@ -20,7 +20,7 @@ const salesImportsPath = "/api/v1/sales/imports"
 
 func salesCommand() *cobra.Command {
 	command := &cobra.Command{Use: "sales", Short: "Tell shelfd what the tills sold"}
-	command.AddCommand(salesImportCommand(), salesImportsCommand(), salesUndoCommand())
+	command.AddCommand(mayStartStore(salesImportCommand()), salesImportsCommand(), salesUndoCommand())
 	return command
 }
 

@@ -5,12 +5,15 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"shelfd/internal/fault"
 )
 
 const maxFileBytes = 4 << 20
@@ -61,6 +64,24 @@ func (c Config) Path(path string) string {
 		return path
 	}
 	return filepath.Join(filepath.Dir(c.origin.path), path)
+}
+
+// CheckFolder fails if no file says where the data is, and the current folder has none.
+// That is nearly always a command that was run in the wrong place.
+func (c Config) CheckFolder() error {
+	if _, err := os.Stat(c.DataDir); c.File() != "" || !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return fault.New(fault.Unusable, "", "there is no store in %s, and no config file names one", c.FullDataDir()).
+		WithFix("run this in the folder where shelfd serve runs, or name its file with --config")
+}
+
+// FullDataDir is DataDir as a message should show it.
+func (c Config) FullDataDir() string {
+	if full, err := filepath.Abs(c.DataDir); err == nil {
+		return full
+	}
+	return c.DataDir
 }
 
 // File is the config file's path, or empty if there is none.

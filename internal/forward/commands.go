@@ -41,7 +41,12 @@ func (d *destination) release(ctx context.Context) error {
 	if d.queue.Condition().State != queue.Blocked {
 		return nil
 	}
-	return d.queue.SetCondition(ctx, queue.Condition{State: queue.Online, Since: time.Now()})
+	return d.queue.SetCondition(ctx, queue.Untried(time.Now()))
+}
+
+// retry ends a worker's wait for its next attempt.
+func (s *Service) retry(ctx context.Context, name string) error {
+	return s.command(ctx, name, func(*destination, []*destination) error { return nil })
 }
 
 // Skip puts a gap in place of the refused event, throughout its group, and releases the destination.

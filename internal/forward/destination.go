@@ -33,7 +33,7 @@ type destination struct {
 func queueOptions(d config.Destination) queue.Options {
 	return queue.Options{
 		Name: d.Name, Kinds: d.Kinds, MaxBacklog: d.BacklogLimit(),
-		FromNow: d.Start == config.StartNow, Settings: digest(d),
+		FromNow: d.Start == config.StartNow, Settings: digest(d), Address: digest(config.Destination{URL: d.URL}),
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/send"
+	"shelfd/internal/httpapi"
 )
 
 func TestAnOutageAndARestartLoseNothing(t *testing.T) {
@@ -314,4 +315,35 @@ func BenchmarkDrain(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "events/s")
 	b.ReportMetric(float64(peak)/(1<<20), "peak-heap-MiB")
+}
+
+func TestADestinationIsUntriedUntilItsAddressAnswers(t *testing.T) {
+	hq := newReceiver(t, "hq")
+	dir := t.TempDir()
+	answered := func(s Status) bool { return caughtUp(s) && !s.Untried }
+	s := openShop(t, dir, "test", hq.destination).start()
+	require.True(t, s.status("hq").Untried)
+	s.add(1, events.Sold)
+	s.await("hq", answered)
+	s.close()
+
+	s = openShop(t, dir, "test", hq.destination).start()
+	require.False(t, s.status("hq").Untried, "a restart forgets nothing")
+	moved := newReceiver(t, "hq")
+	moved.answerWith(http.StatusNotFound)
+	s.configure(moved.destination)
+	passes := func() bool {
+		result, err := s.testSaved(t.Context(), httpapi.Name{Name: "hq"})
+		require.NoError(t, err)
+		return result.OK
+	}
+	require.False(t, passes())
+	require.True(t, s.status("hq").Untried)
+	moved.answerWith(http.StatusOK)
+	require.True(t, passes())
+	s.await("hq", answered)
+
+	require.NoError(t, s.Block(t.Context(), "hq"))
+	require.True(t, passes())
+	require.Equal(t, queue.Blocked, s.status("hq").State, "a test releases nothing")
 }

@@ -7,6 +7,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/fault"
+	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/twophase"
 	"shelfd/internal/httpapi"
 	"shelfd/web"
@@ -70,17 +71,26 @@ type TestResult struct {
 	Error *fault.Error `json:"error,omitempty"`
 }
 
-func testResult(failure *fault.Error) TestResult {
-	return TestResult{OK: failure == nil, Error: failure}
-}
-
 func (s *Service) testSaved(ctx context.Context, in httpapi.Name) (TestResult, error) {
 	c := *s.config.Load()
 	d, found := config.DestinationList.Find(c.Lists, in.Name)
 	if !found {
 		return TestResult{}, unknownDestination(in.Name)
 	}
-	return testResult(Probe(ctx, c, d)), nil
+	result := s.test(ctx, c, d)
+	status, err := s.Status(ctx, d.Name)
+	if err == nil && result.OK && (status.Untried || status.State == queue.Offline) {
+		err = s.retry(ctx, d.Name)
+	}
+	return result, err
+}
+
+func (s *Service) test(ctx context.Context, c config.Config, d config.Destination) TestResult {
+	failure := Probe(ctx, c, d)
+	if failure == nil {
+		s.passedTest.Store(d.URL)
+	}
+	return TestResult{OK: failure == nil, Error: failure}
 }
 
 // testUnsaved refuses what saving would refuse.
@@ -100,7 +110,7 @@ func (s *Service) testUnsaved(ctx context.Context, d config.Destination) (TestRe
 	if err := Check(c); err != nil {
 		return TestResult{}, err
 	}
-	return testResult(Probe(ctx, c, d)), nil
+	return s.test(ctx, c, d), nil
 }
 
 // withStatus makes a handler that runs a command, and answers with the destination's new status.

@@ -30,6 +30,9 @@ func unknownDestination(name string) error { return fmt.Errorf("%s: %w", name, E
 
 // Service is the forwarder. Its commands and statuses work whether or not it runs.
 type Service struct {
+	// passedTest holds the config.URL whose test last worked, until its worker has taken note.
+	passedTest atomic.Value
+
 	store       *store.Store
 	log         *slog.Logger
 	coordinator *twophase.Coordinator

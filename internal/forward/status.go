@@ -26,6 +26,7 @@ type Status struct {
 	CommitGroup string      `json:"commit_group,omitempty"`
 	State       queue.State `json:"state" enum:"online,offline,blocked"`
 	Since       events.Time `json:"since,omitzero"`
+	Untried     bool        `json:"untried,omitempty" doc:"Online, but it has not answered since it was added, moved or released"`
 
 	Backlog    int64       `json:"backlog" doc:"Events not yet accepted"`
 	MaxBacklog int64       `json:"max_backlog"`
@@ -110,7 +111,7 @@ func (d *destination) status(ctx context.Context, now time.Time) (Status, error)
 	status := Status{
 		Name: d.Name, Link: d.Type().Link, CommitGroup: d.CommitGroup,
 		State: condition.State, Since: events.Time{Time: condition.Since},
-		Error: condition.Failure, Refused: condition.Refused,
+		Untried: condition.Untried, Error: condition.Failure, Refused: condition.Refused,
 		Backlog: totals.Backlog, MaxBacklog: d.BacklogLimit(), Delivered: totals.Delivered, Dropped: totals.Dropped,
 		Warning: backlogWarning(totals.Fresh, d.BacklogLimit()), failures: d.failures.Load(),
 	}
@@ -130,6 +131,7 @@ func (s Status) heldUpBy(together []*destination) Status {
 		if s.State == queue.Online && other.Name != s.Name && condition.State != queue.Online {
 			s.State = queue.Offline
 			s.Since = events.Time{Time: condition.Since}
+			s.Untried = false
 			s.Drain = nil
 			s.Error = &fault.Error{Code: codeGroupWaits,
 				Message: fmt.Sprintf("it commits together with %s, which is %s", other.Name, condition.State),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"shelfd/internal/config"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/send"
 )
@@ -137,10 +138,20 @@ func (w *worker) succeeded(ctx context.Context, caughtUp bool) {
 		if len(d.batch.Messages) > 0 {
 			d.lastSent.Store(&now)
 		}
-		w.setCondition(ctx, d, queue.Condition{State: queue.Online, Since: now})
+		if w.hasAnswered(d) {
+			w.setCondition(ctx, d, queue.Condition{State: queue.Online, Since: now})
+		} else if d.queue.Condition().State != queue.Online {
+			w.setCondition(ctx, d, queue.Untried(now))
+		}
 		d.trackDrain(ctx, caughtUp, now)
 		d.batch = queue.Batch{}
 	}
+}
+
+// hasAnswered says whether an attempt that did not fail proves anything. HTTP is only reached by a batch or a test.
+func (w *worker) hasAnswered(d *destination) bool {
+	passedTest := w.passedTest.CompareAndSwap(d.URL, config.URL(""))
+	return passedTest || len(d.batch.Messages) > 0 || d.Type().Link != config.LinkHTTP
 }
 
 // failed records an attempt's failures, and says when to try again.
@@ -191,7 +202,7 @@ func (w *worker) setCondition(ctx context.Context, d *destination, next queue.Co
 	switch err := d.queue.SetCondition(ctx, next); {
 	case err != nil:
 		w.noteArchiveError(ctx, err)
-	case next.Failure == nil && was.State != next.State:
+	case next.Failure == nil && !next.Untried && was.State != next.State:
 		w.log.Info("destination is online", "destination", d.Name)
 	case next.Failure != nil && (was.State != next.State || was.Failure == nil || was.Failure.Code != next.Failure.Code):
 		w.log.Warn("destination is "+string(next.State), "destination", d.Name,

@@ -3,6 +3,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -20,10 +21,15 @@ import (
 const sourceTestTimeout = 10 * time.Second
 
 // SourceTester tries a source before or after it is saved.
-type SourceTester struct{ settings *settings.Settings }
+type SourceTester struct {
+	settings *settings.Settings
+	joiner   *lookup.Joiner
+}
 
-// NewSourceTester makes a SourceTester that finds saved sources in s.
-func NewSourceTester(s *settings.Settings) SourceTester { return SourceTester{s} }
+// NewSourceTester makes a SourceTester that finds saved sources in s, and looks up through joiner.
+func NewSourceTester(s *settings.Settings, joiner *lookup.Joiner) SourceTester {
+	return SourceTester{s, joiner}
+}
 
 // SourceTest names a source, and perhaps a product to ask it for.
 type SourceTest struct {
@@ -60,7 +66,7 @@ func (t SourceTester) test(ctx context.Context, test SourceTest) (SourceResult, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, sourceTestTimeout)
 	defer cancel()
-	result, err := trySource(ctx, source, key)
+	result, err := t.try(ctx, source, key)
 	result.OK = err == nil
 	result.Fault = fault.From(err)
 	if result.OK || result.Fault.Kind == fault.Remote {
@@ -99,17 +105,17 @@ func (t SourceTest) key() (events.ProductKey, error) {
 	return "", nil
 }
 
-func trySource(ctx context.Context, source config.Source, key events.ProductKey) (result SourceResult, err error) {
+func (t SourceTester) try(ctx context.Context, source config.Source, key events.ProductKey) (SourceResult, error) {
+	var result SourceResult
+	var tablesErr, lookUpErr error
 	if source.IsDatabase() {
-		result.Tables, err = federated.Describe(ctx, source)
-		if err != nil {
-			return result, err
-		}
+		result.Tables, tablesErr = federated.Describe(ctx, source)
 	}
+	// Tried even after a failure, because the source's status follows its look-ups.
 	if source.LooksUp() {
 		start := time.Now()
-		result.Product, err = lookup.Try(ctx, source, key)
+		result.Product, lookUpErr = t.joiner.Try(ctx, source, key)
 		result.TookMS = time.Since(start).Milliseconds()
 	}
-	return result, err
+	return result, cmp.Or(tablesErr, lookUpErr)
 }

@@ -52,9 +52,8 @@ func lookUp(ctx context.Context, from finder, key events.ProductKey) (*events.Pr
 	return product, nil
 }
 
-// Try asks a source for one product, past the cache and the breaker. With no key it makes one up.
-// The product is nil if the source lacks it. The source's own failure is a fault.Remote.
-func Try(ctx context.Context, settings config.Source, key events.ProductKey) (*events.Product, error) {
+// try looks one product up over a connection of its own.
+func try(ctx context.Context, settings config.Source, key events.ProductKey) (*events.Product, error) {
 	from, err := openFinder(settings)
 	if err != nil {
 		return nil, err

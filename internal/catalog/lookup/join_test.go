@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -245,7 +246,7 @@ func TestWebAnswers(t *testing.T) {
 	}
 	try := func(answer string, token config.Secret, fields map[string]string) result {
 		url := config.URL(server.URL + "/" + answer + "?key=s3cret&sku={sku}")
-		product, err := Try(t.Context(), config.Source{URL: url, Token: token, TokenHeader: "X-Key", Fields: fields}, "sku:a&b/ c")
+		product, err := try(t.Context(), config.Source{URL: url, Token: token, TokenHeader: "X-Key", Fields: fields}, "sku:a&b/ c")
 		return result{product, fault.From(err)}
 	}
 	require.Equal(t, &events.Product{Key: "sku:a&b/ c", SKU: "a&b/ c", Name: "Tea", Brand: "Leaf", Attributes: map[string]string{"colour": "green"}},
@@ -287,4 +288,33 @@ func TestDatabases(t *testing.T) {
 
 func declaring(sources ...config.Source) config.Config {
 	return config.Config{Lists: config.Lists{Sources: sources}}
+}
+
+func TestASourcesStatusFollowsItsTest(t *testing.T) {
+	remote := newShop(t, atOnce)
+	j := newJoiner(t, testrig.OpenStore(t), remote.source)
+	remote.broken.Store(true)
+	for item := range failuresToOpen {
+		j.names(item + 1)
+	}
+	require.Equal(t, Down, j.Sources()[0].State)
+	remote.broken.Store(false)
+
+	unsaved := remote.source
+	unsaved.Token = "another"
+	_, err := j.Try(t.Context(), unsaved, "")
+	require.NoError(t, err)
+	require.Equal(t, Down, j.Sources()[0].State, "other settings prove nothing")
+
+	_, err = j.Try(t.Context(), remote.source, "")
+	require.NoError(t, err)
+	require.Equal(t, Up, j.Sources()[0].State)
+	require.Empty(t, j.Warnings(t.Context()))
+	require.Equal(t, []string{"Item 9"}, j.names(9), "the breaker's pause is over")
+
+	expired, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	_, err = j.Try(expired, remote.source, "")
+	require.Error(t, err)
+	require.Equal(t, Down, j.Sources()[0].State)
 }

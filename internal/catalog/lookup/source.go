@@ -47,6 +47,7 @@ type source struct {
 	calling         int
 	breaker         breaker
 	counts          Counts
+	answered        bool
 }
 
 // call is the one request for a key that all who want it meanwhile share.
@@ -213,9 +214,14 @@ func (s *source) perform(c *call) {
 		c.answer = &answer{product: product, fetched: s.now()}
 		s.cache.put(s.digest, c.key, c.answer)
 		s.counts.add(product != nil, time.Now().After(c.deadline))
-		if s.breaker.succeed() {
-			s.log.Info("a source is back")
-		}
+		s.succeed()
+	}
+}
+
+func (s *source) succeed() {
+	s.answered = true
+	if s.breaker.succeed() {
+		s.log.Info("a source is back")
 	}
 }
 

@@ -76,7 +76,7 @@ func (s *source) describe(status *Status) {
 	status.Lookups = s.counts
 	if status.Fault != nil {
 		status.State = Down
-	} else if s.counts.Found+s.counts.Missed > 0 {
+	} else if s.answered {
 		status.State = Up
 	}
 }

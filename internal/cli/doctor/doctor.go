@@ -53,6 +53,11 @@ func Examine(ctx context.Context, load func() (config.Config, error), report fun
 		e.pass("config", "%s", e.file.File())
 	}
 	e.checkClock()
+	if err := e.file.CheckFolder(); err != nil {
+		message, fix := fault.Parts(err)
+		e.report(Finding{"data directory", Warning, message, fix})
+		return
+	}
 	if !e.checkDirectory() {
 		return
 	}

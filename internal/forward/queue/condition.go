@@ -21,12 +21,19 @@ const (
 type Condition struct {
 	State State     `json:"state"`
 	Since time.Time `json:"since,omitzero"`
+	// Untried is set while the destination is online only because nothing has been tried that could fail.
+	Untried bool `json:"untried,omitempty"`
 	// Failure is nil while online, and when a person blocked the destination.
 	Failure *fault.Error `json:"failure,omitempty"`
 	// Refused is the id of the event that blocked the destination, if one did.
 	Refused string `json:"refused,omitempty"`
 	// Settings is a digest of the settings under which a failure blocked the destination.
 	Settings string `json:"settings,omitempty"`
+}
+
+// Untried is the condition of a destination that is to be sent to, and has yet to answer.
+func Untried(since time.Time) Condition {
+	return Condition{State: Online, Since: since, Untried: true}
 }
 
 // Condition gives the queue's present condition. Any goroutine may ask.
@@ -38,7 +45,8 @@ func (q *Queue) Condition() Condition {
 // blocked, so that a week of retries does not wear the flash.
 func (q *Queue) SetCondition(ctx context.Context, condition Condition) error {
 	defer q.publish()
-	if was := q.progress.Condition; condition.State == was.State && was.State != Blocked {
+	was := q.progress.Condition
+	if condition.State == was.State && condition.Untried == was.Untried && was.State != Blocked {
 		q.progress.Condition.Failure = condition.Failure
 		return nil
 	}

@@ -43,6 +43,8 @@ type progress struct {
 	Dropped   int64     `json:"dropped,omitempty"`
 	Condition Condition `json:"condition"`
 	Loss      lossMark  `json:"loss,omitzero"`
+	// Address is the digest of the address that Condition tells of.
+	Address string `json:"address,omitempty"`
 }
 
 // Options describes a queue.
@@ -55,6 +57,8 @@ type Options struct {
 	FromNow bool
 	// Settings is a digest of the destination's settings. A change ends a block that a failure caused.
 	Settings string
+	// Address is a digest of the destination's address. After a change it has yet to answer.
+	Address string
 }
 
 // Queue is one destination's queue.
@@ -129,7 +133,7 @@ func (q *Queue) begin(ctx context.Context) error {
 	}
 	q.progress = progress{
 		Start: start.Seq, Sent: start, Accepted: start,
-		Filters: filters{{Kinds: q.options.Kinds}}, Condition: Condition{State: Online},
+		Filters: filters{{Kinds: q.options.Kinds}}, Condition: Untried(time.Time{}), Address: q.options.Address,
 	}
 	q.offered = start
 	q.counted = start
@@ -155,10 +159,25 @@ func (q *Queue) resume(ctx context.Context, saved []byte) error {
 	}
 	// New settings are someone's try at a fix, so they get their chance. A person's own block stays.
 	if blockedUnder := q.progress.Condition.Settings; blockedUnder != "" && blockedUnder != q.options.Settings {
-		q.progress.Condition = Condition{State: Online, Since: time.Now()}
+		q.progress.Condition = Untried(time.Now())
 		q.unsaved = true
 	}
+	q.followAddress()
 	return nil
+}
+
+// followAddress keeps one address's answers from speaking for another.
+func (q *Queue) followAddress() {
+	if q.Address == q.options.Address {
+		return
+	}
+	// Older archives hold no address.
+	answeredBefore := q.Address == "" && q.Accepted.Delivery > 0
+	if q.progress.Condition.State == Online && !answeredBefore {
+		q.progress.Condition = Untried(time.Now())
+	}
+	q.Address = q.options.Address
+	q.unsaved = true
 }
 
 // offerReserved counts all that was reserved as offered, since it may have left before a crash.

@@ -10,19 +10,21 @@ import { failureNotice } from '../manage/entries.js';
 import { destinationVerdict, editDestination, kindName } from './destination-editor.js';
 import { cardHead, showTest } from './parts.js';
 
-const TONES = { online: 'good', offline: 'warn', blocked: 'bad' };
+const TONES = { untried: 'neutral', online: 'good', offline: 'warn', blocked: 'bad' };
 
 export function destinationCard(entry, reload, choices) {
   const { settings, status = { state: 'offline' } } = entry;
   const { name } = settings;
   const act = (action, body) => post(path`/destinations/${name}/${action}`, body).then(reload);
   const edit = () => editDestination(settings, reload, choices);
+  const state = status.untried ? 'untried' : status.state;
   const blocked = status.state === 'blocked';
   return h('article.card.stack',
-    cardHead('destinations', entry, { types: choices.types, state: t(`state.${status.state}`), tone: TONES[status.state], edit, reload }),
+    cardHead('destinations', entry, { types: choices.types, state: t(`state.${state}`), tone: TONES[state], edit, reload }),
     h('.figures', figure(t('waiting'), status.backlog), figure(t('delivered'), status.delivered), status.dropped > 0 && figure(t('dropped'), status.dropped)),
     status.drain && drain(status.drain),
     status.error ? failureNotice(status.error, TONES[status.state]) : blocked && notice('info', t('blocked.text')),
+    status.untried && !status.backlog && notice('info', t('untried.text')),
     status.warning && failureNotice(status.warning, 'warn'),
     facts([
       [t('last_sent'), status.last_sent && timeAgo(status.last_sent)],
