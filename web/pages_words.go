@@ -12,8 +12,11 @@ import (
 	"golang.org/x/text/language"
 )
 
-// commonWords names the catalogue that every page has.
-const commonWords = "common"
+// The catalogues that every page has.
+const (
+	commonWords  = "common"
+	refusalWords = "refusals"
+)
 
 // messages is one catalogue: text by key.
 type messages map[string]string
@@ -61,11 +64,12 @@ func (l languages) choose(r *http.Request) string {
 	return l.offered[i].String()
 }
 
-// messages joins the common catalogue, the page's own, and those that the page's "@include" names.
+// messages joins the common catalogues, the page's own, and those that the page's "@include" names.
 func (l languages) messages(language, page string) messages {
 	catalogues := l.catalogues[language]
 	all := messages{}
 	maps.Copy(all, catalogues[commonWords])
+	maps.Copy(all, catalogues[refusalWords])
 	for _, name := range append(strings.Fields(catalogues[page]["@include"]), page) {
 		maps.Copy(all, catalogues[name])
 	}

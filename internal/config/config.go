@@ -77,14 +77,16 @@ const maxNameBytes = 64
 func checkName(key, name string) error {
 	if !safeName.MatchString(name) || len(name) > maxNameBytes {
 		return Wrong(key, "%q will not do", name).
-			WithFix("use up to %d letters, digits, dots, dashes and underscores, starting with a letter or digit", maxNameBytes)
+			WithFix("use up to %d letters, digits, dots, dashes and underscores, starting with a letter or digit", maxNameBytes).
+			WithReason("unsafe_name", name)
 	}
 	return nil
 }
 
 func checkLabel(key, label string) error {
 	if len(label) > maxLabelBytes {
-		return Wrong(key, "it is %d bytes long", len(label)).WithFix("shorten it to %d", maxLabelBytes)
+		return Wrong(key, "it is %d bytes long", len(label)).WithFix("shorten it to %d", maxLabelBytes).
+			WithReason("too_long", "")
 	}
 	return nil
 }

@@ -28,12 +28,18 @@ func Wrong(key, format string, args ...any) *Problem {
 // WrongBecause refuses the value of a key in the words of another error, and keeps its fix.
 func WrongBecause(key string, err error) *Problem {
 	known := fault.From(err)
-	return Wrong(key, "%s", known.Message).WithFix("%s", known.Fix)
+	return Wrong(key, "%s", known.Message).WithFix("%s", known.Fix).WithReason(known.Reason, known.Subject)
 }
 
 // WithFix gives a copy that says what to do.
 func (p Problem) WithFix(format string, args ...any) *Problem {
 	p.Err = p.Err.WithFix(format, args...)
+	return &p
+}
+
+// WithReason gives a copy for which pages have words of their own.
+func (p Problem) WithReason(reason, subject string) *Problem {
+	p.Err = p.Err.WithReason(reason, subject)
 	return &p
 }
 

@@ -86,7 +86,7 @@ func (s Shelf) checkAntennas(earlier []Shelf) error {
 		for _, other := range earlier {
 			if slices.Contains(other.Antennas, name) {
 				return Wrong("antennas", "%q is on the shelf %q already", name, other.ID).
-					WithFix("take it off one of them")
+					WithFix("take it off one of them").WithReason("antenna_taken", cmp.Or(other.Name, other.ID))
 			}
 		}
 	}

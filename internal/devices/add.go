@@ -28,7 +28,7 @@ func (s *Service) Add(ctx context.Context, reader config.Reader) (password strin
 	defer s.adding.Unlock()
 	if s.has(reader.Name) {
 		return "", config.Wrong("name", "a reader is already called %q", reader.Name).
-			WithFix("choose another name")
+			WithFix("choose another name").WithReason("reader_name_taken", reader.Name)
 	}
 	if reader.URL == "" && reader.Password == "" && reader.PasswordSHA256 == "" {
 		password, reader.PasswordSHA256 = newPassword()

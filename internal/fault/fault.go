@@ -38,6 +38,9 @@ type Error struct {
 	Kind Kind `json:"-"`
 	// Code lets a page translate the error, and a caller tell it from others.
 	Code string `json:"code"`
+	// Reason tells apart the errors that share a Code, and Subject is what the error is about. Both are for a page's words.
+	Reason  string `json:"reason,omitempty"`
+	Subject string `json:"subject,omitempty"`
 	// Field names the input at fault.
 	Field   string `json:"field,omitempty"`
 	Message string `json:"message"`
@@ -70,6 +73,13 @@ func (e Error) WithFix(format string, args ...any) *Error {
 // WithField gives a copy that names the input at fault.
 func (e Error) WithField(field string) *Error {
 	e.Field = field
+	return &e
+}
+
+// WithReason gives a copy for which pages have words of their own, in which {subject} may stand.
+func (e Error) WithReason(reason, subject string) *Error {
+	e.Reason = reason
+	e.Subject = subject
 	return &e
 }
 

@@ -143,7 +143,8 @@ func (s *Settings) change(ctx context.Context, edit func(*stored) error, edited 
 			return clash.problem
 		}
 		if !s.current.Load().setsAside(clash.entryName) {
-			return fmt.Errorf("that would break the %s %s: %w", clash.Table, clash.Name, clash.problem)
+			cause := clash.problem.WithReason("breaks_another", clash.Name)
+			return fmt.Errorf("that would break the %s %s: %w", clash.Table, clash.Name, cause)
 		}
 	}
 	text, err := toml.Marshal(next)

@@ -36,8 +36,12 @@ type Problem struct {
 	Status  int      `json:"status"`
 	Detail  string   `json:"detail" doc:"The cause, and what to do about it"`
 	Code    string   `json:"code,omitempty"`
+	Reason  string   `json:"reason,omitempty" doc:"Tells apart some errors that share a code"`
+	Subject string   `json:"subject,omitempty" doc:"What the reason is about"`
 	Field   string   `json:"field,omitempty" doc:"The input at fault"`
 	Choices []string `json:"choices,omitempty" doc:"The values among which to choose"`
+	Message string   `json:"message,omitempty" doc:"The cause alone, without its place in the settings"`
+	Mend    string   `json:"mend,omitempty" doc:"What to do about it, alone"`
 }
 
 // Err turns a problem that a client received back into an error.
@@ -72,6 +76,7 @@ func Error(w http.ResponseWriter, r *http.Request, log *slog.Logger, err error) 
 	problem := Problem{
 		Title: http.StatusText(status), Status: status, Detail: err.Error(),
 		Code: known.Code, Field: known.Field, Choices: known.Choices,
+		Message: known.Message, Mend: known.Fix, Reason: known.Reason, Subject: known.Subject,
 	}
 	_ = json.NewEncoder(w).Encode(problem) // the client has gone
 }

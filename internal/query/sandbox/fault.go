@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"strings"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -70,12 +69,4 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 		return mistake(driverWords.ReplaceAllString(failure.Error(), ""))
 	}
 	return err
-}
-
-func mistake(message string) error {
-	if strings.HasPrefix(message, "no such table") {
-		return Wrong("%s", message).
-			WithFix("use events, products or, outside standing queries, source.table for a table that the source lists")
-	}
-	return Wrong("%s", message).WithFix("correct the statement, which is in SQLite's dialect")
 }

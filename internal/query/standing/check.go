@@ -29,7 +29,9 @@ func (e *Engine) Check(c config.Config) error {
 		}
 		if err := e.compile(q.SQL); err != nil {
 			message, fix := fault.Parts(err)
-			return config.Wrong("sql", "in the query %s, %s", q.Name, message).WithFix("%s", fix)
+			cause := fault.From(err)
+			return config.Wrong("sql", "in the query %s, %s", q.Name, message).WithFix("%s", fix).
+				WithReason(cause.Reason, cause.Subject)
 		}
 		e.valid.known[q.SQL] = true
 		return nil

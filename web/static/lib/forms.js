@@ -2,7 +2,7 @@
 
 import { debounce, fill, h, icon } from './dom.js';
 import { t } from './i18n.js';
-import { button, faultNotice, whileBusy } from './ui.js';
+import { button, refusalNotice, whileBusy } from './ui.js';
 
 let lastID = 0;
 const newID = () => `control-${++lastID}`;
@@ -54,7 +54,7 @@ function submitting(fault, work) {
     const element = event.currentTarget;
     fault.hidden = true;
     whileBusy(element.querySelector('[type=submit]') ?? element, () => work(Object.fromEntries(new FormData(element)), element)).catch((error) => {
-      fill(fault, faultNotice(error)).hidden = false;
+      fill(fault, refusalNotice(error, element)).hidden = false;
       fault.scrollIntoView({ block: 'nearest' });
     });
   };

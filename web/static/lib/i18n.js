@@ -16,14 +16,3 @@ export function t(key, values = {}) {
   const text = (values.count === 1 && messages.get(`${key}.one`)) || messages.get(key) || key;
   return text.replace(/\{(\w+)\}/g, (_, name) => (typeof values[name] === 'number' ? values[name].toLocaleString(locale) : (values[name] ?? '')));
 }
-
-/** A fault's {message, mend}: the catalogue's 'fault.CODE' and 'fault.CODE.mend' if it has them, else the server's words. */
-export function explain(fault) {
-  if (!fault.code) return { message: t('fault.unexpected'), mend: t('fault.unexpected.mend') };
-  // Words for the field at fault come before those for the code alone.
-  function words(suffix) {
-    const key = [`fault.${fault.code}.${fault.field}${suffix}`, `fault.${fault.code}${suffix}`].find((each) => has(each));
-    return key && t(key, { ...fault, message: fault.message });
-  }
-  return { message: words('') ?? fault.message, mend: words('.mend') ?? fault.mend };
-}

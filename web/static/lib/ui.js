@@ -1,7 +1,8 @@
 // The components that pages are made of. A tone is good, warn, bad, info, accent or neutral.
 
 import { fill, h, icon } from './dom.js';
-import { explain, t } from './i18n.js';
+import { t } from './i18n.js';
+import { explain } from './refusal.js';
 
 const TOAST_MS = 4000;
 const MAX_TOASTS = 3;
@@ -81,9 +82,36 @@ export function notice(tone, message, detail, action) {
 
 /** A fault from the API, or any {code, message, mend}, with its mend. */
 export function faultNotice(fault, tone = 'bad', action) {
+  return explainedNotice(fault, explain(fault), tone, action);
+}
+
+function explainedNotice(fault, { message, mend, details }, tone, action) {
   if (!fault.code) console.error(fault);
-  const { message, mend } = explain(fault);
-  return notice(tone, message, mend, action);
+  const element = notice(tone, message, mend, action);
+  if (details) element.querySelector('.grow').append(serverDetails(details));
+  return element;
+}
+
+/** The server's own English, folded away. */
+export function serverDetails(text) {
+  return h('details.small', h('summary', t('fault.details')), h('p', { lang: 'en' }, text));
+}
+
+/** A fault of what was typed in a form. The control at fault is marked, and named by its label. */
+export function refusalNotice(fault, form) {
+  const controlOf = (name) => form.elements.namedItem(name);
+  const labelOf = (name) => controlOf(name)?.labels?.[0]?.textContent;
+  const words = explain(fault, labelOf);
+  const label = fault.field && labelOf(fault.field);
+  if (!label) return explainedNotice(fault, words, 'bad');
+  markWrong(controlOf(fault.field));
+  return explainedNotice(fault, { ...words, message: t('fault.at', { label, words: words.message }) }, 'bad');
+}
+
+function markWrong(control) {
+  control.closest('details')?.setAttribute('open', '');
+  control.setAttribute('aria-invalid', 'true');
+  control.addEventListener('input', () => control.removeAttribute('aria-invalid'), { once: true });
 }
 
 function pop(element, ms) {

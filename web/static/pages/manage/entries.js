@@ -3,8 +3,9 @@
 import { del, Fault, get, path, put } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
 import { field } from '../../lib/forms.js';
-import { has, t } from '../../lib/i18n.js';
-import { notice, toast } from '../../lib/ui.js';
+import { has, language, t } from '../../lib/i18n.js';
+import { sentence } from '../../lib/refusal.js';
+import { notice, serverDetails, toast } from '../../lib/ui.js';
 
 /** Resolves to a list's entries as {settings, status, declared}. GET /list gives the statuses. */
 export async function loadEntries(list) {
@@ -42,10 +43,11 @@ export function codeArea(attributes) {
 /** A failure under a plain heading. The server's own account stays, since it names the host or the column. */
 export function failureNotice({ code, message, mend }, tone = 'bad', action) {
   const key = `failure.${code}`;
-  const advice = has(`fault.advice.${code}`) ? t(`fault.advice.${code}`) : sentence(mend).replace(/[^.]$/, '$&.');
-  return notice(tone, has(key) ? t(key) : t('failure.other'), [advice, advice && '\n', h('span.small.muted', sentence(message))], action);
-}
-
-function sentence(text = '') {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  const inEnglish = language === 'en';
+  const advice = has(`fault.advice.${code}`) ? t(`fault.advice.${code}`) : inEnglish && sentence(mend);
+  // These two are in SQLite's words.
+  const folded = !inEnglish || code === 'archive_failed' || code === 'bad_sql';
+  const element = notice(tone, has(key) ? t(key) : t('failure.other'), [advice, !folded && [advice && '\n', h('span.small.muted', sentence(message))]], action);
+  if (folded) element.querySelector('.grow').append(serverDetails([sentence(message), !advice && sentence(mend)].filter(Boolean).join('\n')));
+  return element;
 }

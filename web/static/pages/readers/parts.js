@@ -3,7 +3,7 @@
 import { h } from '../../lib/dom.js';
 import { number } from '../../lib/format.js';
 import { has, t } from '../../lib/i18n.js';
-import { faultNotice } from '../../lib/ui.js';
+import { faultNotice, serverDetails } from '../../lib/ui.js';
 
 // The least signal, in dBm, for two, three and four bars.
 const BAR_FLOORS = [-72, -63, -54];
@@ -13,7 +13,7 @@ export function readerFault(fault, tone, action) {
   const code = `reader_${fault.code}`;
   const element = faultNotice({ ...fault, code }, tone);
   // A translation goes by the code alone, so the particulars stay within reach.
-  const particulars = has(`fault.${code}`) && h('details.small', h('summary', t('details')), h('p', { lang: 'en' }, `${fault.message}\n${fault.mend ?? ''}`));
+  const particulars = has(`fault.${code}`) && !element.querySelector('details') && serverDetails(`${fault.message}\n${fault.mend ?? ''}`);
   element.querySelector('.grow').append(...[particulars, action].filter(Boolean));
   return element;
 }
