@@ -23,10 +23,11 @@ export function importFlow({ onDone, kind = productFile }) {
     // The control that led here is gone, and the keyboard's place with it.
     if (root.isConnected) root.focus();
   }
-  const choose = () => show(chooser(kind, (file) => show(review({ kind, file, choose, finish }))));
+  const choose = () => show(chooser(kind, (file) => show(review({ kind, file, choose, finish }))), kind.history?.());
   const finish = (report) => show(
     notice('good', t(`import.${kind.name}.done`)), counts(kind.counts(report)), notes(report),
-    h('.row.end', button(t('import.another'), { onclick: choose }), button(t('import.finish'), { kind: 'primary', onclick: () => onDone?.(report) })));
+    h('.row.end', button(t('import.another'), { onclick: choose }), button(t('import.finish'), { kind: 'primary', onclick: () => onDone?.(report) })),
+    kind.history?.());
   choose();
   return root;
 }
@@ -39,7 +40,7 @@ function chooser(kind, onfile) {
 }
 
 function review({ kind, file, choose, finish }) {
-  const request = { options: {}, mapping: new Map() };
+  const request = { options: kind.sendsName ? { name: file.name } : {}, mapping: new Map() };
   const [verdict, outcome, activity] = [h('.stack', { role: 'status' }), h('.stack'), h('.stack.tight')];
   let columns = h('div');
   let checksAsked = 0;
@@ -61,6 +62,7 @@ function review({ kind, file, choose, finish }) {
     const editor = kind.columns({ report, fault, mapping: request.mapping, onchange: check });
     if (editor) columns = swap(columns, editor);
     options.update(report, fault);
+    questions?.update(report, fault);
     fill(verdict, fault && faultNotice(fault), ready && counts(kind.counts(report)));
     fill(outcome, ready && [notes(report), kind.preview?.(report)]);
     start.disabled = !ready;
@@ -76,11 +78,12 @@ function review({ kind, file, choose, finish }) {
   }
 
   const options = fileOptions(kind, request, check);
+  const questions = kind.questions?.(request.options, check);
   const start = button(t(`import.${kind.name}.start`), { kind: 'primary', onclick: run });
   const controls = h('fieldset.stack',
     h('.row', disc('upload', 'accent'), h('.grow', h('p.truncate', h('strong', file.name)), h('p.muted.small', bytes(file.size))),
       button(t('import.change_file'), { kind: 'quiet', onclick: choose })),
-    verdict, outcome, columns, options.element,
+    verdict, questions?.element, outcome, columns, options.element,
     h('.import-foot.stack.tight', activity, h('.row.end', h('span.muted.small.grow', t('import.nothing_yet')), start)));
   check();
   return controls;

@@ -5,6 +5,7 @@ import { t } from '../i18n.js';
 import { barcode, price, productName } from '../product.js';
 import { table } from '../ui.js';
 import { byColumn, byField } from './columns.js';
+import { salesHistory, salesQuestions } from './sales.js';
 
 const PREVIEW_ROWS = 5;
 
@@ -36,6 +37,10 @@ export const tagFile = {
 export const salesFile = {
   name: 'sales',
   route: '/sales/import',
-  counts: (report) => [['sales', report.sales], ['refunds', report.refunds], ['repeated', report.repeated], skipped(report)],
+  counts: (report) => [['sales', report.sales], ['refunds', report.refunds], ['repeated', report.repeated], skipped(report),
+    ...[['corrected', report.corrected], ['cancelled', report.cancelled]].filter(([, count]) => count > 0)],
+  sendsName: true,
+  questions: salesQuestions,
+  history: salesHistory,
   columns: byField(['gtin', 'sku', 'tag', 'quantity', 'receipt', 'register', 'date', 'time', 'status', 'name', 'variant']),
 };
