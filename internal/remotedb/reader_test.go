@@ -8,7 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/fault"
+	"shelfd/internal/forward"
 	"shelfd/internal/remotedb"
 )
 
@@ -38,7 +41,7 @@ func requireCode(t *testing.T, want, url, text string) {
 	require.Equal(t, want, code, "%s: %s", url, text)
 }
 
-func TestReadersOverTLS(t *testing.T) {
+func TestReadingAndWritingOverTLS(t *testing.T) {
 	t.Parallel()
 	own := testrig.NewCertificate(t)
 	other := testrig.NewCertificate(t)
@@ -69,6 +72,12 @@ func TestReadersOverTLS(t *testing.T) {
 			requireCode(t, remotedb.Denied, trusted, "DELETE FROM t")
 			requireCode(t, "", trusted, "SELECT repeat('x', 900000) FROM t")
 			requireCode(t, remotedb.TooLarge, trusted, "SELECT repeat('x', 900000), repeat('y', 900000)")
+
+			probe := func(url string) *fault.Error {
+				return forward.Probe(t.Context(), config.Default(), config.Destination{Name: name, URL: config.URL(url)})
+			}
+			require.Nil(t, probe(trusted))
+			require.ErrorContains(t, probe(byName+full+other.CertFile), "certificate")
 		})
 	}
 }

@@ -105,3 +105,35 @@ func TestAnInstallerTestsASourceAndEndsATransaction(t *testing.T) {
 	b.Click("Save")
 	b.See("Not asked yet")
 }
+
+func TestUpstreamCardsSayOnlyWhatHasBeenSeen(t *testing.T) {
+	var broken atomic.Bool
+	broken.Store(true)
+	office := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if broken.Load() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		_, _ = io.WriteString(w, `{"name":"Sencha"}`)
+	}))
+	t.Cleanup(office.Close)
+
+	t.Run("a destination", func(t *testing.T) {
+		s := openShop(t, fmt.Sprintf("[[destination]]\nname = \"hq\"\nurl = %q\nkinds = [\"sold\"]\n", office.URL))
+		s.browser.Open(s.URL("/upstream"))
+		s.browser.See("Not reached yet")
+		require.Contains(t, s.Run("destination", "list"), "untried")
+		broken.Store(false)
+		s.browser.Click("Test")
+		s.browser.See("The connection works", "Online")
+	})
+	t.Run("a source", func(t *testing.T) {
+		broken.Store(true)
+		s := openShop(t, twoShelves+fmt.Sprintf("[[source]]\nname = \"erp\"\nurl = \"%s/{gtin}\"\n", office.URL))
+		s.reader.Presence(phonesShelf, true, tagOf(1, 1))
+		s.browser.Open(s.URL("/upstream"))
+		s.browser.See("Not answering")
+		broken.Store(false)
+		s.browser.Click("Test")
+		s.browser.See("Sencha", "Answering")
+	})
+}
