@@ -19,6 +19,8 @@ const (
 	// MaxBytes is the largest message that is taken, over any transport.
 	MaxBytes = 4 << 20
 	maxDepth = 32
+	// maxRecords is more 96-bit tags than MaxBytes can hold. A read takes far more memory than a tiny record.
+	maxRecords = 120_000
 	// backlogAge is how far a read may trail the newest in its own message and still be news.
 	backlogAge = 10 * time.Second
 )
@@ -33,6 +35,8 @@ type Decoder struct {
 	stamps   []stamp
 	tares    map[int]float64
 	tags     tagid.Parser
+	// records counts those of the message being decoded.
+	records int
 	// Fit counts the values that rules have used, so that profiles can be ranked on one message.
 	Fit int
 	// Marks lists the last message's stamped records, if Marking is set.
@@ -67,6 +71,7 @@ func (d *Decoder) Decode(out *device.Batch, topic string, data []byte) {
 	body := bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")))
 	d.stamps = d.stamps[:0]
 	d.Marks = d.Marks[:0]
+	d.records = 0
 	var err error
 	switch {
 	case len(data) > MaxBytes:
@@ -85,6 +90,9 @@ func (d *Decoder) Decode(out *device.Batch, topic string, data []byte) {
 	if err != nil {
 		out.Reject(err.Error())
 		out.Skip(len(data))
+	}
+	if d.records > maxRecords {
+		out.Reject(errTooMany.Error())
 	}
 	d.markBacklog(out)
 	clear(d.paths.values) // they would keep the whole message in memory
@@ -139,6 +147,11 @@ func (d *Decoder) document(out *device.Batch, body []byte) {
 
 // record applies every rule. A broken record costs only itself, not its batch.
 func (d *Decoder) record(out *device.Batch, record []byte) {
+	d.records++
+	if d.records > maxRecords {
+		out.Skip(len(record))
+		return
+	}
 	if len(record) == 0 || record[0] != '{' || d.paths.fill(record) != nil {
 		out.Reject("a record is not a JSON object: " + excerpt(record))
 		out.Skip(len(record))

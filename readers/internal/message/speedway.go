@@ -12,6 +12,9 @@ import (
 	"shelfd/readers/internal/device"
 )
 
+// maxFormFields is far more than Speedway Connect has. Later ones are ignored.
+const maxFormFields = 256
+
 // decodeForm reads Speedway Connect's form POST. Each row becomes the JSON
 // record that the same application can send, so that one set of rules serves both.
 func (d *Decoder) decodeForm(out *device.Batch, body []byte) error {
@@ -25,16 +28,16 @@ func (d *Decoder) decodeForm(out *device.Batch, body []byte) error {
 	}
 	delimiter := separator(form.Get("field_delim"), ",")
 	ending := separator(form.Get("line_ending"), "\n")
-	names := strings.Split(form.Get("field_names"), delimiter)
+	names := strings.SplitN(form.Get("field_names"), delimiter, maxFormFields)
 	if len(names) == 1 {
-		names = strings.Split(names[0], ",")
+		names = strings.SplitN(names[0], ",", maxFormFields)
 	}
 	rows := strings.TrimSpace(strings.ReplaceAll(form.Get("field_values"), ending, "\n"))
 	if rows == "" {
 		out.Add(events.Read{Kind: events.ReadAlive})
 	}
 	for row := range strings.Lines(rows) {
-		cells := strings.Split(strings.TrimRight(row, "\r\n"), delimiter)
+		cells := strings.SplitN(strings.TrimRight(row, "\r\n"), delimiter, len(names)+1)
 		switch {
 		case strings.TrimSpace(row) == "":
 		case len(cells) < len(names):

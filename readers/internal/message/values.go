@@ -26,6 +26,7 @@ var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB: send smalle
 var (
 	errEmpty   = errors.New("the message is empty")
 	errTooDeep = fmt.Errorf("the message is nested more than %d deep", maxDepth)
+	errTooMany = fmt.Errorf("the message has more than %d records, and the rest were skipped", maxRecords)
 )
 
 // excerpt makes a device's bytes safe and short enough to show.
