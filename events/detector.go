@@ -35,6 +35,7 @@ type Detector struct {
 
 	open         openSales
 	salesUnheard bool
+	restoredAt   time.Duration
 	periods      []*period
 	guests       guests
 

@@ -100,7 +100,7 @@ func (d *Detector) reviewInHand(it *item) {
 		d.timers.set(it, due)
 	case d.now < due:
 		d.timers.set(it, d.now+recheck)
-	case !watched || d.salesUnheard:
+	case !watched || d.awaitsSales():
 		d.holdBack(it)
 	case t.restocking:
 		// Staff have taken it away. It appears anew when it is shelved.

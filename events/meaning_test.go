@@ -76,7 +76,7 @@ func TestMissingSurvivesARestartAndIsForgottenInTheEnd(t *testing.T) {
 	s.wait(20 * second)
 	s.restart(20 * second)
 	s.say(Read{Kind: ReadAlive})
-	s.wait(15 * second)
+	s.wait(55 * second)
 	s.expect("picked_up A1", "picked_up A2")
 	s.wait(10 * second)
 	require.Len(t, s.take(Missing), 2)

@@ -17,6 +17,8 @@ const (
 	maxOpenEach  = 1000
 	maxOpenSales = 50_000
 	expireEvery  = time.Minute
+	// catchUpTime is how long tills have, after a start, to send what they sold during the downtime.
+	catchUpTime = 2 * time.Minute
 )
 
 // receipt is the sale that an item is claimed for.
@@ -310,6 +312,11 @@ func (d *Detector) unsettled(product ProductKey) bool {
 		s := sh.scale
 		return sh.doubts[product] > 0 || s != nil && s.product == product && (s.unconfirmed() || len(s.lifts) > 0)
 	})
+}
+
+// awaitsSales reports whether a sale that has been made may not have arrived yet.
+func (d *Detector) awaitsSales() bool {
+	return d.salesUnheard || d.now-d.restoredAt < min(catchUpTime, d.settings.MissingAfter)
 }
 
 // SetSalesHeard says whether sales are arriving. While they are not, nothing goes missing. It is not saved.

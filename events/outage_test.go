@@ -73,6 +73,19 @@ func TestASaleInAnOutageClaimsWhatIsFoundGone(t *testing.T) {
 	}
 }
 
+func TestTillsHaveTimeToCatchUpAfterARestart(t *testing.T) {
+	s, tags := stocked(t, LifeBeat, 6)
+	silence(tags[:2]...)
+	s.wait(15 * second)
+	s.restart(3 * time.Hour)
+	s.wait(catchUpTime - 5*second)
+	require.Empty(t, s.take(Missing))
+	require.False(t, s.saved.items["A0"].Held())
+	s.sell("r-1", lineOf("A", 1))
+	s.wait(10 * second)
+	require.Len(t, s.take(Missing), 1)
+}
+
 func TestASaleWaitsOutALongOutage(t *testing.T) {
 	s, tags := stocked(t, LifeBeat, 4)
 	s.beating = nil

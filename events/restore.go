@@ -12,6 +12,7 @@ const restartGrace = 3 * time.Second
 
 // restore takes up saved state. Details that cannot be read cost only what they held.
 func (d *Detector) restore(saved State) {
+	d.restoredAt = d.now
 	for _, m := range saved.Memos {
 		d.restoreMemo(m)
 	}

@@ -127,7 +127,7 @@ func (d *Detector) reviewLift(sh *shelf, i int) bool {
 		return true
 	case !due:
 		return false
-	case !watched || d.salesUnheard:
+	case !watched || d.awaitsSales():
 		if !s.lifts[i].Overdue {
 			s.lifts[i].Overdue = true
 			d.touchShelf(sh)

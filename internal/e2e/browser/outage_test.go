@@ -64,20 +64,34 @@ func TestASaleInAnOutageEndsAsARefill(t *testing.T) {
 	require.Empty(t, s.Events(events.Missing))
 }
 
+const repeatingReader = `
+[[reader]]
+name = "r"
+profile = "generic-json"
+topic = "readers/r/#"
+`
+
+// readUntil has repeatingReader read the tags until there are so many events of a kind.
+func (s *shop) readUntil(kind events.Kind, count int, tags ...string) {
+	s.Await("the reads take effect", func() bool {
+		for _, tag := range tags {
+			s.reader.Send("readers/r/data", fmt.Sprintf(`{"tag":%q,"antenna":1,"rssi_dbm":-54}`, tag))
+		}
+		return len(s.Events(kind)) >= count
+	})
+}
+
 func TestAnOpenKioskShowsNothingThatLeftDuringARestart(t *testing.T) {
-	s := openShop(t, twoShelves, phoneRange()...)
+	s := openShop(t, twoShelves+repeatingReader, phoneRange()...)
 	b := s.browser
-	s.reader.Presence(phonesShelf, true, tagOf(1, 1), tagOf(2, 1))
-	b.Open(s.URL("/kiosk?shelf=phones"))
-	b.See("Pick something up", "Aster 5")
+	b.Open(s.URL("/kiosk"))
+	b.See("Pick something up")
+	s.reader.Presence(phonesShelf, true, tagOf(2, 1))
+	s.readUntil(events.Appeared, 3, tagOf(1, 1), "E2000001")
 
 	s.restart(t)
-	s.reader.Presence(phonesShelf, true, tagOf(2, 1))
-	s.Await("the count is taken", func() bool {
-		status, _ := s.Request(http.MethodPut, "/api/v1/shelves/phones/count", fmt.Sprintf(`{"product":%q,"quantity":0}`, gtinOf(1)))
-		return status == http.StatusNoContent
-	})
-	require.True(t, s.Expect(events.PickedUp, 1)[0].Unseen)
+	s.readUntil(events.PickedUp, 1, "E2000001")
+	require.True(t, s.Events(events.PickedUp)[0].Unseen)
 	s.reader.Presence(phonesShelf, false, tagOf(2, 1))
 	b.See("Birch Mini", "Pick up another")
 	require.NotContains(t, b.Text(), "Aster")
