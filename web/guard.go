@@ -17,7 +17,7 @@ const recheckEvery = time.Minute
 func (s *Server) guard(route Route) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		caller := s.identify(r)
-		if caller.Role < route.Role {
+		if !route.admits(caller.Role) {
 			return turnAway(w, r, caller, route.Role)
 		}
 		r = withCaller(r, caller)

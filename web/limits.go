@@ -28,7 +28,7 @@ func limitRequest(w http.ResponseWriter, r *http.Request, allowed time.Duration)
 
 func limitBody(w http.ResponseWriter, r *http.Request, caller Caller) error {
 	limit := int64(strangerBodyBytes)
-	if caller.Role >= RoleStaff {
+	if caller.Role >= RoleStaff || caller.Role == RoleTill {
 		limit = staffBodyBytes
 		limitRequest(w, r, staffBodyTime)
 	}

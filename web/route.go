@@ -17,8 +17,13 @@ const (
 	RoleAdmin
 )
 
+// RoleTill may only post sales. It is less than every other role, so that no comparison lets it in.
+const RoleTill Role = -1
+
 func (r Role) String() string {
 	switch r {
+	case RoleTill:
+		return "till"
 	case RolePublic:
 		return "public"
 	case RoleDisplay:
@@ -36,7 +41,7 @@ func (r Role) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
 // UnmarshalText reads a role's name.
 func (r *Role) UnmarshalText(text []byte) error {
-	for role := Role(0); role <= RoleAdmin; role++ {
+	for role := RoleTill; role <= RoleAdmin; role++ {
 		if role.String() == string(text) {
 			*r = role
 			return nil
@@ -56,4 +61,13 @@ type Route struct {
 	// Stream marks an answer that does not end by itself. Such requests are
 	// limited in number, and their context ends when the caller's access changes.
 	Stream bool
+	// Tills lets RoleTill call it too.
+	Tills bool
+}
+
+func (r Route) admits(role Role) bool {
+	if role == RoleTill {
+		return r.Tills || r.Role == RolePublic
+	}
+	return role >= r.Role
 }

@@ -71,7 +71,7 @@ func (s *Service) Accounts() []Grant {
 }
 
 func (s *Service) hashed(given Account) (fresh account, err error) {
-	fresh.Grant, err = given.checked()
+	fresh.Grant, err = given.checkedForPerson()
 	if err != nil {
 		return fresh, err
 	}
@@ -91,7 +91,7 @@ func (s *Service) AddAccount(ctx context.Context, given Account) (Grant, error) 
 // EditAccount changes a person's role, shelves or password. A new password ends
 // their sessions, except the one with the id keep.
 func (s *Service) EditAccount(ctx context.Context, given Account, keep string) error {
-	grant, err := given.checked()
+	grant, err := given.checkedForPerson()
 	var hash string
 	if err == nil && given.Password != "" {
 		hash, err = s.passwords.hash(given.Password)

@@ -35,7 +35,7 @@ func (g Grant) checked() (Grant, error) {
 	case onlyDots || utf8.RuneCountInString(g.Name) > maxNameLength || strings.ContainsFunc(g.Name, unicode.IsControl):
 		return g, invalid("name", "bad_name", "the name will not do").
 			WithFix("use 1 to %d ordinary characters", maxNameLength)
-	case g.Role <= web.RolePublic:
+	case g.Role <= web.RolePublic && g.Role != web.RoleTill:
 		return g, invalid("role", "bad_role", "the role is missing").
 			WithFix("choose administrator, staff or display")
 	case g.Role != web.RoleDisplay && len(g.Shelves) > 0:
@@ -46,6 +46,14 @@ func (g Grant) checked() (Grant, error) {
 			WithFix("list up to %d shelf ids, or none for all", maxShelves)
 	}
 	return g, nil
+}
+
+func (g Grant) checkedForPerson() (Grant, error) {
+	if g.Role == web.RoleTill {
+		return g, invalid("role", "bad_role", "only a token can have the till role").
+			WithFix("choose administrator, staff or display")
+	}
+	return g.checked()
 }
 
 // folded makes names match whatever their case or width, as phone keyboards change both.

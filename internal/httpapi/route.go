@@ -149,6 +149,13 @@ func Describe[Out any](route Route) Route {
 	return route
 }
 
+// ForTills opens a route to the till role too.
+func ForTills(route Route) Route {
+	route.Tills = true
+	route.summary += ". The till role may call it too"
+	return route
+}
+
 // NoInput makes a handler of a method that needs only a context.
 func NoInput[Out any](get func(context.Context) (Out, error)) func(context.Context, None) (Out, error) {
 	return func(ctx context.Context, _ None) (Out, error) { return get(ctx) }

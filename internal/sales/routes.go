@@ -12,10 +12,10 @@ import (
 // Routes serves the tills.
 func (s *Service) Routes() []httpapi.Route {
 	return []httpapi.Route{
-		httpapi.JSON("POST /api/v1/sales", web.RoleStaff,
-			"Report one receipt, whole or not at all; the same id again changes nothing", s.postReceipt),
-		httpapi.JSON("POST /api/v1/sales/import", web.RoleStaff,
-			"Take the sales in a till's export", s.postFile),
+		httpapi.ForTills(httpapi.JSON("POST /api/v1/sales", web.RoleStaff,
+			"Report one receipt, whole or not at all; the same id again changes nothing", s.postReceipt)),
+		httpapi.ForTills(httpapi.JSON("POST /api/v1/sales/import", web.RoleStaff,
+			"Take the sales in a till's export", s.postFile)),
 		httpapi.JSON("GET /api/v1/sales/imports", web.RoleStaff, "The latest imports of sales, newest first", s.listImports),
 		httpapi.JSON("POST /api/v1/sales/imports/{id}/undo", web.RoleStaff,
 			"Take back all that an import changed; doing so again changes nothing", s.postUndo),

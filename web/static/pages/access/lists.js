@@ -63,7 +63,7 @@ export async function screens() {
 export function tokens() {
   async function add(reload) {
     editor({ title: t('access.tokens.add'), submit: t('access.tokens.make'), send: (body) => post('/tokens', body).then(showToken), reload },
-      field(t('account.name'), nameInput(), t('access.tokens.name.hint')), roleFields(await shelfNames()));
+      field(t('account.name'), nameInput(), t('access.tokens.name.hint')), roleFields(await shelfNames(), {}, ['till']));
   }
   return listCard('tokens', {
     add,
@@ -72,7 +72,7 @@ export function tokens() {
   });
 }
 
-function showToken({ name, token }) {
+export function showToken({ name, token }) {
   const secret = h('pre.secret', token);
   async function copy() {
     getSelection().selectAllChildren(secret);

@@ -55,9 +55,9 @@ export function shelfChoices(names, chosen = []) {
 export const chosenShelves = (form) => new FormData(form).getAll('shelves');
 
 /** The choice of a role, and of shelves for a display. */
-export function roleFields(names, { role = 'staff', shelves } = {}) {
+export function roleFields(names, { role = 'staff', shelves } = {}, moreRoles = []) {
   const choices = shelfChoices(names, shelves);
-  const control = select(['staff', 'administrator', 'display'].map((value) => ({ value, label: roleName(value) })), { name: 'role', value: role });
+  const control = select(['staff', 'administrator', 'display', ...moreRoles].map((value) => ({ value, label: roleName(value) })), { name: 'role', value: role });
   const labelled = field(t('access.role'), control, ' ');
   function follow() {
     labelled.lastChild.textContent = t(`access.role.${control.value}.hint`);
