@@ -25,6 +25,7 @@ import (
 	"shelfd/internal/query/standing"
 	"shelfd/internal/reports"
 	"shelfd/internal/sales"
+	"shelfd/internal/sales/tills"
 	"shelfd/internal/shelves"
 	"shelfd/store"
 	"shelfd/web"
@@ -86,12 +87,14 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 	}
 	productPictures := pictures.New(archive, file.Catalog, log)
 	ties := catalog.NewTies(archive, pipe)
+	imports := importer.New(archive, uploads, ties, productPictures)
 	salesIntake := sales.New(archive, pipe, uploads)
 	a.add("pictures", productPictures)
 	a.add("products", catalog.NewProducts(archive, productPictures))
 	a.add("ties", ties)
-	a.add("imports", importer.New(archive, uploads, ties, productPictures))
+	a.add("imports", imports)
 	a.add("sales", salesIntake)
+	a.add("tills", tills.New(tills.Options{Store: archive, Sales: salesIntake, Pipeline: pipe, Catalog: imports, Log: log}))
 
 	// Those who read the log.
 	queries, err := federated.New(sandboxed, func() []config.Source { return live.Current().Sources })

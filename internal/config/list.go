@@ -13,6 +13,7 @@ type Lists struct {
 	Destinations []Destination `toml:"destination,omitempty" json:"destinations"`
 	Sources      []Source      `toml:"source,omitempty" json:"sources"`
 	Queries      []Query       `toml:"query,omitempty" json:"queries"`
+	Tills        []Till        `toml:"till,omitempty" json:"tills"`
 }
 
 // AllLists gives every list, in the order in which they are checked.
@@ -23,6 +24,7 @@ func AllLists() []AnyList {
 		DestinationList,
 		SourceList,
 		QueryList,
+		TillList,
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"shelfd/internal/maintenance"
 	"shelfd/internal/pipeline"
 	"shelfd/internal/query"
+	"shelfd/internal/sales/tills"
 	"shelfd/readers"
 )
 
@@ -64,6 +65,9 @@ func (e *examination) askServices(ctx context.Context, client *control.Client) {
 	}
 	for _, destination := range ask[forward.DestinationList](ctx, e, client, "destinations", "/api/v1/destinations").Destinations {
 		e.tryDestination(ctx, client, destination)
+	}
+	for _, till := range ask[tills.List](ctx, e, client, "tills", "/api/v1/tills").Tills {
+		e.tryTill(ctx, client, till)
 	}
 	for _, warning := range ask[app.Status](ctx, e, client, "appliance", "/api/v1/status").Warnings {
 		if warning.Code == maintenance.CodeEventsLost && e.toldOfLoss {

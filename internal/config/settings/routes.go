@@ -23,6 +23,7 @@ func (s *Settings) Routes() []httpapi.Route {
 		listRoutes(s, config.DestinationList),
 		listRoutes(s, config.SourceList),
 		listRoutes(s, config.QueryList),
+		listRoutes(s, config.TillList),
 	)
 }
 

@@ -23,6 +23,7 @@ import (
 	_ "modernc.org/sqlite"
 
 	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/sales/tills/tilltest"
 )
 
 var (
@@ -77,6 +78,7 @@ func newPlayer(t *testing.T) *player {
 		config: fmt.Sprintf("serial_ports = [%q]\n", filepath.Join(dir, "tty*")),
 		values: map[string]string{
 			"admin": testrig.Token, "dir": dir, "remote": remote.URL, "closed": testrig.Address(testrig.FreePort(t)),
+			"square": tilltest.Square(t).URL,
 			// It is about noon in this zone, so that no script runs across midnight.
 			"zone": fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12),
 		},
