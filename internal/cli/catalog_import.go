@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -25,8 +26,8 @@ const (
 
 func catalogImportCommand() *cobra.Command {
 	var flags tableFlags
-	var decimal string
-	var deactivate bool
+	var decimal, dateOrder string
+	var deactivate, keepEdits, forget bool
 	command := addTableFlags(&cobra.Command{
 		Use:   "import FILE",
 		Short: "Load a product file as it is: CSV, TSV or xlsx",
@@ -37,6 +38,12 @@ func catalogImportCommand() *cobra.Command {
 			query := flags.query()
 			query.Set("decimal", decimal)
 			query.Set("deactivate_missing", strconv.FormatBool(deactivate))
+			query.Set("date_order", dateOrder)
+			query.Set("keep_edits", strconv.FormatBool(keepEdits))
+			query.Set("forget", strconv.FormatBool(forget))
+			if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() {
+				query.Set("saved_at", strconv.FormatInt(max(0, info.ModTime().Unix()), 10))
+			}
 			return withFile(command, args[0], func(ctx context.Context, client *control.Client, file io.Reader) error {
 				stop := showProgress(ctx, client, command.ErrOrStderr())
 				report, err := postTable[importer.Report](ctx, client, importPath, query, file)
@@ -47,12 +54,19 @@ func catalogImportCommand() *cobra.Command {
 				if err := printReport(command, report, describeImport); err != nil || !report.NeedsColumns {
 					return err
 				}
+				if len(report.RivalPrices) > 0 {
+					return fmt.Errorf(`several columns could be the price: %.60q; say which one shoppers pay, as in --map "price=COLUMN"`,
+						report.RivalPrices)
+				}
 				return errors.New(`too few columns were recognised; name them, as in --map "name=COLUMN" --map "sku=COLUMN"`)
 			})
 		},
 	}, &flags)
 	command.Flags().StringVar(&decimal, "decimal", "", "the prices' decimal `MARK`, \".\" or \",\" (default: found from the file)")
 	command.Flags().BoolVar(&deactivate, "deactivate-missing", false, "mark the products that the file lacks as inactive")
+	command.Flags().StringVar(&dateOrder, "date-order", "", "how to read a sale's 01/02/26: dmy or mdy (default: found from the file)")
+	command.Flags().BoolVar(&keepEdits, "keep-edits", false, "keep an edit by hand even where the file has changed that field")
+	command.Flags().BoolVar(&forget, "forget", false, "drop the corrections made to earlier files with these columns")
 	return command
 }
 
@@ -83,6 +97,10 @@ func describeImport(out io.Writer, r importer.Report) {
 	if r.File.Sheet != "" {
 		fmt.Fprintln(out, "Sheet:", printable(r.File.Sheet))
 	}
+	printEncoding(out, r.File)
+	if r.Remembered {
+		fmt.Fprintln(out, "The corrections to an earlier file with these columns apply; --forget drops them.")
+	}
 	var taken, kept []string
 	for _, column := range r.Columns {
 		if column.Field == "" {
@@ -103,5 +121,6 @@ func describeImport(out io.Writer, r importer.Report) {
 	if r.Deactivated > 0 {
 		fmt.Fprintf(out, "Not in the file, and marked inactive: %d.\n", r.Deactivated)
 	}
+	printChanges(out, r)
 	printNotes(out, r.DryRun, r.Skipped, r.Warnings)
 }

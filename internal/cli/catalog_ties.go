@@ -79,6 +79,7 @@ func importTiesCommand() *cobra.Command {
 					return err
 				}
 				return printReport(command, report, func(out io.Writer, r importer.TieReport) {
+					printEncoding(out, r.File)
 					fmt.Fprintf(out, "Ties: %d added, %d changed, %d unchanged, %d skipped.\n",
 						r.Added, r.Changed, r.Unchanged, r.Skipped.Total())
 					printNotes(out, r.DryRun, r.Skipped, r.Warnings)

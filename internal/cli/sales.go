@@ -56,6 +56,7 @@ func salesImportCommand() *cobra.Command {
 }
 
 func describeSales(out io.Writer, r sales.Report) {
+	printEncoding(out, r.File)
 	fmt.Fprintf(out, "%d rows, %d skipped. Receipts: %d sold, %d refunded, %d taken before.\n",
 		r.Rows, r.Skipped.Total(), r.Sales, r.Refunds, r.Repeated)
 	if r.Corrected+r.Cancelled > 0 {

@@ -14,6 +14,7 @@ import (
 
 	"shelfd/internal/catalog/upload"
 	"shelfd/internal/httpapi/control"
+	"shelfd/internal/tabular"
 )
 
 const shownExamples = 5
@@ -78,6 +79,14 @@ func printReport[Report any](command *cobra.Command, report Report, describe fun
 	return nil
 }
 
+// printEncoding shows how the text of a file that is not UTF-8 came out.
+func printEncoding(out io.Writer, file tabular.Layout) {
+	if file.TextSample != "" {
+		fmt.Fprintf(out, "Encoding: %s, which gives: %s\n", file.Encoding, printable(file.TextSample))
+		fmt.Fprintln(out, "  If that looks wrong, name another, as in --encoding windows-1251.")
+	}
+}
+
 func printNotes(out io.Writer, dryRun bool, skipped, warnings upload.Notes) {
 	for _, note := range skipped {
 		printNote(out, "Skipped", note)
@@ -91,7 +100,10 @@ func printNotes(out io.Writer, dryRun bool, skipped, warnings upload.Notes) {
 }
 
 func printNote(out io.Writer, heading string, note upload.Note) {
-	fmt.Fprintf(out, "\n%s (%d): %s.\n", heading, note.Count, note.Message)
+	if note.Count > 0 {
+		heading = fmt.Sprintf("%s (%d)", heading, note.Count)
+	}
+	fmt.Fprintf(out, "\n%s: %s.\n", heading, note.Message)
 	for _, example := range note.Examples[:min(len(note.Examples), shownExamples)] {
 		fmt.Fprintf(out, "  line %d  %s\n", example.Line, printable(example.Value))
 	}

@@ -34,7 +34,7 @@ func mainTexts(p *events.Product) map[string][]*string {
 		fieldPicture:  {&p.Picture},
 		fieldBrand:    {&p.Brand},
 		"variant":     {&p.Variant},
-		"price":       {&p.Price, &p.SalePrice},
+		"price":       {&p.Price, &p.SalePrice, &p.WasPrice},
 		"description": {&p.Description},
 	}
 }
@@ -117,6 +117,9 @@ func (c choices) hide(p *events.Product) {
 				*text = ""
 			}
 		}
+	}
+	if !c.shows("variant") {
+		p.Options = nil
 	}
 	details := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(p.Attributes)) {

@@ -54,9 +54,9 @@ func Fold(name string) string {
 	}, norm.NFKD.String(name))
 }
 
-var remark = regexp.MustCompile(`^g:|[(（\[【][^)）\]】]*[)）\]】]|(?s:※.*)`)
+var remark = regexp.MustCompile(`^g:|[(（\[【][^)）\]】]*[)）\]】]|(?s:※.*)|, ?(?:руб|р|грн|шт)\.?$`)
 
-// foldBare also drops a remark in brackets, as in "Price (EUR)".
+// foldBare also drops a remark in brackets, as in "Price (EUR)", and the unit in "Цена, руб."
 func foldBare(name string) string { return Fold(remark.ReplaceAllString(name, "")) }
 
 func (f Field) folded() []string {

@@ -46,7 +46,7 @@ type Layout struct {
 	Format   string `json:"format"`
 	Encoding string `json:"encoding,omitempty"`
 	// TextSample shows, for a file that is not UTF-8, how some of its text came out.
-	TextSample string `json:"text_sample,omitempty"`
+	TextSample string `json:"text_sample,omitempty" doc:"Of a file that is not UTF-8. If it looks wrong, give another encoding"`
 	Separator  string `json:"separator,omitempty"`
 	Sheet      string `json:"sheet,omitempty"`
 	// Sheets lists a workbook's visible sheets.

@@ -83,9 +83,18 @@ func valueOf(e store.Entry, field string) Value {
 	return Value{Text: clip(catalog.Facts(e)[field], maxShownText)}
 }
 
+// saleIsOver says that a product has no sale price, now or to come.
+func saleIsOver(e store.Entry) bool {
+	sale := catalog.Sale(e)
+	return sale.Price == "" || !sale.Ends.IsZero() && sale.Ends.Before(time.Now())
+}
+
 // listChanges lists how a product changes, and says whether it does.
 func (r *Report) listChanges(old, e store.Entry, storeCurrency string) bool {
 	fields := catalog.Differing(catalog.Facts(old), catalog.Facts(e), storeCurrency)
+	if saleIsOver(old) && saleIsOver(e) {
+		fields = slices.DeleteFunc(fields, func(field string) bool { return field == fieldSalePrice })
+	}
 	for _, field := range fields {
 		switch {
 		case isPrice(field) || field == fieldCurrency:

@@ -13,8 +13,9 @@ import (
 var (
 	qualifiedPrice = regexp.MustCompile(`(?i)^(price|preis|prix|precio|preço|prezzo|prijs|цена|価格)[ _:,]+\S`)
 	notRetail      = regexp.MustCompile(`(?i)\b(per|type|unit|group|band|level|range|code|point|date|cost|wholesale|trade|dealer|` +
-		`supplier|purchase|buy|old|was|achat|compra|coste?o?|mayorista|acquisto|ingrosso|fornitore|ek|einkauf)\b|закуп|опт|поставщ|стар|себест|原価|仕入|卸`)
-	withTax = regexp.MustCompile(`(?i)\b(incl?|inkl|included|including|inclus[ao]?|incluidos?|ttc|brutto|gross|ivato|con iva|with (tax|vat))\b|税込|с ндс`)
+		`supplier|purchase|buy|old|was|achat|compra|coste?o?|mayorista|acquisto|ingrosso|fornitore|forn|ek|einkauf)\b|закуп|опт|поставщ|стар|себест|原価|仕入|卸`)
+	withCents = regexp.MustCompile(`^\D{0,4}[\d ,.]*\d[.,]\d\d\D{0,4}$`)
+	withTax   = regexp.MustCompile(`(?i)\b(incl?|inkl|included|including|inclus[ao]?|incluidos?|ttc|brutto|gross|ivato|con iva|with (tax|vat))\b|税込|с ндс`)
 )
 
 func fieldNamed(name string) tabular.Field {
@@ -155,9 +156,53 @@ func (l *layout) chooseStock() {
 	}
 }
 
+// chooseMeasure finds a column such as "Volume" in which the rows that share a name differ.
+func (l *layout) chooseMeasure() {
+	if l.columns.Has(fieldVariant) || l.options != nil || l.plainOptions != nil {
+		return
+	}
+	for _, column := range slices.Concat(l.Fitting(measureColumns)...) {
+		if l.free(column) && l.tellsNamesakesApart(column) {
+			l.plainOptions = []int{column}
+			return
+		}
+	}
+}
+
+func (l *layout) tellsNamesakesApart(column int) bool {
+	first := map[string]string{}
+	var alike, apart int
+	for _, row := range l.Sample {
+		name := l.columns.Get(row, fieldName)
+		earlier, seen := first[name]
+		switch {
+		case name == "":
+		case !seen:
+			first[name] = row.Cell(column)
+		case earlier == row.Cell(column):
+			alike++
+		default:
+			apart++
+		}
+	}
+	// A few namesakes in a long list are chance, and no reason to rename all the others.
+	return apart > alike && 10*apart >= len(l.Sample)
+}
+
+// mayHidePrice says that no column is the price, though an unread one is filled with amounts that have cents.
+func (l *layout) mayHidePrice() bool {
+	for column := range l.attributes {
+		if !l.says(notRetail, column) && l.share(column, withCents.MatchString) > 80 {
+			return l.open(fieldPrice) && !l.columns.Has(fieldPrice) && !l.columns.Has(fieldSalePrice)
+		}
+	}
+	return false
+}
+
 func isCount(cell string) bool {
-	_, ok := notation.ParseCount(cell)
-	return ok
+	_, withPoint := notation.ParseCount(cell, '.')
+	_, withComma := notation.ParseCount(cell, ',')
+	return withPoint || withComma
 }
 
 // hasOnlySalePrice says that the file's one price is called "Sale price", which some use for the price of selling.

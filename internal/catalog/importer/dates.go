@@ -106,7 +106,7 @@ func (d *dateReader) readAs(order notation.DateOrder, row tabular.Row) (store.Ti
 	switch hour, minute, second := ends.Time.Clock(); {
 	case ends.WholeDay, !ends.Time.IsZero() && hour+minute+second == 0 && ends.Time.Location() == d.zone:
 		ends.Time = ends.Time.AddDate(0, 0, 1)
-	case minute == 59:
+	case hour == 23 && minute == 59 && (second == 0 || second == 59):
 		ends.Time = ends.Time.Truncate(time.Minute).Add(time.Minute)
 	}
 	if !startFits || !endFits || !ends.Time.IsZero() && !starts.Time.Before(ends.Time) {

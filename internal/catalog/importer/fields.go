@@ -38,7 +38,7 @@ var fields = []tabular.Field{
 	{Name: fieldName, Headers: "product name,item name,title,name,product title,item title,article name,商品名,アイテム名,商品名称,品名,名前,名称,商品タイトル,タイトル," +
 		"artikelname,artikelbezeichnung,produktname,bezeichnung,titel,nom,nom du produit,désignation,libellé,titre,nombre,nombre del producto,título," +
 		"nome,nome prodotto,nome del prodotto,nome articolo,denominazione,titolo,nome do produto,naam,productnaam,nazwa,název,namn,navn,nimi,isim,ürün adı,tên,nama,상품명,이름," +
-		"наименование товара,название товара,наименование продукции,наименование номенклатуры,имя,название,наименование,полное наименование," +
+		"наименование товара,название товара,название продукта,наименование продукта,имя товара,наименование продукции,наименование номенклатуры,имя,название,наименование,полное наименование," +
 		"номенклатура,товарная позиция,назва,назва товару,найменування," +
 		"product,item,produkt,produit,producto,produto,prodotto,artikel,article,товар,商品,item description,product description,description," +
 		"omschrijving,descripción,descrição,descrizione articolo,descrizione prodotto,descrizione,articolo"},
@@ -46,11 +46,11 @@ var fields = []tabular.Field{
 	{Name: fieldPrice, Headers: "regular price,variant price,price,retail price,selling price,unit price,sales price,sell price,list price,default price,item price," +
 		"product price,price incl tax,price incl vat,public price," +
 		"売価,販売価格,販売単価,商品単価,税込価格,税込単価,税込売価,標準価格,通常価格,単価,価格,商品価格,本体価格,税抜価格,定価,上代,値段," +
-		"regulärer preis,verkaufspreis,preis,vk,vk preis,vk brutto,bruttopreis,einzelpreis,tarif régulier,prix,prix de vente,prix ttc,prix unitaire," +
+		"regulärer preis,verkaufspreis,preis,vk,vk preis,vk brutto,bruttopreis,einzelpreis,tarif régulier,prix,prix de vente,prix ttc,prix de vente ttc,montant ttc,prix final,prix unitaire," +
 		"precio normal,precio,precio de venta,precio venta,pvp,preço,preço normal,preço de venda,prezzo di vendita,prezzo vendita,prezzo al pubblico,prezzo pubblico," +
-		"prezzo di listino,prezzo listino,prezzo,prezzo unitario,listino,reguliere prijs,prijs,verkoopprijs," +
+		"prezzo di listino,prezzo listino,prezzo,prezzo unitario,prezzo finale,listino ivato,listino 1 ivato,listino,listino 1,reguliere prijs,prijs,verkoopprijs," +
 		"cena,pris,ordinarie pris,hinta,fiyat,normal fiyat,harga,базовая цена," +
-		"розничная цена,цена розничная,цена продажи,продажная цена,цена реализации,цена,цена товара,цена за шт,цена за единицу,розница," +
+		"розничная цена,цена розничная,цена продажи,продажная цена,цена реализации,цена,цена товара,цена за шт,цена за единицу,розница,стоимость," +
 		"ціна,常规售价,价格,售价,판매가,가격,retail,rrp,msrp,uvp"},
 	{Name: fieldSalePrice, Headers: "sale price,online sale price,special price,offer price,discounted price,discount price,promo price,promotional price,セール価格,特価,angebotspreis,tarif promo," +
 		"precio rebajado,preço promocional,prezzo in offerta,prezzo scontato,prezzo offerta,prezzo promozionale,actieprijs," +
@@ -79,7 +79,7 @@ var fields = []tabular.Field{
 	{Name: fieldStyle, Headers: "item group id,handle,url handle,parent sku,style code,style number,style no,style id"},
 	{Name: fieldStock, Headers: "variant inventory qty,inventory quantity,quantity on hand,qty on hand,on hand,stock on hand,stock quantity,stock qty," +
 		"stock level,current stock,stock,inventory,in stock,quantity,qty,在庫数,在庫数量,在庫,lagerbestand,bestand,quantité,existencias,inventario," +
-		"cantidad,estoque,giacenza,magazzino,quantità,voorraad,остаток,остатки,запасы,количество,кол-во"},
+		"cantidad,estoque,giacenza,magazzino,quantità,q.tà,voorraad,остаток,остатки,запасы,количество,кол-во"},
 	{Name: fieldIgnore},
 }
 
@@ -89,6 +89,13 @@ var alsoAttributes = []string{fieldWasPrice, fieldSaleStarts, fieldSaleEnds, fie
 // variantColumns are those whose header is an option's name.
 //
 //nolint:misspell // The names are in many languages.
-var variantColumns = tabular.Field{Headers: "size,color,colour,pack size,package size,pack,packaging,unit size,bottle size,flavour,flavor," +
+var variantColumns = tabular.Field{Headers: "option,option 1,option 2,option 3,size,color,colour,pack size,package size,pack,packaging,unit size,bottle size,flavour,flavor," +
 	"サイズ,カラー,色,内容量,容量,größe,farbe,packungsgröße,gebinde,taille,couleur,conditionnement,contenance,talla,tamaño,presentación," +
 	"tamanho,cor,taglia,colore,formato,confezione,maat,kleur,размер,цвет,фасовка"}
+
+// measureColumns describe most products, and are an option only where they tell those of one name apart.
+//
+//nolint:misspell // The names are in many languages.
+var measureColumns = tabular.Field{Headers: "volume,capacity,content,contents,net content,weight,net weight,length,unit,uom,unit of measure," +
+	"packing,pack qty,pack quantity,case size,container,format,重量,入数,単位,inhalt,menge,gewicht,einheit,poids,unité,contenido,peso,volumen," +
+	"capacità,inhoud,объем,объём,вес,упаковка"}

@@ -49,6 +49,9 @@ func (im *Importer) findColumns(ctx context.Context, f *productFile, table *tabu
 	if !f.columns.Has(fieldName) && f.checkColumns() == nil {
 		f.warnings = append(f.warnings, noteNoNames)
 	}
+	if f.mayHidePrice() {
+		f.warnings = append(f.warnings, noteNoPrices)
+	}
 	if !f.hasOnlySalePrice() {
 		return nil
 	}

@@ -95,6 +95,7 @@ func (im *Importer) Import(ctx context.Context, request Request) (*Report, error
 	}
 	defer file.Close()
 	report := newReport(file.layout, request.DryRun)
+	report.KeepEdits = request.KeepEdits
 	report.Remembered = file.remembered
 	if err := file.checkColumns(); err != nil {
 		if !request.DryRun {

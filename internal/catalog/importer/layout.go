@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,6 +69,7 @@ func newLayout(t *tabular.Table, mapping tabular.Mapping, storeCurrency string) 
 	l.chooseStock()
 	l.findBarcode()
 	l.addFallbacks()
+	l.chooseMeasure()
 	for _, column := range l.columns[fieldGTIN] {
 		l.isbn = l.isbn || strings.HasPrefix(tabular.Fold(l.Header[column]), "isbn")
 	}
@@ -206,8 +208,9 @@ func (l *layout) checkColumns() error {
 	named := l.columns.Has(fieldName)
 	coded := l.columns.Has(fieldGTIN) || l.columns.Has(fieldSKU)
 	unread := len(l.attributes) > 0
+	mayHideName := slices.ContainsFunc(slices.Collect(maps.Keys(l.attributes)), l.free)
 	switch {
-	case !named && (!coded || unread && !l.chosen(fieldName)):
+	case !named && (!coded || mayHideName && !l.chosen(fieldName)):
 		return l.NeedsColumns("the product's name", fieldName)
 	case l.rivalPrices != nil:
 		return l.askForPrice()

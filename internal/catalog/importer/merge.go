@@ -24,6 +24,7 @@ type stated struct {
 
 // merge gives the product that a row makes of a stored one, which for a new product is zero.
 func (r *run) merge(old store.Entry, c candidate) store.Entry {
+	old = c.withUnnotedEdit(old)
 	e := r.keepEdits(old, c.layOver(asImported(old), old.Price != ""))
 	if above := catalog.CompareSale(e); above >= 0 {
 		if above > 0 && c.stated.sale {
@@ -33,6 +34,19 @@ func (r *run) merge(old store.Entry, c candidate) store.Entry {
 	}
 	catalog.DropStaleWasPrice(&e)
 	return e
+}
+
+// withUnnotedEdit finds a name that was edited under a release which noted no edits:
+// the row is the one that made the product, and yet their names differ.
+func (c candidate) withUnnotedEdit(old store.Entry) store.Entry {
+	_, noted := old.Edits[fieldName]
+	if noted || old.Origin != c.Origin || c.Name == "" || c.Name == old.Name {
+		return old
+	}
+	edits := map[string]string{fieldName: c.Name}
+	maps.Copy(edits, old.Edits)
+	old.Edits = edits
+	return old
 }
 
 // asImported gives a product as it would be without its hand edits.

@@ -107,6 +107,11 @@ var (
 		Message: "No column holds the products' names, so new products have none",
 		Fix:     `If there is one, name it, as in --map "name=COLUMN".`,
 	}
+	noteNoPrices = upload.Note{
+		Code:    "no_price_column",
+		Message: "No column was recognised as the price, so none was taken",
+		Fix:     `If there is one, name it, as in --map "price=COLUMN".`,
+	}
 	noteOnlySalePrice = upload.Note{
 		Code:    "only_sale_price",
 		Message: "The file has only a sale price, so products that have a regular price keep it",
@@ -115,7 +120,7 @@ var (
 	noteLocalPrices = upload.Note{
 		Code:    "local_prices",
 		Message: "Some locations have prices of their own, which are taken only where the general price is empty",
-		Fix:     `To take this store's, name its column first, as in --map "price=Price High Street" --map "price=Price".`,
+		Fix:     `To take this store's, name its column, as in --map "price=Price High Street".`,
 	}
 	noteLocalStock = upload.Note{
 		Code:    "local_stock",

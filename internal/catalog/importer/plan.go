@@ -43,8 +43,9 @@ type plan struct {
 	dir string
 	// incoming takes the file's rows, and existing the catalogue's products.
 	incoming, existing *sql.Stmt
-	// otherSKU takes a code that a row has beside its SKU, and book a product's stock.
-	otherSKU, book *sql.Stmt
+	// otherSKU takes a code that a row has beside its SKU, otherName a name that a row may
+	// give a product, and book a product's stock.
+	otherSKU, otherName, book *sql.Stmt
 }
 
 const planKeys = `origin INTEGER, ref INTEGER, sku TEXT, gtin TEXT, name INTEGER`
@@ -69,18 +70,18 @@ func openPlan(ctx context.Context, tempDir string) (*plan, error) {
 		CREATE TABLE matches (line INTEGER PRIMARY KEY, id INTEGER UNIQUE);
 		CREATE TABLE repeats (line INTEGER PRIMARY KEY, first INTEGER);
 		CREATE TABLE other_skus (line INTEGER, sku TEXT);
+		CREATE TABLE other_names (id INTEGER, name INTEGER);
 		CREATE TABLE book (id INTEGER PRIMARY KEY, quantity INTEGER, at INTEGER)`)
-	if err == nil {
-		p.incoming, err = db.PrepareContext(ctx, `INSERT INTO incoming VALUES (?, ?, ?, ?, ?, ?)`)
-	}
-	if err == nil {
-		p.existing, err = db.PrepareContext(ctx, `INSERT OR REPLACE INTO existing VALUES (?, ?, ?, ?, ?, ?)`)
-	}
-	if err == nil {
-		p.otherSKU, err = db.PrepareContext(ctx, `INSERT INTO other_skus VALUES (?, ?)`)
-	}
-	if err == nil {
-		p.book, err = db.PrepareContext(ctx, `INSERT INTO book VALUES (?, ?, ?)`)
+	for into, query := range map[**sql.Stmt]string{
+		&p.incoming:  `INSERT INTO incoming VALUES (?, ?, ?, ?, ?, ?)`,
+		&p.existing:  `INSERT OR REPLACE INTO existing VALUES (?, ?, ?, ?, ?, ?)`,
+		&p.otherSKU:  `INSERT INTO other_skus VALUES (?, ?)`,
+		&p.otherName: `INSERT INTO other_names VALUES (?, ?)`,
+		&p.book:      `INSERT INTO book VALUES (?, ?, ?)`,
+	} {
+		if err == nil {
+			*into, err = db.PrepareContext(ctx, query)
+		}
 	}
 	if err != nil {
 		p.close()
@@ -171,6 +172,11 @@ func (p *plan) match(ctx context.Context) error {
 func (p *plan) matchOtherSKUs(ctx context.Context) error {
 	_, err := p.db.ExecContext(ctx, `INSERT OR IGNORE INTO matches SELECT i.line, e.id
 		FROM other_skus o CROSS JOIN incoming i ON i.line = o.line JOIN existing e ON e.sku = o.sku AND e.name = i.name`)
+	return err
+}
+
+func (p *plan) matchOtherNames(ctx context.Context) error {
+	_, err := p.db.ExecContext(ctx, `INSERT OR IGNORE INTO matches SELECT i.line, o.id FROM other_names o JOIN incoming i USING (name)`)
 	return err
 }
 

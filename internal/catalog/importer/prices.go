@@ -97,12 +97,8 @@ func meansNone(cell string) bool {
 
 // decimalMark settles a number such as 1,280, by the file's other prices if any of them shows the mark.
 func (p *priceReader) decimalMark(n notation.Number, decimals, line int, cell string) (byte, error) {
-	if p.mark == 0 && !p.searched {
-		p.mark = p.searchForMark()
-		p.searched = true
-	}
 	switch {
-	case p.mark != 0:
+	case p.knownMark() != 0:
 		return p.mark, nil
 	case p.Format == "xlsx" && n.Doubt == '.' || p.Encoding == "shift_jis":
 		return '.', nil
@@ -115,6 +111,15 @@ func (p *priceReader) decimalMark(n notation.Number, decimals, line int, cell st
 	}
 	p.report.Warnings.Add(noteAssumedPoint, line, cell)
 	return '.', nil
+}
+
+// knownMark gives the file's decimal mark, or 0 if no price shows it.
+func (p *priceReader) knownMark() byte {
+	if p.mark == 0 && !p.searched {
+		p.mark = p.searchForMark()
+		p.searched = true
+	}
+	return p.mark
 }
 
 func (p *priceReader) searchForMark() byte {

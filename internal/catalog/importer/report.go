@@ -21,6 +21,7 @@ type Report struct {
 	NeedsColumns bool             `json:"needs_columns" doc:"In a dry run: no row was read, as the columns need mapping"`
 	RivalPrices  []string         `json:"rival_prices,omitempty" doc:"With needs_columns: the columns that could each be the price"`
 	Remembered   bool             `json:"remembered,omitempty" doc:"The corrections to an earlier file with these headers were applied"`
+	KeepEdits    bool             `json:"keep_edits,omitempty" doc:"In a clash the edit stays; otherwise the file wins"`
 	Fields       []string         `json:"fields" doc:"What a column can be mapped to"`
 	Columns      []Column         `json:"columns"`
 	Preview      []events.Product `json:"preview" doc:"The first products, as they were read"`

@@ -31,6 +31,8 @@ type rowReader struct {
 	otherSKUs []int
 	// families are the rows from which variants inherit, and products those to which a row may add.
 	families, products families
+	// latest is the family of a variant that names none.
+	latest tabular.Row
 }
 
 // candidate is a product as one row gives it.
@@ -117,17 +119,20 @@ func (r *rowReader) isRemark(row tabular.Row) bool {
 
 // isHeading knows a section's name, which stands alone in its row or is merged across it.
 func (r *rowReader) isHeading(row tabular.Row) bool {
-	text := firstCell(row)
-	if !r.hasHeadings || slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && cell != text }) {
+	text := cmp.Or(r.columns.Get(row, fieldName), firstCell(row))
+	if !r.hasHeadings || slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != text && !isBlank(cell) }) {
 		return false
 	}
 	if r.columns.Get(row, fieldName) != "" {
-		return row.Filled() == 1 || row.Filled() > 2
+		// Two alike are a product whose SKU is its name.
+		return row.Filled() != 2 || r.columns.Get(row, fieldSKU) != text
 	}
 	// Under the codes, only a word is taken for one.
 	return r.columns.Has(fieldName) && !strings.ContainsAny(text, "0123456789-_") &&
 		r.columns.Get(row, fieldSKU)+r.columns.Get(row, fieldGTIN) != ""
 }
+
+func isBlank(cell string) bool { return strings.Trim(cell, "-–—") == "" }
 
 // productsHaveMore says that at least a third of the first rows have a name with a code or a price.
 func (l *layout) productsHaveMore() bool {
@@ -186,7 +191,11 @@ func (r *rowReader) isInactive(cell string) bool {
 
 func (r *rowReader) readStock(c *candidate, row tabular.Row) {
 	cell := r.columns.Get(row, fieldStock)
-	if quantity, ok := notation.ParseCount(cell); ok {
+	quantity, ok := notation.ParseCount(cell, 0)
+	if !ok && isCount(cell) {
+		quantity, ok = notation.ParseCount(cell, r.prices.knownMark())
+	}
+	if ok {
 		c.Book = store.BookStock{Quantity: quantity, At: r.stockAt}
 	} else if strings.ContainsAny(cell, "0123456789") {
 		r.report.Warnings.Add(noteBadStock, row.Line, cell)

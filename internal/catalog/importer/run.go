@@ -95,56 +95,6 @@ func (r *run) noProducts() error {
 		WithFix("Check that the columns are mapped rightly.")
 }
 
-func (r *run) match(ctx context.Context) error {
-	r.setProgress("matching", 0, r.report.Rows)
-	if err := r.plan.findDuplicates(ctx, r.report); err != nil {
-		return err
-	}
-	var after int64
-	var renamed []store.Entry
-	for {
-		entries, err := r.change.Identities(ctx, after, 10*batchRows)
-		if err != nil {
-			return err
-		}
-		if len(entries) == 0 {
-			break
-		}
-		for _, e := range entries {
-			if err := insertKeys(r.plan.existing, e.ID, e); err != nil {
-				return err
-			}
-			if imported, differs := importedIdentity(e); differs {
-				renamed = append(renamed, imported)
-			}
-			after = e.ID
-		}
-	}
-	if after == 0 { // The catalogue is empty.
-		return nil
-	}
-	if err := r.plan.match(ctx); err != nil {
-		return err
-	}
-	if err := r.matchRenamed(ctx, renamed); err != nil {
-		return err
-	}
-	return r.plan.matchOtherSKUs(ctx)
-}
-
-// matchRenamed tries again with the names and codes that products had before they were edited by hand.
-func (r *run) matchRenamed(ctx context.Context, renamed []store.Entry) error {
-	if renamed == nil {
-		return nil
-	}
-	for _, e := range renamed {
-		if err := insertKeys(r.plan.existing, e.ID, e); err != nil {
-			return err
-		}
-	}
-	return r.plan.match(ctx)
-}
-
 func (r *run) write(ctx context.Context) error {
 	phase := "writing"
 	if r.request.DryRun {

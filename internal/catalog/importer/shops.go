@@ -132,6 +132,23 @@ func (l *layout) findShop(systems []shopSystem) {
 			l.takeShopColumns(field.Name)
 		}
 	}
+	l.addGeneralPrice()
+}
+
+// addGeneralPrice stands behind a location's price that a person chose, which is empty where it is the same.
+func (l *layout) addGeneralPrice() {
+	names := l.shop.Columns[fieldPrice]
+	isLocal := func(name string) bool {
+		return strings.HasSuffix(name, "*") && slices.Contains(l.matching(name), l.columns[fieldPrice][0])
+	}
+	if !l.chosen(fieldPrice) || !l.columns.Has(fieldPrice) || !slices.ContainsFunc(names, isLocal) {
+		return
+	}
+	for _, name := range names {
+		if column := l.named(name); !strings.HasSuffix(name, "*") && l.free(column) {
+			l.columns[fieldPrice] = append(l.columns[fieldPrice], column)
+		}
+	}
 }
 
 // takeShopColumns gives a field the columns that its system names, in place of those with the usual names.
@@ -139,7 +156,7 @@ func (l *layout) takeShopColumns(field string) {
 	var columns []int
 	for _, name := range l.shop.Columns[field] {
 		found := slices.DeleteFunc(l.matching(name), func(column int) bool { return l.chosen(l.columns.FieldOf(column)) })
-		if strings.HasSuffix(name, "*") && l.disagree(slices.Concat(columns, found)) {
+		if strings.HasSuffix(name, "*") && len(found) > 0 && l.disagree(slices.Concat(columns, found)) {
 			l.doubt(field, found, columns != nil)
 			if columns == nil {
 				delete(l.columns, field)

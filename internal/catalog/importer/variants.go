@@ -51,9 +51,13 @@ func (r *rowReader) family(row tabular.Row) (tabular.Row, bool) {
 	switch {
 	case r.shop.VariantsFollow:
 		style := r.columns.Get(row, fieldStyle)
+		if style == "" && r.columns.Get(row, fieldName) == "" && !r.isBare(row) {
+			return r.latest, r.latest.Cells != nil
+		}
 		family, ok := r.families.find(style)
 		if r.columns.Get(family, fieldName) == "" && r.columns.Get(row, fieldName) != "" {
 			r.families.remember(style, row)
+			r.latest, _ = r.families.find(style)
 		}
 		return family, ok
 	case r.isUnsold(row):
@@ -103,7 +107,7 @@ func (r *rowReader) readVariant(c *candidate, row, family tabular.Row) {
 	if row.Cell(r.parent) == "" {
 		parent = ""
 	}
-	c.setStyle(cmp.Or(r.columns.Get(row, fieldStyle), parent))
+	c.setStyle(cmp.Or(r.columns.Get(row, fieldStyle), parent, r.columns.Get(family, fieldStyle)))
 	switch {
 	case row.Cell(r.ref) != "":
 		c.ShopRef = clip(r.shop.name+":"+row.Cell(r.ref), catalog.MaxText)

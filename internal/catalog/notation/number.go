@@ -112,11 +112,12 @@ func (n Number) Text(decimals int) string {
 }
 
 // ParseCount reads a whole number of pieces, such as 12, -3, 5.00 or "4 pcs".
-// It refuses 1,200 and 5.000, as stock is written with three decimals as often as with thousands.
-func ParseCount(cell string) (int64, bool) {
+// With no decimal mark it refuses 1,200 and 5.000, as stock is written with three decimals as often as with thousands.
+func ParseCount(cell string, mark byte) (int64, bool) {
 	n, ok := ParseNumber(cell)
-	if !ok || n.Doubt != 0 || len(n.Whole) > 9 || !pieces.MatchString(n.Unit) {
+	if !ok || n.Doubt != 0 && mark == 0 || len(n.Whole) > 9 || !pieces.MatchString(n.Unit) {
 		return 0, false
 	}
-	return n.Decimal().IntPart(), n.Decimal().IsInteger()
+	count := n.Settle(mark).Decimal()
+	return count.IntPart(), count.IsInteger()
 }

@@ -25,7 +25,7 @@ export function importFlow({ onDone, kind = productFile }) {
   }
   const choose = () => show(chooser(kind, (file) => show(review({ kind, file, choose, finish }))), kind.history?.());
   const finish = (report) => show(
-    notice('good', t(`import.${kind.name}.done`)), counts(kind.counts(report)), notes(report),
+    notice('good', t(`import.${kind.name}.done`)), counts(kind.counts(report)), notes(report), kind.changes?.(report),
     h('.row.end', button(t('import.another'), { onclick: choose }), button(t('import.finish'), { kind: 'primary', onclick: () => onDone?.(report) })),
     kind.history?.());
   choose();
@@ -64,7 +64,7 @@ function review({ kind, file, choose, finish }) {
     options.update(report, fault);
     questions?.update(report, fault);
     fill(verdict, fault && faultNotice(fault), ready && counts(kind.counts(report)));
-    fill(outcome, ready && [notes(report), kind.preview?.(report)]);
+    fill(outcome, ready && [notes(report), kind.changes?.(report)]);
     start.disabled = !ready;
   }
   async function run() {
@@ -78,12 +78,12 @@ function review({ kind, file, choose, finish }) {
   }
 
   const options = fileOptions(kind, request, check);
-  const questions = kind.questions?.(request.options, check);
+  const questions = kind.questions?.(request.options, check, file);
   const start = button(t(`import.${kind.name}.start`), { kind: 'primary', onclick: run });
   const controls = h('fieldset.stack',
     h('.row', disc('upload', 'accent'), h('.grow', h('p.truncate', h('strong', file.name)), h('p.muted.small', bytes(file.size))),
       button(t('import.change_file'), { kind: 'quiet', onclick: choose })),
-    verdict, questions?.element, outcome, columns, options.element,
+    options.encoding, verdict, questions?.element, outcome, columns, options.element,
     h('.import-foot.stack.tight', activity, h('.row.end', h('span.muted.small.grow', t('import.nothing_yet')), start)));
   check();
   return controls;

@@ -30,6 +30,7 @@ export function byColumn({ report, mapping, onchange }) {
       select([...own, ...choices], { 'aria-label': name, value: column.field, onchange: (event) => assign(place, event.target.value) }));
   }
   function lacking() {
+    if (report.rival_prices && held.includes('name')) return notice('warn', t('import.needs.price', { columns: report.rival_prices.join(', ') }), t('import.needs.mend'));
     const missing = held.includes('name') ? 'sku' : 'name';
     const canGoOn = ['name', 'gtin', 'sku'].some((name) => held.includes(name));
     function goOn() {

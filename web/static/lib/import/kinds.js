@@ -1,13 +1,8 @@
 // The files that can be imported. counts(report) gives [word, number] pairs, and columns(…) the editor of the mapping.
 
-import { h } from '../dom.js';
-import { t } from '../i18n.js';
-import { barcode, price, productName } from '../product.js';
-import { table } from '../ui.js';
 import { byColumn, byField } from './columns.js';
+import { productChanges, productQuestions } from './products.js';
 import { salesHistory, salesQuestions } from './sales.js';
-
-const PREVIEW_ROWS = 5;
 
 const changes = (report) => [['added', report.added], ['changed', report.changed], ['unchanged', report.unchanged]];
 const skipped = (report) => ['skipped', (report.skipped ?? []).reduce((sum, note) => sum + note.count, 0)];
@@ -19,12 +14,8 @@ export const productFile = {
   hasPrices: true,
   counts: (report) => [...changes(report), skipped(report), ...(report.deactivated > 0 ? [['deactivated', report.deactivated]] : [])],
   columns: byColumn,
-  preview: ({ preview }) => preview?.length > 0 && h('section.import-preview', h('h3', t('import.preview')), table([
-    { label: t('field.name'), cell: productName },
-    { label: t('field.price'), cell: price, number: true },
-    { label: t('field.gtin'), cell: (product) => barcode(product.gtin) },
-    { label: t('field.sku'), cell: (product) => product.sku },
-  ], preview.slice(0, PREVIEW_ROWS))),
+  changes: productChanges,
+  questions: productQuestions,
 };
 
 export const tagFile = {
