@@ -10,11 +10,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"shelfd/internal/plumbing/tomlkey"
 )
 
 const (
@@ -164,7 +167,21 @@ func parse(into *Profile, file source) error {
 			file.path, line, strings.Join(first.Key(), "."))
 	case errors.As(err, &wrong):
 		line, _ := wrong.Position()
-		return fmt.Errorf("%s:%d: %w", file.path, line, err)
+		return fmt.Errorf("%s:%d: %s", file.path, line, explain(wrong))
 	}
 	return fmt.Errorf("%s: %w", file.path, err)
+}
+
+// explain leaves out the Go types that the decoder names when a value is of the wrong kind.
+func explain(wrong *toml.DecodeError) string {
+	text := strings.TrimPrefix(wrong.Error(), "toml: ")
+	if !strings.HasPrefix(text, "cannot ") {
+		return text
+	}
+	key := strings.Join(wrong.Key(), ".")
+	kind := tomlkey.TypeAt(reflect.TypeFor[Profile](), wrong.Key())
+	if key == "" || kind == nil {
+		return "wrong kind of value: docs/profiles.md says what each key takes"
+	}
+	return key + ": wrong kind of value: write " + tomlkey.Describe(key, kind)
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"shelfd/events"
+	"shelfd/internal/plumbing/tomlkey"
 )
 
 // The default and the least max_backlog, in events.
@@ -107,12 +108,12 @@ func (d Destination) checkQueue() error {
 
 // checkKeysApply refuses a key that the scheme would ignore.
 func (d Destination) checkKeysApply() error {
-	for _, field := range tomlFields(reflect.TypeFor[Destination]()) {
+	for _, field := range tomlkey.Fields(reflect.TypeFor[Destination]()) {
 		value := reflect.ValueOf(d).FieldByIndex(field.Index)
 		if value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0 {
 			continue
 		}
-		key := tomlName(field)
+		key := tomlkey.Name(field)
 		schemes := schemesWhere(func(scheme Scheme) bool { return slices.Contains(scheme.Keys, key) })
 		if len(schemes) > 0 && !slices.Contains(schemes, d.Address().Scheme) {
 			return Wrong(key, "it works only with %s://", strings.Join(schemes, ":// or ")).

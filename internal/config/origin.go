@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -14,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"shelfd/internal/fault"
+	"shelfd/internal/plumbing/tomlkey"
 )
 
 // origin remembers where each key stands in the file, for error messages.
@@ -119,7 +119,7 @@ func (o origin) explain(file []byte, err error) error {
 	problem := Wrong("", "%s", text).
 		WithFix(`write each key once, as key = "text", key = 12 or key = true, with straight quotes`)
 	if kind := typeAt(strings.Split(key, ".")); kind != nil && strings.HasPrefix(text, "cannot ") {
-		problem = Wrong("", "wrong kind of value").WithFix("write %s", describe(key, kind))
+		problem = Wrong("", "wrong kind of value").WithFix("write %s", tomlkey.Describe(key, kind))
 	}
 	return o.errorOnLine(line, key, problem.Err)
 }
@@ -139,24 +139,6 @@ func (o origin) keyOn(file []byte, line int) string {
 
 var assignment = regexp.MustCompile(`^\s*[\w.-]+\s*=`)
 
-func describe(key string, kind reflect.Type) string {
-	switch {
-	case kind == reflect.TypeFor[Duration]():
-		return `a length of time in quotes, such as "30s"`
-	case kind.Kind() == reflect.String:
-		return "text in quotes"
-	case kind.Kind() == reflect.Bool:
-		return "true or false, without quotes"
-	case kind.Kind() == reflect.Struct:
-		return "a table headed [" + key + "]"
-	case kind.Kind() == reflect.Slice && kind.Elem().Kind() == reflect.Struct:
-		return "one table for each, headed [[" + key + "]]"
-	case kind.Kind() == reflect.Slice:
-		return `a list, such as ["a", "b"]`
-	}
-	return "a number, without quotes"
-}
-
 // suggest names the key that was probably meant, or all that the table has.
 func suggest(key []string) string {
 	const likelyTypo = 2
@@ -169,43 +151,14 @@ func suggest(key []string) string {
 	if kind == nil {
 		return suggest(table)
 	}
-	var known []string
-	for _, field := range tomlFields(kind) {
-		if levenshtein.ComputeDistance(name, tomlName(field)) <= likelyTypo {
-			return fmt.Sprintf("did you mean %q?", tomlName(field))
+	known := tomlkey.Names(kind)
+	for _, other := range known {
+		if levenshtein.ComputeDistance(name, other) <= likelyTypo {
+			return fmt.Sprintf("did you mean %q?", other)
 		}
-		known = append(known, tomlName(field))
 	}
 	return "remove it, or use one of " + strings.Join(known, ", ")
 }
 
 // typeAt gives the type of the setting at a path, or nil if there is none.
-func typeAt(path []string) reflect.Type {
-	kind := reflect.TypeFor[Config]()
-	for _, name := range path {
-		fields := tomlFields(kind)
-		at := slices.IndexFunc(fields, func(field reflect.StructField) bool { return tomlName(field) == name })
-		if at < 0 {
-			return nil
-		}
-		kind = fields[at].Type
-	}
-	return kind
-}
-
-// tomlFields lists the keys of a table, or of each table of a list.
-func tomlFields(kind reflect.Type) []reflect.StructField {
-	if kind.Kind() == reflect.Slice {
-		kind = kind.Elem()
-	}
-	if kind.Kind() != reflect.Struct {
-		return nil
-	}
-	untagged := func(field reflect.StructField) bool { return tomlName(field) == "" }
-	return slices.DeleteFunc(reflect.VisibleFields(kind), untagged)
-}
-
-func tomlName(field reflect.StructField) string {
-	name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
-	return strings.TrimPrefix(name, "-")
-}
+func typeAt(path []string) reflect.Type { return tomlkey.TypeAt(reflect.TypeFor[Config](), path) }

@@ -12,6 +12,7 @@ import (
 
 	"shelfd/internal/fault"
 	"shelfd/internal/plumbing/redact"
+	"shelfd/internal/plumbing/tomlkey"
 )
 
 // Secret is a password or token. It is masked when printed or sent as JSON; string(s) is its value.
@@ -55,8 +56,8 @@ func eachSecret(value reflect.Value, path string, visit func(path string, field 
 			eachSecret(value.Index(i), fmt.Sprintf("%s.%d", path, i+1), visit)
 		}
 	case value.Kind() == reflect.Struct:
-		for _, field := range tomlFields(value.Type()) {
-			eachSecret(value.FieldByIndex(field.Index), path+"."+tomlName(field), visit)
+		for _, field := range tomlkey.Fields(value.Type()) {
+			eachSecret(value.FieldByIndex(field.Index), path+"."+tomlkey.Name(field), visit)
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 	_ "time/tzdata" // a small box may have no zone files
 
 	"golang.org/x/text/currency"
+
+	"shelfd/internal/plumbing/tomlkey"
 )
 
 // Store holds the single settings that the browser may set when the file does not.
@@ -58,8 +60,8 @@ func (s Store) Location() *time.Location {
 // fields gives each setting by its key.
 func (s *Store) fields() map[string]reflect.Value {
 	fields := map[string]reflect.Value{}
-	for _, field := range tomlFields(reflect.TypeFor[Store]()) {
-		fields[tomlName(field)] = reflect.ValueOf(s).Elem().FieldByIndex(field.Index)
+	for _, field := range tomlkey.Fields(reflect.TypeFor[Store]()) {
+		fields[tomlkey.Name(field)] = reflect.ValueOf(s).Elem().FieldByIndex(field.Index)
 	}
 	return fields
 }
