@@ -20,8 +20,8 @@ export function productName(product) {
 /** What a shopper pays, with the regular price struck out beside a sale price. */
 export function price(product) {
   const regular = money(product.price, product.currency);
-  if (!product.sale_price || Number(product.sale_price) === Number(product.price)) return h('span.price', regular);
-  return h('span.price', money(product.sale_price, product.currency), ' ', regular && h('s.muted', regular));
+  if (!product.sale_price || Number(product.sale_price) === Number(product.price)) return h('span.price', h('span.amount', regular));
+  return h('span.price', h('span.amount', money(product.sale_price, product.currency)), ' ', regular && h('s.muted', regular));
 }
 
 /** The product's picture, or its initials where it has none. --picture-size sets the size. */

@@ -3,6 +3,7 @@
 import { h, icon } from '../../lib/dom.js';
 import { has, t } from '../../lib/i18n.js';
 import { picture, price, productName } from '../../lib/product.js';
+import { fitted } from './fit.js';
 
 const MAX_DETAILS = 6;
 const MAX_ROWS = 8;
@@ -18,7 +19,7 @@ function bigPrice(product) {
 
 export function single({ held: [product] }) {
   const details = Object.entries(product.attributes ?? {}).slice(0, MAX_DETAILS);
-  return h('section.single', picture(product), h('.about',
+  return fitted(h('section.single', picture(product), h('.about',
     product.brand && h('p.brand-name', product.brand),
     h('h1.clamp', product.name || t('nameless')),
     !product.name && h('p.variant', productName(product)),
@@ -26,7 +27,7 @@ export function single({ held: [product] }) {
     bigPrice(product),
     product.description && h('p.description.clamp', product.description),
     details.length > 0 && h('dl.details', details.map(([name, value]) => h('div', h('dt.truncate', detailName(name)), h('dd.clamp', value)))),
-    product.name && h('p.tip', icon('hand'), t('compare.tip'))));
+    product.name && h('p.tip', icon('hand'), t('compare.tip')))));
 }
 
 /** The rows of a comparison, with those that differ first. */
@@ -52,13 +53,13 @@ export function comparison({ held }) {
   const rows = comparedRows(held);
   const lowest = cheapest(held);
   const heading = (product) => h('th', { scope: 'col' }, h('.contender', picture(product), h('div',
-    h('h2.clamp', product.name), product.variant && h('p.muted.truncate', product.variant), bigPrice(product),
+    h('h2.clamp', product.name), product.variant && h('p.variant-name.muted.clamp', product.variant), bigPrice(product),
     product === lowest && h('span.badge', t('compare.lowest')))));
-  return h('section.comparison', { class: `of-${held.length}${rows.length <= 2 ? ' brief' : ''}` }, h('table',
+  return fitted(h('section.comparison', { class: `of-${held.length}${rows.length <= 2 ? ' brief' : ''}` }, h('table',
     h('thead', h('tr', h('td', h('h1', t('compare.title')), rows.some((row) => row.differs) && h('p.legend', t('compare.legend'))), held.map(heading))),
     h('tbody', rows.map(({ name, values, differs }) => h('tr', { class: differs && 'differs' },
       h('th', { scope: 'row' }, detailName(name), differs && h('span.visually-hidden', ` (${t('compare.legend')})`)),
-      values.map((value) => h('td', h('span.clamp', value || '–'))))))));
+      values.map((value) => h('td', h('span.value.clamp', value || '–')))))))));
 }
 
 export function suggestions({ suggested }) {
