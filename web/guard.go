@@ -60,7 +60,7 @@ func redirectTarget(r *http.Request, caller Caller, needed Role) string {
 	switch {
 	case caller.Role == RoleStaff:
 		return "/"
-	case caller.Kind == BySession:
+	case caller.Kind == BySession && r.URL.Path == "/":
 		return "/kiosk"
 	case needed == RoleDisplay && r.URL.Path == "/kiosk":
 		return "/pair" + next

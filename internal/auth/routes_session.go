@@ -27,16 +27,35 @@ func getSession(_ context.Context, in httpapi.HTTP) (web.Caller, error) { return
 
 type signInInput struct {
 	httpapi.HTTP
-	Body Attempt `maxBytes:"8192"`
+	Body struct {
+		Attempt
+		Screen *Screen `json:"screen,omitempty" doc:"For a shoppers' screen: an administrator pairs it, and gets no session"`
+	} `maxBytes:"8192"`
 }
 
 func (s *Service) signIn(ctx context.Context, in signInInput) (web.Caller, error) {
 	in.Body.Address = clientNetwork(in.Request)
-	secret, err := s.SignIn(ctx, in.Body)
+	if in.Body.Screen != nil {
+		return s.signInScreen(ctx, in)
+	}
+	secret, err := s.SignIn(ctx, in.Body.Attempt)
 	if err != nil {
 		return web.Caller{}, err
 	}
 	return s.openSession(in.HTTP, secret), nil
+}
+
+func (s *Service) signInScreen(ctx context.Context, in signInInput) (web.Caller, error) {
+	secret, err := s.SignInScreen(ctx, in.Body.Attempt, *in.Body.Screen)
+	if err != nil {
+		return web.Caller{}, err
+	}
+	caller, _ := s.Identify(secret)
+	if caller.Kind == web.BySession {
+		return s.openSession(in.HTTP, secret), nil
+	}
+	web.SetCookie(in.Writer, in.Request, web.ScreenCookie, secret)
+	return caller, s.signOut(ctx, in.HTTP)
 }
 
 func (s *Service) openSession(call httpapi.HTTP, secret string) web.Caller {

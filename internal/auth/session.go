@@ -21,6 +21,11 @@ func (s *Service) SignIn(ctx context.Context, attempt Attempt) (secret string, e
 	if err != nil {
 		return "", err
 	}
+	return s.admit(ctx, checked)
+}
+
+// admit starts the session of a person whose password has been checked.
+func (s *Service) admit(ctx context.Context, checked account) (secret string, err error) {
 	err = s.change(ctx, mayForget, func(next *state) error {
 		if person := next.account(checked.Name); person == nil || person.PasswordHash != checked.PasswordHash {
 			return fault.New(fault.Unauthenticated, "wrong_password", "the password has just changed").
