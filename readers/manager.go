@@ -97,6 +97,9 @@ func (m *Manager) Apply(specs []Spec) error {
 		}
 	}
 	stopAll(leaving)
+	for _, w := range leaving {
+		w.lockOut(specs)
+	}
 	sessions := make([]*device.Session, len(specs))
 	for i, spec := range specs {
 		if next[i] == nil {
@@ -197,6 +200,17 @@ func (m *Manager) start(spec Spec, transport device.Transport) *worker {
 		started.session.Wait()
 	}()
 	return started
+}
+
+// lockOut reports a webhook reader as lost once its password has changed. It has no connection that could break.
+func (w *worker) lockOut(next []Spec) {
+	old := w.session.Spec
+	rekeyed := func(s Spec) bool {
+		return s.Name == old.Name && (s.Password != old.Password || s.PasswordSHA256 != old.PasswordSHA256)
+	}
+	if old.Webhook && slices.ContainsFunc(next, rekeyed) {
+		w.session.Say(events.Read{Kind: events.ReadLost, Detail: "its password was changed"})
+	}
 }
 
 func stopAll(workers []*worker) {

@@ -72,6 +72,7 @@ var ReaderList = List[Reader]{
 // Reader is a [[reader]] entry. docs/readers.md explains the keys.
 type Reader struct {
 	Name        string `toml:"name" json:"name"`
+	Label       string `toml:"label,omitempty" json:"label,omitempty" doc:"What pages call it, in place of its name"`
 	Profile     string `toml:"profile" json:"profile"`
 	URL         URL    `toml:"url,omitempty" json:"url,omitempty"`
 	Topic       string `toml:"topic,omitempty" json:"topic,omitempty"`
@@ -109,7 +110,7 @@ func (r Reader) credentials() credentials {
 func (r Reader) check(Config) error {
 	return cmp.Or(
 		needed("profile", r.Profile, `name the device's profile, such as "m100"`),
-		r.checkAddress(), r.checkCredentials(), r.checkRadio(),
+		checkLabel("label", r.Label), r.checkAddress(), r.checkCredentials(), r.checkRadio(),
 	)
 }
 

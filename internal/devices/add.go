@@ -48,7 +48,7 @@ func (s *Service) RenewPassword(ctx context.Context, name string) (reader config
 	}
 	reader.Password = ""
 	password, reader.PasswordSHA256 = newPassword()
-	return reader, password, settings.Put(ctx, s.settings, config.ReaderList, reader)
+	return reader, password, settings.Replace(ctx, s.settings, config.ReaderList, reader)
 }
 
 // newPassword has 130 random bits, so a plain digest is enough, and only letters and digits, which every device takes.

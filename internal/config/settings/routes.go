@@ -53,21 +53,25 @@ type nameInput struct {
 
 type entryInput[E config.Entry] struct {
 	Name string `path:"name"`
+	Only string `query:"only" enum:"add,replace" doc:"Answer 409 rather than do the other"`
 	Body E      `doc:"The keys of the entry's table in the config file. A masked secret keeps its value at the same server"`
 }
 
 func listRoutes[E config.Entry](s *Settings, list config.List[E]) []httpapi.Route {
-	put := func(ctx context.Context, in entryInput[E]) error {
+	save := func(ctx context.Context, in entryInput[E]) error {
 		if in.Name != in.Body.Key() {
 			return fault.New(fault.Invalid, "", "the path names %q and the body %q", in.Name, in.Body.Key()).
 				WithFix("use one name in both")
 		}
-		return Put(ctx, s, list, in.Body)
+		if !slices.Contains([]condition{"", onlyAdd, onlyReplace}, condition(in.Only)) {
+			return fault.New(fault.Invalid, "", "only cannot be %q", in.Only).WithField("only").WithFix("give add or replace")
+		}
+		return put(ctx, s, list, in.Body, condition(in.Only))
 	}
 	remove := func(ctx context.Context, in nameInput) error { return Delete(ctx, s, list, in.Name) }
 	path := "/api/v1/settings/" + list.Plural + "/{name}"
 	return []httpapi.Route{
-		httpapi.Command("PUT "+path, web.RoleAdmin, "Add or replace one "+list.Table, put),
+		httpapi.Command("PUT "+path, web.RoleAdmin, "Add or replace one "+list.Table, save),
 		httpapi.Command("DELETE "+path, web.RoleAdmin, "Remove one "+list.Table, remove),
 	}
 }

@@ -24,6 +24,11 @@ var (
 			WithFix("change it there and restart shelfd")
 	// ErrNotFound means that no entry has the name.
 	ErrNotFound = fault.New(fault.NotFound, "", "there is no entry of that name")
+
+	errNameTaken = fault.New(fault.Conflict, "name_taken", "that name is in use").
+			WithFix("choose another, or edit the one that has it")
+	errRemoved = fault.New(fault.Conflict, "removed", "somebody has removed it meanwhile").
+			WithFix("add it anew if it is still wanted")
 )
 
 // Check is a service's own test of the settings, beyond config.Config.Check.
@@ -94,10 +99,35 @@ func (s *Settings) SetStore(ctx context.Context, values config.Store) error {
 
 // Put adds an entry to a list, or replaces the one of its name. Masked secrets are as config.List.KeepSecrets says.
 func Put[E config.Entry](ctx context.Context, s *Settings, list config.List[E], entry E) error {
+	return put(ctx, s, list, entry, "")
+}
+
+// Replace is Put for an entry that must still be there.
+func Replace[E config.Entry](ctx context.Context, s *Settings, list config.List[E], entry E) error {
+	return put(ctx, s, list, entry, onlyReplace)
+}
+
+// condition keeps an editor that was left open from undoing what somebody else has done.
+type condition string
+
+const (
+	onlyAdd     condition = "add"
+	onlyReplace condition = "replace"
+)
+
+func put[E config.Entry](ctx context.Context, s *Settings, list config.List[E], entry E, only condition) error {
 	if _, declared := list.Find(s.file.Lists, entry.Key()); declared {
 		return fmt.Errorf("%s %s: %w", list.Table, entry.Key(), ErrDeclared)
 	}
 	return s.change(ctx, func(next *stored) error {
+		_, stored := list.Find(next.Lists, entry.Key())
+		_, inForce := Find(s, list, entry.Key())
+		switch {
+		case only == onlyAdd && inForce:
+			return errNameTaken
+		case only == onlyReplace && !stored:
+			return errRemoved
+		}
 		entry, err := list.KeepSecrets(next.Lists, entry)
 		if err != nil {
 			return err

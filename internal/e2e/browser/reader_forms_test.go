@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -63,13 +64,22 @@ func TestAScaleOnTheStoresOwnBrokerGetsAShelf(t *testing.T) {
 func TestARenewedPasswordReplacesTheOldOne(t *testing.T) {
 	b, box := openReaders(t)
 	old := box.Must(http.MethodPost, "/api/v1/readers", `{"name":"door","profile":"generic-presence","webhook":true}`)
+	var first struct{ Password string }
+	require.NoError(t, json.Unmarshal([]byte(old), &first))
+	post := func(password string) {
+		reply, err := http.Post(box.URL("/api/v1/readers/door/webhook?token="+password), "application/json", strings.NewReader(`{"tag":"AA01","present":true}`))
+		require.NoError(t, err)
+		require.NoError(t, reply.Body.Close())
+		require.Equal(t, http.StatusOK, reply.StatusCode)
+	}
+	post(first.Password)
+	b.See("Working")
 	b.Click("New password for door")
 	b.Click("Make a new password")
 	b.See("The password is shown only this once.")
 	password := b.Eval("document.querySelector('.hookup li:last-child code').textContent")
 	require.NotContains(t, old, password)
-	reply, err := http.Post(box.URL("/api/v1/readers/door/webhook?token="+password), "application/json", strings.NewReader(`{"tag":"AA01","present":true}`))
-	require.NoError(t, err)
-	require.NoError(t, reply.Body.Close())
-	require.Equal(t, http.StatusOK, reply.StatusCode)
+	require.Contains(t, box.Must(http.MethodGet, "/api/v1/readers", ""), `"state":"waiting"`, "the device does not have it yet")
+	post(password)
+	require.Contains(t, box.Must(http.MethodGet, "/api/v1/readers", ""), `"state":"up"`)
 }

@@ -1,5 +1,6 @@
 // Forms and dialogs. Each shows its own fault and keeps what was typed.
 
+import { guardBack } from './back.js';
 import { debounce, fill, h, icon } from './dom.js';
 import { t } from './i18n.js';
 import { button, refusalNotice, whileBusy } from './ui.js';
@@ -87,10 +88,25 @@ export function dialog({ title, submit = t('save'), kind = 'primary', onsubmit, 
     element.remove();
     onclose?.();
   });
+  askBeforeDiscarding(element, Boolean(onsubmit));
   document.body.append(element);
   element.showModal();
+  guardBack();
   element.querySelector('.dialog-body :is(input, select, textarea):enabled')?.focus();
   return element;
+}
+
+/** Back and Escape close a dialog, but they are easily pressed by mistake. */
+function askBeforeDiscarding(element, isForm) {
+  let edited = false;
+  async function dismiss(event) {
+    event.preventDefault();
+    if (!edited || (await confirm({ title: t('discard.title'), text: t('discard.text'), submit: t('discard.submit') }))) element.close();
+  }
+  element.addEventListener('input', () => (edited = isForm));
+  element.addEventListener('dismiss', dismiss);
+  // A file input's own cancel bubbles up to here.
+  element.addEventListener('cancel', (event) => event.target === element && event.cancelable && dismiss(event));
 }
 
 /** Asks before something that is hard to undo. Resolves to true or false. */

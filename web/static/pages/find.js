@@ -49,7 +49,7 @@ export default function (root) {
   }
 
   function search(text) {
-    history.replaceState(null, '', address(text, null));
+    history.replaceState(history.state, '', address(text, null));
     loadResults().catch(toastFault);
   }
 

@@ -35,7 +35,7 @@ export default async function (root) {
   }
   function choose(name) {
     chosen = name;
-    history.replaceState(null, '', `#${name}`);
+    history.replaceState(history.state, '', `#${name}`);
     fill(panel, views[name].element);
     reload();
   }

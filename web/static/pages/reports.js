@@ -20,7 +20,7 @@ export default async function reports(root) {
   const showParts = keyedList(grid, (part) => part.name, drawPart);
   const picker = periodPicker((chosen) => {
     period = chosen;
-    history.replaceState(null, '', `?${new URLSearchParams(chosen)}`);
+    history.replaceState(history.state, '', `?${new URLSearchParams(chosen)}`);
     refresh().catch(toastFault);
   });
   let catchUp;

@@ -1,6 +1,6 @@
 // What the pages that edit a list in the settings have in common.
 
-import { del, Fault, get, path, put } from '../../lib/api.js';
+import { del, get, path, put } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
 import { field } from '../../lib/forms.js';
 import { has, language, t } from '../../lib/i18n.js';
@@ -17,13 +17,12 @@ export async function loadEntries(list) {
   }));
 }
 
-export const putEntry = (list, entry) => put(path`/settings/${list}/${entry.name}`, entry);
+export const putEntry = (list, entry, query) => put(path`/settings/${list}/${entry.name}`, entry, query);
 export const deleteEntry = (list, name) => del(path`/settings/${list}/${name}`);
 
-/** Saves an editor's entry. A new one must not take the place of another with its name. */
+/** Saves an editor's entry. A new one does not take the place of another, and a removed one does not come back. */
 export async function saveEntry(list, entry, { isNew }) {
-  if (isNew && (await get('/settings'))[list]?.some((other) => other.name === entry.name)) throw new Fault(409, { code: 'name_taken' });
-  await putEntry(list, entry);
+  await putEntry(list, entry, { only: isNew ? 'add' : 'replace' });
   toast(t('saved'));
 }
 

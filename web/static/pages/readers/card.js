@@ -11,7 +11,7 @@ import { editReader } from './editor.js';
 import { renewPassword } from './hookup.js';
 import { showLiveReads } from './live.js';
 import { readerFault, strength } from './parts.js';
-import { isDeclared, portLabel, portsOf, profileTitle, readerSetting, saveReader, shelfAt, shelfName } from './rig.js';
+import { isDeclared, portLabel, portsOf, profileTitle, readerName, readerSetting, saveReader, shelfAt, shelfName } from './rig.js';
 import { chooseShelf } from './shelves.js';
 
 const STATE_TONES = { up: 'good', waiting: 'info', down: 'bad' };
@@ -34,16 +34,16 @@ function steadyView(rig, reader) {
     const shelf = shelfAt(rig, id);
     return { id, port, label: portLabel(rig, id), shelf: shelf && shelfName(shelf), fixed: shelf && isDeclared(rig, 'shelves', shelf.id) };
   });
-  return { name, state, device, link, fault, warnings, antennas, title: profileTitle(rig, reader.profile), declared: isDeclared(rig, 'readers', name) };
+  return { name, label: readerName(rig, name), state, device, link, fault, warnings, antennas, title: profileTitle(rig, reader.profile), declared: isDeclared(rig, 'readers', name) };
 }
 
 function readerCard(rig, view) {
-  const { name, state, link, declared } = view;
+  const { name, label, state, link, declared } = view;
   const comesToUs = link === 'broker' || link === 'webhook';
-  return h('section.card.stack.reader', { 'aria-label': name },
+  return h('section.card.stack.reader', { 'aria-label': label },
     h('header.reader-head', disc(link === 'serial' ? 'plug' : 'signal', STATE_TONES[state]),
-      h('.grow', h('.row.spread', h('h2', name), badge(t(`state.${state}`), STATE_TONES[state])),
-        h('p.muted.small', `${view.title} · ${t(`link.${link}`)}`), view.device && h('p.muted.small', view.device))),
+      h('.grow', h('.row.spread', h('h2', label), badge(t(`state.${state}`), STATE_TONES[state])),
+        h('p.muted.small', [label !== name && name, view.title, t(`link.${link}`)].filter(Boolean).join(' · ')), view.device && h('p.muted.small', view.device))),
     view.fault && readerFault(view.fault, 'bad', !declared && trustButton(rig, name, view.fault)),
     view.warnings.map((warning) => readerFault(warning, 'warn')),
     state === 'waiting' && notice('info', t(comesToUs ? 'waiting.device' : 'waiting.link')),
@@ -51,9 +51,9 @@ function readerCard(rig, view) {
     h('p.muted.small', { 'data-skipped': true, hidden: true }),
     h('footer.row.spread', button(t('live.title'), { icon: 'signal', onclick: () => showLiveReads(rig, name) }),
       declared ? declaredBadge() : h('.row.tools',
-        comesToUs && iconButton(t('password.renew', { name }), 'key', () => renewPassword(rig, name)),
-        iconButton(t('edit_named', { name }), 'edit', () => editReader(rig, readerSetting(rig, name), link)),
-        iconButton(t('remove_named', { name }), 'trash', () => removeReader(rig, name)))));
+        comesToUs && iconButton(t('password.renew', { name: label }), 'key', () => renewPassword(rig, name)),
+        iconButton(t('edit_named', { name: label }), 'edit', () => editReader(rig, readerSetting(rig, name), link)),
+        iconButton(t('remove_named', { name: label }), 'trash', () => removeReader(rig, name)))));
 }
 
 function antennaRow(rig, { id, port, label, shelf, fixed }) {
@@ -101,8 +101,9 @@ function trustButton(rig, name, fault) {
 }
 
 async function removeReader(rig, name) {
-  if (!(await confirm({ title: t('remove_named', { name }), text: t('reader.remove.text'), submit: t('remove') }))) return;
+  const label = readerName(rig, name);
+  if (!(await confirm({ title: t('remove_named', { name: label }), text: t('reader.remove.text'), submit: t('remove') }))) return;
   await del(path`/settings/readers/${name}`);
   await rig.reload();
-  toast(t('removed', { name }));
+  toast(t('removed', { name: label }));
 }

@@ -8,7 +8,7 @@ import { toast } from '../../lib/ui.js';
 import { regionChoices } from '../system/store.js';
 import { showHookUp } from './hookup.js';
 import { plainInput } from './parts.js';
-import { profileOf, profileTitle, safeName, saveReader } from './rig.js';
+import { profileOf, profileTitle, readerName, safeName, saveReader } from './rig.js';
 
 const R700 = 'impinj-r700';
 const SCHEMES = { serial: 'serial', llrp: 'llrp', mqtt: 'mqtt', stream: 'https' };
@@ -111,8 +111,11 @@ export async function addReader(rig, known = {}, fixedLink) {
 
 export function editReader(rig, reader, link) {
   async function onsubmit(values) {
-    await saveReader(rig, { ...reader, ...readForm(values, link) });
+    const edited = { ...reader, ...readForm(values, link) };
+    await saveReader(rig, { ...edited, label: edited.label === reader.name ? undefined : edited.label });
     toast(t('saved'));
   }
-  dialog({ title: reader.name, onsubmit }, field(t('reader.model'), profileSelect(rig, reader, link)), linkFields(link, profileOf(rig, reader.profile), reader));
+  dialog({ title: readerName(rig, reader.name), onsubmit },
+    field(t('name'), h('input', { name: 'label', value: reader.label ?? reader.name, required: true, maxlength: 60, autocomplete: 'off' }), t('reader.label.hint', reader)),
+    field(t('reader.model'), profileSelect(rig, reader, link)), linkFields(link, profileOf(rig, reader.profile), reader));
 }

@@ -18,7 +18,7 @@ export async function openRig() {
     async reload() {
       const [{ readers }, settings, { shelves }] = await load();
       rig.detection = new Map(shelves.map((shelf) => [shelf.id, shelf]));
-      Object.assign(rig, { readers, settings: { ...settings, readers: settings.readers ?? [], shelves: settings.shelves ?? [] } });
+      Object.assign(rig, { readers, settings: { ...settings, readers: settings.readers ?? [], shelves: withLiveAntennas(settings) } });
       watchers.forEach((draw) => draw());
     },
     async reloadProfiles() {
@@ -35,10 +35,17 @@ export async function openRig() {
   return rig;
 }
 
+/** The settings keep a removed reader's antennas, so that it finds its shelves if it is added again. */
+function withLiveAntennas({ readers, shelves }) {
+  const names = new Set(readers?.map(({ name }) => name));
+  return (shelves ?? []).map((shelf) => ({ ...shelf, antennas: (shelf.antennas ?? []).filter((antenna) => names.has(splitAntenna(antenna).reader)) }));
+}
+
 export const profileOf = (rig, name) => rig.profiles.find((profile) => profile.name === name);
 export const readerSetting = (rig, name) => rig.settings.readers.find((reader) => reader.name === name);
 export const isDeclared = (rig, list, key) => rig.settings.declared[list].includes(key);
 export const shelfAt = (rig, antenna) => rig.settings.shelves.find((shelf) => shelf.antennas?.includes(antenna));
+export const readerName = (rig, name) => readerSetting(rig, name)?.label || name;
 export const shelfName = (shelf) => shelf.name || shelf.id;
 
 export function reportsOf(rig, name) {
@@ -73,7 +80,7 @@ export function portLabel(rig, antenna) {
 }
 
 export function antennaLabel(rig, antenna) {
-  return `${splitAntenna(antenna).reader} · ${portLabel(rig, antenna)}`;
+  return `${readerName(rig, splitAntenna(antenna).reader)} · ${portLabel(rig, antenna)}`;
 }
 
 function unused(wanted, taken) {
@@ -91,13 +98,13 @@ export const freeReaderName = (rig, wanted) => unused(wanted, rig.readers.map((r
 export const freeShelfID = (rig, name) => unused(safeName(name.toLowerCase(), MAX_ID_LETTERS) || 'shelf', rig.settings.shelves.map((shelf) => shelf.id));
 
 export async function saveReader(rig, reader) {
-  await put(path`/settings/readers/${reader.name}`, reader);
+  await put(path`/settings/readers/${reader.name}`, reader, { only: 'replace' });
   await rig.reload();
 }
 
 /** Saves a shelf, taking its antennas from any other. If that is refused, the others get them back. */
-export async function saveShelf(rig, shelf) {
-  const store = (each) => put(path`/settings/shelves/${each.id}`, each);
+export async function saveShelf(rig, shelf, { isNew } = {}) {
+  const store = (each, only = 'replace') => put(path`/settings/shelves/${each.id}`, each, { only });
   const wanted = (antenna) => shelf.antennas.includes(antenna);
   const changed = [];
   try {
@@ -105,9 +112,9 @@ export async function saveShelf(rig, shelf) {
       await store({ ...other, antennas: other.antennas.filter((antenna) => !wanted(antenna)) });
       changed.push(other);
     }
-    await store(shelf);
+    await store(shelf, isNew ? 'add' : 'replace');
   } catch (fault) {
-    await Promise.allSettled(changed.map(store));
+    await Promise.allSettled(changed.map((other) => store(other)));
     throw fault;
   }
   await rig.reload();

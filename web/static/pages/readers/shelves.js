@@ -1,6 +1,6 @@
 // The shelves: their names, their antennas, and what a scale holds.
 
-import { del, path, searchOf } from '../../lib/api.js';
+import { del, get, path, searchOf } from '../../lib/api.js';
 import { debounce, fill, h, keyedList } from '../../lib/dom.js';
 import { declaredBadge, iconButton } from '../../lib/entry.js';
 import { checkbox, confirm, dialog, field, select, toggle } from '../../lib/forms.js';
@@ -9,7 +9,7 @@ import { barcode, productName } from '../../lib/product.js';
 import { button, disc, toast } from '../../lib/ui.js';
 import { canTest, detectionLines, showRates, steadyDetection } from './detection.js';
 import { grams, plainInput } from './parts.js';
-import { antennaLabel, freeShelfID, isDeclared, isScale, portsOf, saveShelf, shelfAt, shelfName } from './rig.js';
+import { antennaLabel, freeShelfID, isDeclared, isScale, portsOf, readerName, saveShelf, shelfAt, shelfName } from './rig.js';
 import { testShelf } from './test.js';
 
 const SUGGESTIONS = 20;
@@ -48,10 +48,23 @@ function testButton(rig, id, name, detection) {
 
 async function removeShelf(rig, shelf) {
   const name = shelfName(shelf);
-  if (!(await confirm({ title: t('remove_named', { name }), text: t('shelf.remove.text'), submit: t('remove') }))) return;
+  if (!(await confirm({ title: t('remove_named', { name }), text: await lossesOf(shelf), submit: t('remove') }))) return;
   await del(path`/settings/shelves/${shelf.id}`);
   await rig.reload();
   toast(t('removed', { name }));
+}
+
+/** Says what goes with a shelf. */
+async function lossesOf({ id }) {
+  const [{ shelves }, { screens }] = await Promise.all([get('/shelves'), get('/screens')]);
+  const { quantity, has_plan: hasPlan, stock = [] } = shelves.find((each) => each.id === id) ?? {};
+  const blanked = screens.filter((screen) => screen.shelves?.length === 1 && screen.shelves[0] === id).map((screen) => screen.name);
+  return [
+    t('shelf.remove.text'),
+    quantity > 0 && stock.some((line) => line.weighed) && t('shelf.remove.scale', { count: quantity }),
+    hasPlan && t('shelf.remove.plan'),
+    blanked.length > 0 && t('shelf.remove.screens', { names: blanked.join(', ') }),
+  ].filter(Boolean).join(' ');
 }
 
 function nameField(value = '') {
@@ -70,7 +83,7 @@ export function editShelf(rig, shelf = {}) {
   }
   async function onsubmit(values) {
     const name = values.name.trim();
-    await saveShelf(rig, { ...shelf, id: shelf.id ?? freeShelfID(rig, name), name, antennas: antennas.chosen(), ignore_movement: !values.movement, ...scaleValues(values) });
+    await saveShelf(rig, { ...shelf, id: shelf.id ?? freeShelfID(rig, name), name, antennas: antennas.chosen(), ignore_movement: !values.movement, ...scaleValues(values) }, { isNew: !shelf.id });
     toast(t('saved'));
   }
   antennas.element.addEventListener('change', follow);
@@ -88,7 +101,7 @@ function antennaChoices(rig, shelf) {
   }
   const list = h('.antenna-choices', [...known].map((antenna) => choice(antenna, own.includes(antenna) || (!shelf.id && known.size === 1 && !shelfAt(rig, antenna)))));
   // An antenna with no tag near it has not spoken yet, so it can be named by its number.
-  const reader = select(rig.readers.map(({ name }) => ({ value: name, label: name })));
+  const reader = select(rig.readers.map(({ name }) => ({ value: name, label: readerName(rig, name) })));
   const port = h('input', { type: 'number', min: 1, max: 256 });
   const element = h('fieldset', h('legend', t('shelf.antennas')), list, rig.readers.length === 0
     ? h('p.muted.small', t('shelf.no_readers'))
@@ -120,8 +133,10 @@ export function shelfChoice(rig, antenna) {
   const follow = () => { fresh.hidden = fresh.disabled = which.value !== ''; };
   async function save(values) {
     const name = values.name?.trim();
-    const shelf = rig.settings.shelves.find(({ id }) => id === which.value) ?? { id: freeShelfID(rig, name ?? ''), name, ...scaleValues(values) };
-    await saveShelf(rig, { ...shelf, antennas: [...new Set([...(shelf.antennas ?? []), antenna])] });
+    const shelf = which.value === ''
+      ? { id: freeShelfID(rig, name), name, ...scaleValues(values) }
+      : rig.settings.shelves.find(({ id }) => id === which.value) ?? { id: which.value };
+    await saveShelf(rig, { ...shelf, antennas: [...new Set([...(shelf.antennas ?? []), antenna])] }, { isNew: which.value === '' });
     toast(t('shelf.mapped', { antenna: antennaLabel(rig, antenna), name: shelfName(shelf) }));
   }
   which.addEventListener('change', follow);

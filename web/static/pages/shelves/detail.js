@@ -30,12 +30,12 @@ export function shelfDetail() {
       showActions([{ id, restocking: isRestockingHere(shelf), has_plan: shelf.has_plan }]);
     };
     opened();
-    history.replaceState(null, '', `/?${new URLSearchParams({ shelf: id })}`);
+    history.replaceState(history.state, '', `/?${new URLSearchParams({ shelf: id })}`);
   }
 
   function closed() {
     opened = undefined;
-    history.replaceState(null, '', '/');
+    history.replaceState(history.state, '', '/');
   }
 
   function show(current) {
