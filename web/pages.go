@@ -35,6 +35,7 @@ func pageTable() []page {
 		{"products", "/products", RoleAdmin, shell, "manage"},
 		{"alerts", "/alerts", RoleAdmin, shell, "manage"},
 		{"readers", "/readers", RoleAdmin, shell, "install"},
+		{"tills", "/tills", RoleAdmin, shell, "install"},
 		{"upstream", "/upstream", RoleAdmin, shell, "install"},
 		{"system", "/system", RoleAdmin, shell, "install"},
 		{"access", "/access", RoleStaff, shell, "install"},

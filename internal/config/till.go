@@ -122,7 +122,7 @@ func (t Till) checkShopify() error {
 	switch {
 	case t.shopName() == "" && (t.Shop != "" || t.URL == ""):
 		return Wrong("shop", "%.80q is not a Shopify store", t.Shop).
-			WithFix("give the address that ends in .myshopify.com, which Shopify lists under Settings, Domains")
+			WithFix("give the address that ends in .myshopify.com, which Shopify lists under Settings, Domains").WithReason("till_shop", "")
 	case t.Token == "":
 		return cmp.Or(checkCredential("client_id", t.ClientID, fix), checkCredential("client_secret", string(t.ClientSecret), fix))
 	case t.ClientID != "" || t.ClientSecret != "":
@@ -133,7 +133,8 @@ func (t Till) checkShopify() error {
 
 func checkCredential(key, value, fix string) error {
 	if strings.ContainsFunc(value, func(c rune) bool { return c <= ' ' || c >= unicode.MaxASCII }) {
-		return Wrong(key, "it holds a space or an unusual character").WithFix("copy it again, with nothing around it")
+		return Wrong(key, "it holds a space or an unusual character").
+			WithFix("copy it again, with nothing around it").WithReason("till_miscopied", "")
 	}
 	return needed(key, value, fix)
 }
@@ -146,7 +147,7 @@ func (t Till) checkLocation(earlier []Till) error {
 	for _, other := range earlier {
 		if other.Place() == t.Place() {
 			return Wrong("location", "the till %s already follows this location", other.Name).
-				WithFix("remove one: an entry covers every register of its location")
+				WithFix("remove one: an entry covers every register of its location").WithReason("till_followed", other.Name)
 		}
 	}
 	return nil

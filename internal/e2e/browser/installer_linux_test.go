@@ -63,6 +63,8 @@ func TestFirstRunLeadsFromTheLinkToAPickUp(t *testing.T) {
 	reader.SetTags(sim.SerialTag{ID: tag})
 	b.See("Sees a lift only when the item leaves the field", "Each tag:", "Its reads have no phase")
 	b.Click("Continue")
+	b.See("No till is connected")
+	b.Click("Skip for now")
 
 	file := filepath.Join(dir, "products.csv")
 	require.NoError(t, os.WriteFile(file, []byte("barcode,name,price\n"+gtin+",Aster 5,499.00\n"), 0o600))

@@ -12,7 +12,10 @@ import (
 	"shelfd/internal/sales/tills/pos"
 )
 
-const maxNamedLocations = 10
+const (
+	maxNamedLocations = 10
+	firstProductsWait = time.Minute
+)
 
 // link follows one till, with one set of settings.
 type link struct {
@@ -66,10 +69,14 @@ func (l *link) snapshot() Status {
 
 func (l *link) run(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
+	tried := make(chan struct{})
 	var work sync.WaitGroup
-	work.Go(func() { l.followSales(ctx) })
+	work.Go(func() {
+		l.awaitFirstProducts(ctx, tried)
+		l.followSales(ctx)
+	})
 	if l.keepsProducts {
-		work.Go(func() { l.followProducts(ctx) })
+		work.Go(func() { l.followProducts(ctx, sync.OnceFunc(func() { close(tried) })) })
 	}
 	select {
 	case <-l.retired:
@@ -77,6 +84,19 @@ func (l *link) run(ctx context.Context) {
 	}
 	cancel()
 	work.Wait()
+}
+
+// awaitFirstProducts holds a new till's sales back a little, since a line with no code finds its product by name.
+func (l *link) awaitFirstProducts(ctx context.Context, tried <-chan struct{}) {
+	stored, err := loadProgress(ctx, l.options.Store, l.Place())
+	if err != nil || !stored.began.IsZero() || !l.keepsProducts { // the first poll reports an error
+		return
+	}
+	select {
+	case <-tried:
+	case <-time.After(firstProductsWait):
+	case <-ctx.Done():
+	}
 }
 
 func (l *link) followSales(ctx context.Context) {

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -257,5 +258,21 @@ func TestEachFaultHasItsFixAndNoSecret(t *testing.T) {
 			require.NotEmpty(t, found.Fix)
 			require.NotContains(t, found.Error(), secret)
 		}
+	})
+}
+
+func TestAnOnlineOrderCountsWhenItsGoodsLeaveThisLocation(t *testing.T) {
+	forEachVendor(t, func(t *testing.T, r *rig) {
+		r.syncProducts()
+		here := r.Open(step{Online: true, Sold: slices.Concat(units(2, tea), units(1, jam), units(1, mug))})
+		r.Send(r.Open(step{Online: true, Location: tilltest.Harbour, Sold: units(5, tea)}))
+		r.Amend(r.Open(step{Online: true, Sold: units(3, jam)}), step{Returned: units(3, jam)})
+		r.expect()
+		r.Send(here)
+		r.expect("1 Jam", "1 Mug", "2 Tea")
+		r.restart()
+		r.expect()
+		r.Amend(here, step{Returned: units(1, tea)})
+		r.expect("-1 Tea")
 	})
 }

@@ -1,8 +1,12 @@
 package tills
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"shelfd/internal/catalog/importer"
@@ -11,10 +15,20 @@ import (
 	"shelfd/store"
 )
 
-// maxProducts bounds a till's range, which is read whole before any of it is stored.
-const maxProducts = 200_000
+const (
+	// maxProducts bounds a till's range, which is read whole before any of it is stored.
+	maxProducts      = 200_000
+	maxReplacedEdits = 100
+)
 
-func (l *link) followProducts(ctx context.Context) {
+// synced is what one fetch of the products did.
+type synced struct {
+	*importer.Report
+	notes []Note
+}
+
+// followProducts calls tried after each fetch, good or not.
+func (l *link) followProducts(ctx context.Context, tried func()) {
 	for {
 		l.update(func(s *Status) { s.Products.Running = true })
 		report, err := l.syncProducts(ctx)
@@ -22,6 +36,7 @@ func (l *link) followProducts(ctx context.Context) {
 			return
 		}
 		l.noteProducts(report, err)
+		tried()
 		pause := l.pace.products
 		if err != nil {
 			pause = max(l.pace.productsRetry, fault.From(err).RetryAfter)
@@ -43,14 +58,14 @@ func (l *link) hurryProducts() {
 	}
 }
 
-func (l *link) syncProducts(ctx context.Context) (*importer.Report, error) {
+func (l *link) syncProducts(ctx context.Context) (synced, error) {
 	// At a location that is not there, no product would be sold, and all would become inactive.
 	locations, err := l.client.Locations(ctx)
 	if err != nil {
-		return nil, err
+		return synced{}, err
 	}
 	if _, err := findLocation(locations, l.LocationID()); err != nil {
-		return nil, err
+		return synced{}, err
 	}
 	feed := importer.Feed{Shop: l.Kind, Complete: true}
 	if l.Kind == config.Shopify {
@@ -65,12 +80,34 @@ func (l *link) syncProducts(ctx context.Context) (*importer.Report, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return synced{}, err
 	}
-	return l.options.Catalog.Sync(ctx, feed)
+	report, err := l.options.Catalog.Sync(ctx, feed)
+	if err != nil {
+		return synced{}, err
+	}
+	return synced{report, notesOf(report, feed.Records)}, nil
 }
 
-func (l *link) noteProducts(report *importer.Report, err error) {
+// notesOf names the products that the report's notes give by their line, which nobody can see in a till.
+func notesOf(report *importer.Report, records []importer.Record) []Note {
+	var notes []Note
+	for i, found := range slices.Concat(report.Skipped, report.Warnings) {
+		note := Note{Code: found.Code, Message: found.Message, Count: found.Count, Products: []string{}}
+		for _, example := range found.Examples {
+			record := records[example.Line-1]
+			if i < len(report.Skipped) { // the value may speak of lines too
+				example.Value = cmp.Or(record.Barcode, record.SKU, record.Ref)
+			}
+			parts := slices.DeleteFunc([]string{record.Name, record.Variant, example.Value}, func(part string) bool { return part == "" })
+			note.Products = append(note.Products, fmt.Sprintf("%.200s", strings.Join(parts, " · ")))
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+func (l *link) noteProducts(report synced, err error) {
 	l.update(func(s *Status) {
 		s.Products.Running = false
 		switch {
@@ -80,7 +117,9 @@ func (l *link) noteProducts(report *importer.Report, err error) {
 			s.Products.failures++
 			l.log.Warn("the till's products cannot be fetched", "error", err)
 		default:
+			replaced := slices.Concat(report.Clashes.First, s.Products.ReplacedEdits)
 			s.Products = Products{
+				Notes: report.notes, ReplacedEdits: replaced[:min(len(replaced), maxReplacedEdits)],
 				Kept: true, Time: time.Now(), Count: report.Added + report.Changed + report.Unchanged,
 				Added: report.Added, Changed: report.Changed, Deactivated: report.Deactivated,
 			}

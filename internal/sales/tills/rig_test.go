@@ -165,7 +165,7 @@ func (r *rig) expect(lines ...string) {
 func (r *rig) syncProducts() *importer.Report {
 	report, err := r.orders.syncProducts(r.t.Context())
 	require.NoError(r.t, err)
-	return report
+	return report.Report
 }
 
 func (r *rig) importSales(text string) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"shelfd/internal/catalog/importer"
 	"shelfd/internal/fault"
 	"shelfd/internal/sales/tills/pos"
 )
@@ -47,16 +48,26 @@ type Status struct {
 
 // Products is how the catalogue was last brought into step with a till.
 type Products struct {
-	Kept        bool         `json:"kept" doc:"False if only sales are taken from this till"`
-	Running     bool         `json:"running"`
-	Time        time.Time    `json:"time,omitzero"`
-	Count       int          `json:"count"`
-	Added       int          `json:"added"`
-	Changed     int          `json:"changed"`
-	Deactivated int          `json:"deactivated"`
-	Fault       *fault.Error `json:"fault,omitempty"`
+	Kept          bool              `json:"kept" doc:"False if only sales are taken from this till"`
+	Running       bool              `json:"running"`
+	Time          time.Time         `json:"time,omitzero"`
+	Count         int               `json:"count"`
+	Added         int               `json:"added"`
+	Changed       int               `json:"changed"`
+	Deactivated   int               `json:"deactivated"`
+	Fault         *fault.Error      `json:"fault,omitempty"`
+	Notes         []Note            `json:"notes,omitempty"`
+	ReplacedEdits []importer.Change `json:"replaced_edits,omitempty" doc:"The latest edits by hand that a change in the till replaced, newest first"`
 
 	failures int
+}
+
+// Note is something that is wrong with some of a till's products.
+type Note struct {
+	Code     string   `json:"code"`
+	Message  string   `json:"message"`
+	Count    int      `json:"count"`
+	Products []string `json:"products" doc:"The first of them, each with the value at fault"`
 }
 
 // Statuses lists the tills in the order of the settings.

@@ -136,3 +136,25 @@ func TestOneTillOfAKindKeepsTheProducts(t *testing.T) {
 	r.apply(r.till, second)
 	require.Equal(t, []bool{false, true}, kept())
 }
+
+func TestANewTillsFirstSalesFindProductsThatHaveNoCode(t *testing.T) {
+	forEachVendor(t, func(t *testing.T, r *rig) {
+		r.Open(step{Sold: units(1, mug)})
+		r.run()
+		r.await(func(s Status) bool { return s.State == Up })
+		require.Equal(t, []string{"1 Mug"}, r.news())
+	})
+}
+
+func TestANoteNamesItsProduct(t *testing.T) {
+	forEachVendor(t, func(t *testing.T, r *rig) {
+		mistyped := mug
+		mistyped.Barcode = "4901234567890"
+		r.Stock(tea, mistyped)
+		r.run()
+		r.await(func(s Status) bool { return s.Products.Count == 2 })
+		notes := r.tills.Statuses()[0].Products.Notes
+		require.Len(t, notes, 1)
+		require.Equal(t, []string{"Mug · Red · 4901234567890"}, notes[0].Products)
+	})
+}

@@ -6,10 +6,10 @@ import { fill, h, icon } from '../lib/dom.js';
 import { t } from '../lib/i18n.js';
 import { store } from '../lib/store.js';
 import { liftStep } from './firstrun/lift.js';
-import { productsStep, readerStep, shelfStep, storeStep } from './firstrun/steps.js';
+import { productsStep, readerStep, shelfStep, storeStep, tillStep } from './firstrun/steps.js';
 import { openRig } from './readers/rig.js';
 
-const STEPS = { store: storeStep, reader: readerStep, shelf: shelfStep, products: productsStep, lift: liftStep };
+const STEPS = { store: storeStep, reader: readerStep, shelf: shelfStep, till: tillStep, products: productsStep, lift: liftStep };
 const NAMES = Object.keys(STEPS);
 
 export default async function firstRun(root) {
@@ -17,15 +17,16 @@ export default async function firstRun(root) {
   const [rig, status, { total }] = await Promise.all([openRig(), get('/status'), get('/products', { limit: 1 })]);
   Object.assign(store, status);
   const { settings } = rig;
-  const done = { store: Boolean(settings.store.name || settings.store.time_zone), reader: rig.readers.length > 0, shelf: settings.shelves.length > 0, products: total > 0 };
+  const done = { store: Boolean(settings.store.name || settings.store.time_zone), reader: rig.readers.length > 0, shelf: settings.shelves.length > 0, till: settings.tills?.length > 0, products: total > 0 };
   let name = location.pathname.split('/').pop();
   if (!NAMES.includes(name)) {
-    name = NAMES.find((each) => !done[each]);
+    // A store that has products and no till has another make.
+    name = NAMES.find((each) => !done[each] && !(each === 'till' && done.products));
     history.replaceState(null, '', `/setup/${name}${location.search}`);
   }
   const at = NAMES.indexOf(name);
   const [back, next] = [NAMES[at - 1], NAMES[at + 1]].map((each) => each && `/setup/${each}`);
-  fill(root, progress(name, done), STEPS[name]({ rig, back, next, products: total }));
+  fill(root, progress(name, done), await STEPS[name]({ rig, back, next, products: total }));
 }
 
 function progress(current, done) {

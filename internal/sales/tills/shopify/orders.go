@@ -12,7 +12,7 @@ import (
 const (
 	changesQuery = `query Changes($search: String!, $after: String) {
 		orders(first: 50, after: $after, query: $search, sortKey: UPDATED_AT) {
-			nodes { id updatedAt test retailLocation { id } refunds { id } } ` + pageInfo + `
+			nodes { id updatedAt test retailLocation { id } refunds { id } fulfillments { id location { id } } } ` + pageInfo + `
 		}
 	}`
 	orderQuery = `query Order($id: ID!, $after: String) {
@@ -26,7 +26,13 @@ const (
 	refundQuery = `query Refund($id: ID!, $after: String) {
 		refund(id: $id) {
 			id createdAt
-			refundLineItems(first: 50, after: $after) { nodes { quantity location { id } lineItem { ...goods } } ` + pageInfo + ` }
+			refundLineItems(first: 50, after: $after) { nodes { quantity restockType location { id } lineItem { ...goods } } ` + pageInfo + ` }
+		}
+	}` + goodsFragment
+	fulfillmentQuery = `query Fulfillment($id: ID!, $after: String) {
+		fulfillment(id: $id) {
+			id createdAt status
+			fulfillmentLineItems(first: 50, after: $after) { nodes { quantity lineItem { ...goods } } ` + pageInfo + ` }
 		}
 	}` + goodsFragment
 	agreementsQuery = `query Agreements($id: ID!, $after: String) {
@@ -46,6 +52,29 @@ type listed struct {
 	Test           bool
 	RetailLocation reference
 	Refunds        []reference
+	Fulfillments   []struct {
+		ID       string
+		Location reference
+	}
+}
+
+// sentFrom lists the parts of an order from the web or another shop that were packed or collected at a location.
+func (o listed) sentFrom(location string) (ids []string) {
+	for _, part := range o.Fulfillments {
+		if part.Location.ID == location && o.RetailLocation.ID != location {
+			ids = append(ids, part.ID)
+		}
+	}
+	return ids
+}
+
+type fulfillment struct {
+	ID, Status           string
+	CreatedAt            time.Time
+	FulfillmentLineItems connection[struct {
+		Quantity int
+		LineItem lineItem
+	}]
 }
 
 type order struct {
@@ -74,6 +103,8 @@ type refund struct {
 
 type refundLine struct {
 	Quantity int
+	// RestockType is CANCEL for goods that never left.
+	RestockType string
 	// Location is where the goods were restocked, if they were.
 	Location reference
 	LineItem lineItem
@@ -89,7 +120,7 @@ type agreement struct {
 	}]
 }
 
-// Orders gives the orders that were rung up at the location, and what was brought back to it from any other.
+// Orders gives the orders that were rung up at the location or sent from it, and what was brought back to it from any other.
 func (c *Client) Orders(ctx context.Context, query pos.Query, take func(pos.Batch) error) error {
 	search := fmt.Sprintf("updated_at:>='%s'", query.Since.UTC().Format(time.RFC3339))
 	return c.api.Pages(func(cursor string) (string, error) {
@@ -104,11 +135,10 @@ func (c *Client) Orders(ctx context.Context, query pos.Query, take func(pos.Batc
 				continue
 			}
 			batch.Changes = append(batch.Changes, change)
-			soldHere := o.RetailLocation.ID == c.location
-			if o.Test || !soldHere && len(o.Refunds) == 0 {
+			if o.Test || o.RetailLocation.ID != c.location && len(o.Refunds)+len(o.sentFrom(c.location)) == 0 {
 				continue
 			}
-			batch.Receipts, err = c.receipts(ctx, o.ID, soldHere)
+			batch.Receipts, err = c.receipts(ctx, o)
 			if err != nil {
 				return "", err
 			}
@@ -122,12 +152,19 @@ func (c *Client) Orders(ctx context.Context, query pos.Query, take func(pos.Batc
 	})
 }
 
-func (c *Client) receipts(ctx context.Context, id string, soldHere bool) ([]pos.Receipt, error) {
-	o, err := c.order(ctx, id)
+func (c *Client) receipts(ctx context.Context, changed listed) ([]pos.Receipt, error) {
+	o, err := c.order(ctx, changed.ID)
 	if err != nil || o.ID == "" { // deleted since it was listed
 		return nil, err
 	}
-	h := history{order: o, location: c.location, soldHere: soldHere}
+	h := history{order: o, location: c.location, soldHere: changed.RetailLocation.ID == c.location}
+	for _, id := range changed.sentFrom(c.location) {
+		read, err := c.fulfillment(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		h.sent = append(h.sent, read)
+	}
 	for _, listed := range o.Refunds {
 		read, err := c.refund(ctx, listed.ID)
 		if err != nil {
@@ -135,8 +172,8 @@ func (c *Client) receipts(ctx context.Context, id string, soldHere bool) ([]pos.
 		}
 		h.refunds = append(h.refunds, read)
 	}
-	if soldHere && len(o.Agreements.Nodes) > 1 {
-		h.agreements, err = c.agreements(ctx, id)
+	if h.soldHere && len(o.Agreements.Nodes) > 1 {
+		h.agreements, err = c.agreements(ctx, o.ID)
 	}
 	return h.receipts(), err
 }
@@ -157,6 +194,17 @@ func (c *Client) refund(ctx context.Context, id string) (whole refund, err error
 		data.Refund.RefundLineItems.Nodes = append(whole.RefundLineItems.Nodes, data.Refund.RefundLineItems.Nodes...)
 		whole = data.Refund
 		return whole.RefundLineItems.next(), err
+	})
+	return whole, err
+}
+
+func (c *Client) fulfillment(ctx context.Context, id string) (whole fulfillment, err error) {
+	err = c.api.Pages(func(cursor string) (string, error) {
+		data, _, err := ask[struct{ Fulfillment fulfillment }](ctx, c, fulfillmentQuery, variables{ID: id, After: cursor})
+		lines := append(whole.FulfillmentLineItems.Nodes, data.Fulfillment.FulfillmentLineItems.Nodes...)
+		whole = data.Fulfillment
+		whole.FulfillmentLineItems.Nodes = lines
+		return whole.FulfillmentLineItems.next(), err
 	})
 	return whole, err
 }

@@ -16,6 +16,7 @@ import (
 type history struct {
 	order
 	refunds    []refund
+	sent       []fulfillment
 	agreements []agreement
 	location   string
 	soldHere   bool
@@ -27,6 +28,9 @@ func (h history) receipts() []pos.Receipt {
 	var receipts []pos.Receipt
 	if h.soldHere {
 		receipts = h.sales()
+	}
+	for _, part := range h.sent {
+		receipts = append(receipts, h.dispatch(part))
 	}
 	for _, r := range h.refunds {
 		receipts = append(receipts, h.receipt("/refund", r.ID, r.CreatedAt, h.returned(r)))
@@ -64,10 +68,24 @@ func (h history) sales() []pos.Receipt {
 	return append([]pos.Receipt{h.receipt("", h.ID, h.ProcessedAt, first)}, later...)
 }
 
+// dispatch is the sale of goods that left this location for an order that was placed elsewhere.
+func (h history) dispatch(part fulfillment) pos.Receipt {
+	var lines []sales.Line
+	for _, line := range part.FulfillmentLineItems.Nodes {
+		lines = appendLine(lines, line.LineItem, line.Quantity)
+	}
+	receipt := h.receipt("", part.ID, part.CreatedAt, lines)
+	receipt.Cancelled = receipt.Cancelled || slices.Contains([]string{"CANCELLED", "ERROR", "FAILURE"}, part.Status)
+	return receipt
+}
+
 // returned lists what came back to this location. Goods that were not restocked count where they were sold.
 func (h history) returned(r refund) []sales.Line {
 	var lines []sales.Line
 	for _, line := range r.RefundLineItems.Nodes {
+		if line.RestockType == "CANCEL" && !h.soldHere {
+			continue
+		}
 		if line.Location.ID == h.location || line.Location.ID == "" && h.soldHere {
 			lines = appendLine(lines, line.LineItem, -line.Quantity)
 		}

@@ -70,6 +70,8 @@ func (s *Service) shopifyData(query string, variables gjson.Result) object {
 		return object{"orders": connection(changedSince(all, "updatedAt", since), after)}
 	case strings.Contains(query, " order("):
 		return object{"order": s.orders[id-1001].shopify(after)}
+	case strings.Contains(query, " fulfillment("):
+		return object{"fulfillment": s.orders[id-1001].shopifyFulfillment(after)}
 	case strings.Contains(query, " refund("):
 		return object{"refund": s.orders[id/100-1001].shopifyRefund(id%100, after)}
 	}
@@ -109,6 +111,13 @@ func (o *order) shopify(after string) object {
 		"displayFinancialStatus": "PAID", "retailLocation": shopifyLocation(o.steps[0].Location),
 		"refunds": refunds, "lineItems": connection(items, after), "agreements": connection(agreements, after),
 	}
+	made["fulfillments"] = []object{o.shopifyFulfillment("")}
+	if o.waiting() {
+		made["fulfillments"] = []object{}
+	}
+	if o.steps[0].Online {
+		made["retailLocation"] = nil
+	}
 	if o.cancelled {
 		made["cancelledAt"] = o.updated[0]
 		made["displayFinancialStatus"] = "REFUNDED"
@@ -116,14 +125,32 @@ func (o *order) shopify(after string) object {
 	return made
 }
 
+func (o *order) shopifyFulfillment(after string) object {
+	sale := o.steps[0]
+	var lines []object
+	for i, l := range sale.Sold {
+		lines = append(lines, object{"quantity": l.Quantity, "lineItem": shopifyLine(o.number*100+i, l)})
+	}
+	return object{
+		"id": globalID("Fulfillment", o.number), "status": "SUCCESS", "createdAt": cmp.Or(o.sent, sale.Time),
+		"location": shopifyLocation(sale.Location), "fulfillmentLineItems": connection(lines, after),
+	}
+}
+
 func (o *order) shopifyRefund(index int, after string) object {
 	step := o.steps[index]
 	if index == 0 {
 		step.Returned = step.Sold
 	}
+	restock := "RETURN"
+	if o.waiting() {
+		restock = "CANCEL"
+	}
 	var lines []object
 	for i, l := range step.Returned {
-		lines = append(lines, object{"quantity": l.Quantity, "location": shopifyLocation(step.Location), "lineItem": shopifyLine(o.number*100+i, l)})
+		lines = append(lines, object{
+			"quantity": l.Quantity, "restockType": restock, "location": shopifyLocation(step.Location), "lineItem": shopifyLine(o.number*100+i, l),
+		})
 	}
 	return object{"id": globalID("Refund", o.number*100+index), "createdAt": step.Time, "refundLineItems": connection(lines, after)}
 }

@@ -97,6 +97,14 @@ func (o *order) square(index int) object {
 	if len(step.Sold) > 0 {
 		made["line_items"] = squareLines(step.Sold)
 	}
+	if step.Online {
+		made["fulfillments"] = []object{{"type": "PICKUP"}}
+	}
+	if o.waiting() {
+		made["state"] = "OPEN"
+		made["version"] = 3
+		delete(made, "closed_at")
+	}
 	if index > 0 {
 		made["id"] = fmt.Sprintf("%sR%d", id, index)
 		made["returns"] = []object{{"uid": "r", "source_order_id": id, "return_line_items": squareLines(step.Returned)}}

@@ -48,6 +48,8 @@ type Step struct {
 	Location string
 	// Sold and Returned are both filled in for an exchange.
 	Sold, Returned []Line
+	// Online marks an order from the web shop, which Location has yet to Send.
+	Online bool
 }
 
 type order struct {
@@ -55,6 +57,7 @@ type order struct {
 	steps     []Step
 	updated   []time.Time
 	cancelled bool
+	sent      time.Time
 }
 
 // Service is one account.
@@ -153,6 +156,17 @@ func (s *Service) add(number int, step Step) {
 	o.steps = append(o.steps, step)
 	o.updated = append(o.updated, s.now())
 }
+
+// Send hands over the goods of an online order.
+func (s *Service) Send(number int) {
+	s.change(func() {
+		o := s.orders[number-1001]
+		o.sent = s.now()
+		o.updated[0] = s.now()
+	})
+}
+
+func (o *order) waiting() bool { return o.steps[0].Online && o.sent.IsZero() }
 
 // Cancel cancels an order.
 func (s *Service) Cancel(number int) {

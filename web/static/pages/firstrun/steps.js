@@ -10,6 +10,7 @@ import { foundDevices } from '../readers/found.js';
 import { editShelf, shelfList } from '../readers/shelves.js';
 import { beacon, mapByWaving } from '../readers/wave.js';
 import { storeForm, withGuesses } from '../system/store.js';
+import { tillList } from '../tills/list.js';
 
 const heading = (step) => h('.stack.tight', h('h2', t(`step.${step}.title`)), h('p.muted', t(`step.${step}.text`)));
 
@@ -56,6 +57,16 @@ export function shelfStep(step) {
   });
   return [heading('shelf'), rig.readers.length === 0 && notice('info', t('needs_reader')), list,
     h('.row', wave, button(t('wave.by_hand'), { onclick: () => editShelf(rig) })), onward(step, hasShelves)];
+}
+
+export async function tillStep({ back, next }) {
+  const skip = button(t('skip'), { href: next });
+  const go = button(t('continue'), { kind: 'primary', href: next });
+  const list = await tillList((count) => {
+    skip.hidden = count > 0;
+    go.hidden = count === 0;
+  });
+  return [heading('till'), list, footer(back, skip, go)];
 }
 
 export function productsStep(step) {
