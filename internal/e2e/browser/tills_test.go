@@ -2,6 +2,7 @@ package browser
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -9,6 +10,13 @@ import (
 	"shelfd/events"
 	"shelfd/internal/sales/tills/tilltest"
 )
+
+// doctor gives what the command says of the till called square.
+func (s *shop) doctor() string {
+	report, _, _ := s.Try("doctor")
+	_, after, _ := strings.Cut(report, "till square")
+	return after
+}
 
 func TestAManagerConnectsSquareAndSeesItThroughAnOutage(t *testing.T) {
 	phone := tilltest.Product{ID: "1", Name: "Aster 5", Barcode: gtinOf(1), Cents: 49900}
@@ -18,27 +26,25 @@ func TestAManagerConnectsSquareAndSeesItThroughAnOutage(t *testing.T) {
 	b := s.browser
 	b.Open(s.URL("/tills"))
 	b.See("No till is connected")
-	//shot none
 	b.Click("Connect your till")
 	b.Click("More settings")
 	b.Fill("API address", square.URL)
 	b.Fill("Access token", "wrong-token")
 	b.Click("Find my locations")
 	b.See("refuses the sign-in", "Copy the production access token")
-	//shot wrong
 	b.Fill("Access token", " "+tilltest.Token+" ")
 	b.Click("Find my locations")
 	b.Choose("Location", "High Street")
-	//shot location
 	b.Click("Connect")
 	b.See("Square · High Street", "Connected", "2 products", "None yet")
 
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1))
+	require.Contains(t, s.doctor(), "it answers")
 	s.Expect(events.Appeared, 1)
 	square.Refuse(http.StatusUnauthorized)
 	s.restart(t)
-	b.See("Not heard", "refuses the sign-in", "nothing is called missing for now")
-	//shot down
+	b.See("Not heard", "High Street", "refuses the sign-in", "nothing is called missing for now")
+	require.Contains(t, s.doctor(), "Copy the production access token")
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1))
 	s.reader.Presence(phonesShelf, false, tagOf(1, 1))
 	s.Expect(events.PickedUp, 1)
@@ -55,7 +61,6 @@ func TestAManagerConnectsSquareAndSeesItThroughAnOutage(t *testing.T) {
 	b.Click("Fetch products now")
 	b.Click("Edits by hand that a change in the till replaced")
 	b.See("Aster Five became Aster 5G")
-	//shot up
 
 	b.Click("Edit Square · High Street")
 	b.Await("the other locations", "document.querySelector('option[value=\"102\"]')")
@@ -84,17 +89,14 @@ func TestTheGuideConnectsShopifyInJapanese(t *testing.T) {
 		b.Fill("API のアドレス", shopify.URL)
 		b.Click("店舗を検索")
 	}
-	//shot guide
 	b.Click("レジを接続する")
 	signIn("www.example.com")
 	b.See("Shopify ストアのアドレスではありません")
-	//shot ja-form
 	b.Fill("ストアのアドレス", "example")
 	b.Click("店舗を検索")
 	b.Choose("店舗", "High Street")
 	b.Click("接続")
 	b.See("Shopify · High Street", "接続済み", "1 商品")
-	//shot ja-up
 
 	b.Click("別のレジを接続する")
 	signIn("example")

@@ -1,6 +1,7 @@
 package tills
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -59,7 +60,10 @@ func (o *orders) prepare(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		o.update(func(s *Status) { s.LastSale = o.progress.lastSale })
+		o.update(func(s *Status) {
+			s.LastSale = o.progress.lastSale
+			s.LocationName = cmp.Or(s.LocationName, o.progress.locationName)
+		})
 	}
 	if !o.located {
 		if err := o.locate(ctx); err != nil {
@@ -82,9 +86,12 @@ func (o *orders) locate(ctx context.Context) error {
 		return err
 	}
 	location, err := findLocation(locations, o.LocationID())
-	o.located = err == nil
+	if err != nil {
+		return err
+	}
+	o.located = true
 	o.update(func(s *Status) { s.LocationName = location.Name })
-	return err
+	return nil
 }
 
 // begin starts a new till with the present day, by the vendor's clock: a box with a wrong date would fetch years.
@@ -127,6 +134,7 @@ func (o *orders) take(ctx context.Context, batch pos.Batch) error {
 		return err
 	}
 	next := o.progress
+	next.locationName = o.snapshot().LocationName
 	for i, outcome := range outcomes {
 		if outcome.Repeated {
 			continue

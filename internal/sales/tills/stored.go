@@ -17,11 +17,12 @@ type progress struct {
 	// began is the earliest change that is asked for, and cursor the latest that was taken.
 	began, cursor time.Time
 	// lastSale is by the box's clock.
-	lastSale time.Time
+	lastSale     time.Time
+	locationName string
 }
 
 func loadProgress(ctx context.Context, archive *store.Store, place string) (progress, error) {
-	const query = `SELECT began_ms, cursor_ms, last_sale_ms FROM tills WHERE place = ?`
+	const query = `SELECT began_ms, cursor_ms, last_sale_ms, location FROM tills WHERE place = ?`
 	found, err := store.All(ctx, archive, query, scanProgress, place)
 	if err != nil || len(found) == 0 {
 		return progress{}, err
@@ -32,7 +33,7 @@ func loadProgress(ctx context.Context, archive *store.Store, place string) (prog
 func scanProgress(rows *sql.Rows, p *progress) error {
 	var began, cursor int64
 	var lastSale sql.NullInt64
-	err := rows.Scan(&began, &cursor, &lastSale)
+	err := rows.Scan(&began, &cursor, &lastSale, &p.locationName)
 	p.began = time.UnixMilli(began)
 	p.cursor = time.UnixMilli(cursor)
 	if lastSale.Valid {
@@ -44,7 +45,8 @@ func scanProgress(rows *sql.Rows, p *progress) error {
 func saveProgress(ctx context.Context, archive *store.Store, place string, p progress) error {
 	lastSale := sql.NullInt64{Int64: p.lastSale.UnixMilli(), Valid: !p.lastSale.IsZero()}
 	return archive.Write(ctx, func(tx *store.Tx) error {
-		_, err := tx.Exec(`INSERT OR REPLACE INTO tills VALUES (?, ?, ?, ?)`, place, p.began.UnixMilli(), p.cursor.UnixMilli(), lastSale)
+		_, err := tx.Exec(`INSERT OR REPLACE INTO tills VALUES (?, ?, ?, ?, ?)`,
+			place, p.began.UnixMilli(), p.cursor.UnixMilli(), lastSale, p.locationName)
 		return err
 	})
 }

@@ -39,7 +39,7 @@ export function tillCard({ settings, status, declared }, reload) {
 function productsSummary({ kept, running, time, count }) {
   if (!kept) return t('till.products.not_kept');
   if (running) return t('till.products.running');
-  return time ? [t('till.products.count', { count }), ' · ', timeAgo(time)] : t('till.not_yet');
+  return time && [t('till.products.count', { count }), ' · ', timeAgo(time)];
 }
 
 const foldedList = (summary, lines) => h('details', h('summary', summary), h('ul.small', lines.map((line) => h('li', line))));
