@@ -34,7 +34,8 @@ func (d *Detector) count(sh *shelf, product ProductKey, change int) {
 	if s.digest == s.sent {
 		s.changedAt = d.now
 	}
-	if s.counts[product] += change; s.counts[product] == 0 {
+	s.counts[product] += change
+	if s.counts[product] == 0 {
 		delete(s.counts, product)
 	}
 	s.digest += uint64(change) * productHash(product)

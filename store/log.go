@@ -69,18 +69,24 @@ func (tx *Tx) addRow(insert *sqlrows.Batch, event *events.Event, seq int64) erro
 	if err != nil {
 		return fmt.Errorf("encode a %s event: %w", event.Kind, err)
 	}
+	var base int64
+	if event.Kind == events.StockCount {
+		if body, base, err = tx.packCount(seq, event.Shelf, body); err != nil {
+			return err
+		}
+	}
 	var gtin string
 	if event.Product != nil {
 		gtin = event.Product.GTIN
 	}
 	insert.Add(seq, event.ID, event.Site, event.Time.String(), string(event.Kind),
 		sqlrows.OrNull(event.Shelf), sqlrows.OrNull(event.Tag), sqlrows.OrNull(gtin),
-		sqlrows.OrNull(int64(event.Quantity)), string(body))
+		sqlrows.OrNull(int64(event.Quantity)), string(body), sqlrows.OrNull(base))
 	return nil
 }
 
 const selectRecords = `SELECT seq, id, site, time, kind,
-	ifnull(shelf, ''), ifnull(tag, ''), ifnull(gtin, ''), ifnull(quantity, 0), body FROM log `
+	ifnull(shelf, ''), ifnull(tag, ''), ifnull(gtin, ''), ifnull(quantity, 0), body FROM whole_log `
 
 func scanRecord(rows *sql.Rows, r *Record) error {
 	return rows.Scan(&r.Seq, &r.ID, &r.Site, &r.Time, (*string)(&r.Kind),

@@ -30,10 +30,11 @@ func (s *Store) Prune(ctx context.Context, seq int64) (deleted int64, err error)
 	err = s.Write(ctx, func(tx *Tx) error {
 		result, err := tx.Exec(`DELETE FROM log WHERE seq <= min(?1, ?2 - 1, (SELECT min(seq) FROM log) + ?3 - 1, ifnull((SELECT min(seq) FROM positions), ?1))`,
 			seq, tx.head, pruneSlice)
-		if err == nil {
-			deleted, err = result.RowsAffected()
+		if err != nil {
+			return err
 		}
-		return err
+		deleted, _ = result.RowsAffected() // SQLite always knows
+		return tx.pruneBases()
 	})
 	return deleted, err
 }
