@@ -110,6 +110,7 @@ func (f *productFile) newReader(report *Report) *rowReader {
 		dates:         &dateReader{layout: f.layout, zone: f.zone, now: f.opened, order: f.request.DateOrder},
 		stockAt:       f.opened,
 		hasHeadings:   f.productsHaveMore(),
+		filledDown:    f.findFilledDown(),
 		blankMeansOff: f.onlyTicksSales(),
 		stated: stated{
 			price: has(fieldPrice), sale: has(fieldSalePrice), wasPrice: has(fieldWasPrice), saleMayBePrice: f.saleMayBePrice,

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +22,8 @@ type rowReader struct {
 	stockAt time.Time
 	// hasHeadings says that products have more than a name here, so that a name alone is a section's.
 	hasHeadings bool
+	// filledDown has the columns that hold one value on every row, a heading's too.
+	filledDown map[int]string
 	// blankMeansOff says that a sale price needs a tick beside it.
 	blankMeansOff bool
 	report        *Report
@@ -44,8 +45,6 @@ type candidate struct {
 	// otherSKUs are its codes in the columns that were passed over, which an earlier import may have taken.
 	otherSKUs []string
 }
-
-var totalRow = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|summe|gesamt|合計|総計|小計|итого):?$`)
 
 // read gives false for a row that is no product.
 func (r *rowReader) read(row tabular.Row) (candidate, bool, error) {
@@ -72,7 +71,7 @@ func (r *rowReader) read(row tabular.Row) (candidate, bool, error) {
 	r.readTexts(&c, row, family)
 	r.readVariant(&c, row, family)
 	code := r.readCodes(&c, row)
-	if c.GTIN+c.SKU+c.Name == "" {
+	if isBlank(c.GTIN + c.SKU + c.Name) {
 		return r.skip(noteNameless, row, family)
 	}
 	r.readAttributes(&c, row, family)
@@ -99,57 +98,6 @@ func (r *rowReader) skip(why upload.Note, row, family tabular.Row) (candidate, b
 }
 
 func firstCell(row tabular.Row) string { return cmp.Or(row.Cells...) }
-
-// isRemark knows a total, and a sentence that stands alone between or under the products.
-func (r *rowReader) isRemark(row tabular.Row) bool {
-	first := firstCell(row)
-	name := r.columns.Get(row, fieldName)
-	codes := r.columns.Get(row, fieldSKU) + r.columns.Get(row, fieldGTIN)
-	if len(first) < 20 && totalRow.MatchString(first) && (codes == "" || codes == first) && (name == "" || name == first) {
-		return true
-	}
-	if row.Filled() > 1 || len(r.Header) == 1 || isBarcode(first) {
-		return false
-	}
-	if name != "" {
-		return r.Format != "xlsx" && len(row.Cells) == 1 && len(r.Header) > 2
-	}
-	return strings.ContainsAny(first, " :：`") || tabular.Fold(first) == ""
-}
-
-// isHeading knows a section's name, which stands alone in its row or is merged across it.
-func (r *rowReader) isHeading(row tabular.Row) bool {
-	text := cmp.Or(r.columns.Get(row, fieldName), firstCell(row))
-	if !r.hasHeadings || slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != text && !isBlank(cell) }) {
-		return false
-	}
-	if r.columns.Get(row, fieldName) != "" {
-		// Two alike are a product whose SKU is its name.
-		return row.Filled() != 2 || r.columns.Get(row, fieldSKU) != text
-	}
-	// Under the codes, only a word is taken for one.
-	return r.columns.Has(fieldName) && !strings.ContainsAny(text, "0123456789-_") &&
-		r.columns.Get(row, fieldSKU)+r.columns.Get(row, fieldGTIN) != ""
-}
-
-func isBlank(cell string) bool { return strings.Trim(cell, "-–—") == "" }
-
-// productsHaveMore says that at least a third of the first rows have a name with a code or a price.
-func (l *layout) productsHaveMore() bool {
-	full := 0
-	for _, row := range l.Sample {
-		if l.columns.Get(row, fieldName) != "" && !l.isBare(row) {
-			full++
-		}
-	}
-	return 3*full >= len(l.Sample)
-}
-
-// isBare says that a row has no code, price or option.
-func (l *layout) isBare(row tabular.Row) bool {
-	return l.columns.Get(row, fieldSKU)+l.columns.Get(row, fieldGTIN)+l.columns.Get(row, fieldPrice) == "" &&
-		!slices.ContainsFunc(l.options, func(o option) bool { return row.Cell(o.value) != "" })
-}
 
 func (r *rowReader) readTexts(c *candidate, row, family tabular.Row) {
 	get := func(field string) string { return cmp.Or(r.columns.Get(row, field), r.columns.Get(family, field)) }

@@ -83,15 +83,17 @@ func TestEveryShopSystemHasAFileThatComesOutRight(t *testing.T) {
 //nolint:misspell // The files are in many languages.
 func TestPlainFiles(t *testing.T) {
 	for name, file := range map[string][]string{
-		"Google's groups": {"id,title,price,item_group_id,color,size\nA,Tee,20 USD,G,Red,S", "A|Tee|G|color=Red,size=S|20.00||"},
-		"pack sizes":      {"Item,Pack size,Price\nOil,1 L,9\nOil,5 L,41", "|Oil|Oil|Pack size=1 L|9.00||", "|Oil|Oil|Pack size=5 L|41.00||"},
-		"telling weights": {"Item,Weight,Price\nRice,1 kg,2\nRice,5 kg,9", "|Rice|Rice|Weight=1 kg|2.00||", "|Rice|Rice|Weight=5 kg|9.00||"},
-		"mere weights":    {"Item,Weight,Price\nRice,1 kg,2\nTea,5 kg,9", "|Rice|||2.00||", "|Tea|||9.00||"},
-		"headings":        {"SKU,Name,Price\nDRINKS,,\nT,Tea,2\n,Kitchen,-\nM,Mug,3\n,Wrap,1", "T|Tea|||2.00||", "M|Mug|||3.00||", "|Wrap|||1.00||"},
-		"names alone":     {"Name,Price\nTea,\nJam,", "|Tea|||||", "|Jam|||||"},
-		"an empty price":  {"SKU,Name,Price,Retail price\nA,Tea,0,3", "A|Tea|||3.00||"},
-		"Russian":         {"Артикул;Название продукта;Закупочная цена;Розничная цена, руб.;Остаток\nА1;Чай;50;1 200,50;3", "А1|Чай|||1200.50||3"},
-		"Italian":         {"Cod.;Descrizione;Listino 1;Listino 1 (ivato);Prezzo forn.;Q.tà\nA1;Tazza;5,00;6,10;2;4", "A1|Tazza|||6.10||4"},
+		"Google's groups":      {"id,title,price,item_group_id,color,size\nA,Tee,20 USD,G,Red,S", "A|Tee|G|color=Red,size=S|20.00||"},
+		"pack sizes":           {"Item,Pack size,Price\nOil,1 L,9\nOil,5 L,41", "|Oil|Oil|Pack size=1 L|9.00||", "|Oil|Oil|Pack size=5 L|41.00||"},
+		"telling weights":      {"Item,Weight,Price\nRice,1 kg,2\nRice,5 kg,9", "|Rice|Rice|Weight=1 kg|2.00||", "|Rice|Rice|Weight=5 kg|9.00||"},
+		"mere weights":         {"Item,Weight,Price\nRice,1 kg,2\nTea,5 kg,9", "|Rice|||2.00||", "|Tea|||9.00||"},
+		"headings":             {"SKU,Name,Price\nDRINKS,,\nT,Tea,2\n,Kitchen,-\nM,Mug,3\n,Wrap,1", "T|Tea|||2.00||", "M|Mug|||3.00||", "|Wrap|||1.00||"},
+		"a column filled down": {"Name,Price,Checked\nDrinks,,yes\nTea,2,yes\nJam,3,yes", "|Tea|||2.00||", "|Jam|||3.00||"},
+		"units and a total":    {"Shelf,SKU,Name,Price\n,-,,$\nA,11,Tea,2\nTotal,11,,2", "11|Tea|||2.00||"},
+		"names alone":          {"Name,Price\nTea,\nJam,", "|Tea|||||", "|Jam|||||"},
+		"an empty price":       {"SKU,Name,Price,Retail price\nA,Tea,0,3", "A|Tea|||3.00||"},
+		"Russian":              {"Артикул;Название продукта;Закупочная цена;Розничная цена, руб.;Остаток\nА1;Чай;50;1 200,50;3", "А1|Чай|||1200.50||3"},
+		"Italian":              {"Cod.;Descrizione;Listino 1;Listino 1 (ivato);Prezzo forn.;Q.tà\nA1;Tazza;5,00;6,10;2;4", "A1|Tazza|||6.10||4"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t)

@@ -51,7 +51,7 @@ func (r *rowReader) family(row tabular.Row) (tabular.Row, bool) {
 	switch {
 	case r.shop.VariantsFollow:
 		style := r.columns.Get(row, fieldStyle)
-		if style == "" && r.columns.Get(row, fieldName) == "" && !r.isBare(row) {
+		if style == "" && r.columns.Get(row, fieldName) == "" && r.hasOption(row) {
 			return r.latest, r.latest.Cells != nil
 		}
 		family, ok := r.families.find(style)
