@@ -1,4 +1,5 @@
 -- PostgreSQL views over the shelfd_events that many stores fill. Days are in the session's time zone.
+-- product_key is a product's barcode, or with none its SKU or name.
 
 -- How far each store has reported, and how many gaps it has.
 CREATE OR REPLACE VIEW shelfd_sites AS
@@ -11,21 +12,23 @@ GROUP BY site;
 CREATE OR REPLACE VIEW shelfd_daily AS
 SELECT site, coalesce((body ->> 'happened')::timestamptz, time)::date AS day, gtin, max(body #>> '{product,name}') AS name,
   sum(coalesce(quantity, 1) * CASE kind WHEN 'picked_up' THEN 1 WHEN 'retracted' THEN -1 ELSE 0 END) AS pick_ups,
-  sum(coalesce(quantity, 1) * CASE kind WHEN 'sold' THEN 1 WHEN 'returned' THEN -1 ELSE 0 END) AS sold
+  sum(coalesce(quantity, 1) * CASE kind WHEN 'sold' THEN 1 WHEN 'returned' THEN -1 ELSE 0 END) AS sold,
+  coalesce(gtin, body #>> '{product,key}') AS product_key
 FROM shelfd_events
 WHERE kind IN ('picked_up', 'retracted', 'sold', 'returned') AND body -> 'restocking' IS NULL
-GROUP BY site, day, gtin;
+GROUP BY site, day, gtin, product_key;
 
 -- The same across the chain. A product that is often lifted and seldom sold has a low conversion.
 CREATE OR REPLACE VIEW shelfd_products AS
 SELECT gtin, max(name) AS name, count(DISTINCT site) AS sites, sum(pick_ups) AS pick_ups, sum(sold) AS sold,
-  round(sum(sold) / nullif(sum(pick_ups), 0), 2) AS conversion
+  round(sum(sold) / nullif(sum(pick_ups), 0), 2) AS conversion, product_key
 FROM shelfd_daily
-GROUP BY gtin;
+GROUP BY gtin, product_key;
 
 -- Each shelf's latest count, one row a product.
 CREATE OR REPLACE VIEW shelfd_stock AS
-SELECT site, shelf, time AS counted, line #>> '{product,gtin}' AS gtin, line #>> '{product,name}' AS name, (line ->> 'quantity')::int AS quantity
+SELECT site, shelf, time AS counted, line #>> '{product,gtin}' AS gtin, line #>> '{product,name}' AS name, (line ->> 'quantity')::int AS quantity,
+  coalesce(line #>> '{product,gtin}', line #>> '{product,key}') AS product_key
 FROM (
   SELECT DISTINCT ON (site, shelf) site, shelf, time, body
   FROM shelfd_events

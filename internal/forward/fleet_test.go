@@ -48,4 +48,11 @@ func TestFiftyStoresFeedOnePostgres(t *testing.T) {
 	require.Equal(t, []string{"50"}, hq.column(t, `SELECT count(*) FROM shelfd_sites WHERE events = 135 AND gaps = 0`))
 	require.Equal(t, []string{"Phone 50 5000 1250 0.25"}, hq.column(t, `SELECT concat_ws(' ', name, sites, pick_ups, sold, conversion) FROM shelfd_products`))
 	require.Equal(t, []string{"100"}, hq.column(t, `SELECT sum(quantity) FROM shelfd_stock`))
+
+	for _, sku := range []string{"A", "B", "B"} {
+		shops[0].append(events.Event{Kind: events.Sold, Product: events.SKUKey(sku).Product()})
+	}
+	shops[0].await(hq.name, caughtUp)
+	require.Equal(t, []string{"sku:A 1", "sku:B 2"},
+		hq.column(t, `SELECT concat_ws(' ', product_key, sold) FROM shelfd_products WHERE gtin IS NULL ORDER BY 1`))
 }

@@ -69,7 +69,7 @@ func New(archive *sandbox.Archive, sources func() []config.Source) (*Engine, err
 func (e *Engine) Routes() []httpapi.Route {
 	return []httpapi.Route{
 		httpapi.JSON("POST /api/v1/query", web.RoleAdmin,
-			"Run one read-only SELECT over events, products and remote tables", httpapi.BodyOnly(e.Query)),
+			"Run one read-only SELECT over events, products, stock and remote tables", httpapi.BodyOnly(e.Query)),
 	}
 }
 
@@ -93,6 +93,9 @@ func (e *Engine) Query(ctx context.Context, request Request) (Answer, error) {
 	}
 	r := &run{conn: conn, module: e.module, sent: []Sent{}, room: maxFetchedBytes, collates: tokens.Mention("COLLATE")}
 	defer r.close()
+	if err := conn.OfferStock(ctx, tokens); err != nil {
+		return Answer{}, err
+	}
 	if err := r.attach(ctx, e.sources(), tokens); err != nil {
 		return Answer{}, err
 	}

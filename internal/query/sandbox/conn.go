@@ -121,6 +121,17 @@ func (c *Conn) viewPricesAsDecimals(ctx context.Context) error {
 	return c.Exec(ctx, "CREATE TEMP VIEW products AS SELECT "+strings.Join(columns, ", ")+" FROM "+Schema+".products")
 }
 
+// OfferStock makes the table stock, if the statement names it. It is a copy, so that the state under it stays private.
+func (c *Conn) OfferStock(ctx context.Context, statement Tokens) error {
+	for i, token := range statement {
+		if token.Names("stock") && !statement.At(i-1).Is(".") {
+			return c.explain(ctx, c.Exec(ctx, `CREATE TEMP TABLE stock (shelf TEXT, product_key TEXT, quantity INTEGER);
+				INSERT INTO temp.stock SELECT * FROM `+Schema+`.stock`))
+		}
+	}
+	return nil
+}
+
 // Exec runs the owner's own SQL, which is not guarded.
 func (c *Conn) Exec(ctx context.Context, query string, args ...any) error {
 	_, err := c.conn.ExecContext(ctx, query, args...)

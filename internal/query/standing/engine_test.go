@@ -84,8 +84,8 @@ func TestTryReplaysThePastAndStoresNothing(t *testing.T) {
 
 func TestEachExampleAlertsOnItsOwnStory(t *testing.T) {
 	r := newRig(t, "ISTREAM(SELECT 1 FROM events [ROWS 1] WHERE 0)")
-	phone := &events.Product{GTIN: "80614141123458", Name: "Phone", Price: "499.00"}
-	tea := &events.Product{GTIN: "00042100005264", Name: "Tea", Price: "30.00"}
+	phone := &events.Product{Key: "sku:PHONE", SKU: "PHONE", Name: "Phone", Price: "499.00"}
+	tea := &events.Product{Key: "sku:TEA", SKU: "TEA", Name: "Tea", Price: "30.00"}
 	_, err := r.store.AddProducts(t.Context(), *phone, *tea)
 	require.NoError(t, err)
 	tell := func(count int, event events.Event) {

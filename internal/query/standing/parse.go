@@ -36,8 +36,8 @@ type plan struct {
 	// sql reads each window from the table "held". ?1 is the last seq, and ?2, ?3… are the seqs before each window.
 	sql     string
 	windows []extent
-	// readsBody and readsTag say what "held" must offer.
-	readsBody, readsTag bool
+	// readsBody, readsKey and readsTag say what "held" must offer.
+	readsBody, readsKey, readsTag bool
 	// readsClock marks a result that may change while its windows do not.
 	readsClock bool
 }
@@ -70,7 +70,8 @@ func parse(text string) (*plan, error) {
 	if err := sandbox.CheckSelect(tokens); err != nil {
 		return nil, err
 	}
-	p.readsBody = readsBody(tokens)
+	p.readsBody = readsColumn(tokens, "body")
+	p.readsKey = readsColumn(tokens, "product_key")
 	p.readsTag = tokens.Mention("tag")
 	p.readsClock = readsClock(tokens)
 	return p, p.rewrite(text, tokens)
@@ -215,9 +216,10 @@ func closing(tokens sandbox.Tokens, opening int) int {
 	return len(tokens)
 }
 
-func readsBody(tokens sandbox.Tokens) bool {
+func readsColumn(tokens sandbox.Tokens, name string) bool {
 	for i, token := range tokens {
-		if token.Is("*") && !tokens.At(i-1).Is("(") || token.Is("NATURAL") || strings.EqualFold(token.Text, "body") {
+		all := token.Is("*") && tokens.At(i-1).Is("SELECT", "DISTINCT", "ALL", ",", ".")
+		if all || token.Is("NATURAL") || strings.EqualFold(token.Text, name) {
 			return true
 		}
 	}

@@ -56,7 +56,7 @@ func openRelation(ctx context.Context, archive *sandbox.Archive, p *plan) (*rela
 
 func (p *plan) heldTable() string {
 	table := `CREATE TEMP TABLE held (id TEXT, site TEXT, seq INTEGER PRIMARY KEY, time TEXT, kind TEXT,
-		shelf TEXT, tag TEXT, gtin TEXT, quantity INTEGER, body TEXT);`
+		shelf TEXT, tag TEXT, gtin TEXT, quantity INTEGER, body TEXT, product_key TEXT);`
 	if p.readsTag && len(p.windows) > 1 {
 		return table + `CREATE INDEX temp.held_tag ON held (tag)`
 	}
@@ -70,12 +70,16 @@ func (p *plan) logQueries() (listing, copying string) {
 	if p.readsBody {
 		body = "body"
 	}
+	key := "NULL"
+	if p.readsKey {
+		key = "product_key"
+	}
 	// A ROWS window counts events of every kind.
 	if !slices.ContainsFunc(p.windows, func(w extent) bool { return w.rows > 0 }) {
 		all = taken
 	}
 	return "SELECT seq, kind, time" + all + " ORDER BY seq",
-		"INSERT INTO temp.held SELECT id, site, seq, time, kind, shelf, tag, gtin, quantity, " + body + taken
+		"INSERT INTO temp.held SELECT id, site, seq, time, kind, shelf, tag, gtin, quantity, " + body + ", " + key + taken
 }
 
 // kindFilter needs no escaping, since checkKinds allows only our own words.
