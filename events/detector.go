@@ -208,6 +208,9 @@ func (d *Detector) review(it *item) {
 
 func (d *Detector) emit(e Event) {
 	e.Time = Time{d.wall}
+	if sh := d.shelves[e.Shelf]; sh != nil && sh.Role != RoleShelf {
+		e.Role = sh.Role
+	}
 	d.out.Events = append(d.out.Events, e)
 }
 

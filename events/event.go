@@ -20,6 +20,8 @@ const (
 	Missing    Kind = "missing"
 	Sold       Kind = "sold"
 	Returned   Kind = "returned"
+	Left       Kind = "left"
+	TriedOn    Kind = "tried_on"
 	Scanned    Kind = "scanned"
 	Interest   Kind = "interest"
 	StockCount Kind = "stock_count"
@@ -32,7 +34,7 @@ const (
 // Kinds lists every kind that this release makes.
 func Kinds() []Kind {
 	return []Kind{
-		Appeared, PickedUp, Retracted, PutBack, Moved, Missing, Sold, Returned,
+		Appeared, PickedUp, Retracted, PutBack, Moved, Missing, Sold, Returned, Left, TriedOn,
 		Scanned, Interest, StockCount, Alert, ReaderDown, ReaderUp, Gap,
 	}
 }
@@ -49,6 +51,9 @@ type Event struct {
 	Quantity int      `json:"quantity,omitempty"`
 	Product  *Product `json:"product,omitempty"`
 
+	// Role is what Shelf was at the time. It is empty for an ordinary shelf.
+	Role Role `json:"role,omitempty"`
+
 	// Inferred marks a change that was deduced, not observed.
 	Inferred bool `json:"inferred,omitempty"`
 	// Unseen marks an inferred change that happened while the shelf could not see it, at some time before Time.
@@ -57,10 +62,15 @@ type Event struct {
 	Restocking bool `json:"restocking,omitempty"`
 
 	// HeldMS is how long the item was off its shelf, on the event that ends a pick-up.
+	// On TriedOn it is how long the item was in the fitting room.
 	HeldMS int64 `json:"held_ms,omitempty"`
-	// From is the shelf that a moved item left.
+	// From is the shelf that a moved item left, or that one came from on Left and TriedOn.
 	From string `json:"from,omitempty"`
-	// Sale is the till's id for the receipt, on Sold and Returned.
+	// Paid is set on Left. It says whether a sale was known for the item by then.
+	Paid *bool `json:"paid,omitempty"`
+	// ShownOn is the shelf or display that a sale counts for, where Shelf is empty or off the shop floor.
+	ShownOn string `json:"shown_on,omitempty"`
+	// Sale is the till's id for the receipt, on Sold, Returned and a Left that was paid.
 	Sale string `json:"sale,omitempty"`
 	// Happened is the till's own time for the receipt, where Time is when shelfd learnt of it.
 	Happened Time `json:"happened,omitzero"`

@@ -25,6 +25,8 @@ type Shelf struct {
 	Product   ProductKey
 	// IgnoreMovement makes a pick-up only of an item that leaves the field, as suits goods that swing or turn.
 	IgnoreMovement bool
+	// Role is empty for an ordinary shelf.
+	Role Role
 }
 
 // Settings is all that the detector is told about the store.

@@ -47,6 +47,8 @@ type Shelf struct {
 	Product string `toml:"product,omitempty" json:"product,omitempty"`
 	// IgnoreMovement makes a pick-up only of an item that leaves the field.
 	IgnoreMovement bool `toml:"ignore_movement,omitempty" json:"ignore_movement,omitempty"`
+	// Role is empty for an ordinary shelf.
+	Role events.Role `toml:"role,omitempty" json:"role,omitempty"`
 }
 
 // Key is the shelf's id.
@@ -64,6 +66,10 @@ func (s Shelf) ProductKey() events.ProductKey {
 }
 
 func (s Shelf) check(earlier Config) error {
+	if s.Role != "" && !slices.Contains(events.Roles(), s.Role) {
+		return Wrong("role", "%.40q is not a role", s.Role).
+			WithFix("choose shelf, display, stockroom, fitting_room, exit or desk")
+	}
 	if s.ItemGrams != 0 && !(s.ItemGrams >= minItemGrams && s.ItemGrams <= maxItemGrams) {
 		return Wrong("item_grams", "%v is not an item's weight", s.ItemGrams).
 			WithFix("give grams from %v to %.0f, or leave it out and the shelf learns it", minItemGrams, maxItemGrams)
@@ -131,6 +137,7 @@ func (c Config) DetectorSettings() events.Settings {
 	for _, s := range c.Shelves {
 		settings.Shelves = append(settings.Shelves, events.Shelf{
 			ID: s.ID, Antennas: s.Antennas, ItemGrams: s.ItemGrams, Product: s.ProductKey(), IgnoreMovement: s.IgnoreMovement,
+			Role: s.Role,
 		})
 	}
 	return settings

@@ -17,6 +17,7 @@ func TestWrongShelvesAreRefused(t *testing.T) {
 		`antennas = ["r1/1"]`:         `on the shelf "a" already`,
 		`antennas = ["rl/2"]`:         `no reader "rl"`,
 		`item_grams = -250`:           "not an item's weight",
+		`role = "door"`:               `"door" is not a role`,
 		`item_grams = nan`:            "not an item's weight",
 	} {
 		_, err := parse("shelfd.toml", []byte(start+line))

@@ -14,6 +14,8 @@ const LOOKS = {
   missing: ['unknown', 'bad'],
   sold: ['bag', 'good'],
   returned: ['back', 'info'],
+  left: ['sign-out', 'neutral'],
+  tried_on: ['check', 'accent'],
   scanned: ['signal', 'accent'],
   alert: ['alerts', 'warn'],
   reader_down: ['plug', 'bad'],
@@ -38,18 +40,19 @@ export function alertName(query) {
 
 /** A list item for an event. With `about: false` it leaves out the product, which the page already names. */
 export function happening(event, shelfName, { about = true } = {}) {
-  const key = [event.unseen && `event.${event.kind}.unseen`, `event.${event.kind}`].find(has);
+  const unpaid = event.paid === false && !event.restocking;
+  const key = [unpaid && 'event.left.unpaid', event.unseen && `event.${event.kind}.unseen`, event.role && `event.${event.kind}.${event.role}`, `event.${event.kind}`].find(has);
   const what = key ? t(key) : event.kind;
-  const look = event.unseen ? ['clock', 'neutral'] : LOOKS[event.kind] ?? ['info', 'neutral'];
+  const [symbol, tone] = event.unseen ? ['clock', 'neutral'] : LOOKS[event.kind] ?? ['info', 'neutral'];
   const subject = event.reader ?? (event.query && alertName(event.query)) ?? productName(event.product);
   const details = [
     about && what,
     event.quantity > 1 && `× ${event.quantity}`,
     event.from ? `${shelfName(event.from)} → ${shelfName(event.shelf)}` : event.shelf && shelfName(event.shelf),
     !about && !event.unseen && event.held_ms >= 1000 && t('event.held', { time: duration(event.held_ms) }),
-    event.restocking && t('event.by_staff'),
+    event.restocking && event.role !== 'stockroom' && t('event.by_staff'),
   ];
-  return h('li', disc(...look),
+  return h('li', disc(symbol, unpaid ? 'bad' : tone),
     h('.grow',
       h('.row.spread', h('strong.grow.truncate', about ? subject : what), h('span.muted.small', timeAgo(event.time))),
       h('p.muted.small', details.filter(Boolean).join(' · '))));

@@ -6,13 +6,18 @@ import { declaredBadge, iconButton } from '../../lib/entry.js';
 import { checkbox, confirm, dialog, field, select, toggle } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
 import { barcode, productName } from '../../lib/product.js';
-import { button, disc, toast } from '../../lib/ui.js';
+import { badge, button, disc, notice, toast } from '../../lib/ui.js';
 import { canTest, detectionLines, showRates, steadyDetection } from './detection.js';
 import { grams, plainInput } from './parts.js';
 import { antennaLabel, freeShelfID, isDeclared, isScale, portsOf, readerName, saveShelf, shelfAt, shelfName } from './rig.js';
 import { testShelf } from './test.js';
 
 const SUGGESTIONS = 20;
+const ROLES = ['shelf', 'display', 'stockroom', 'fitting_room', 'exit', 'desk'];
+
+const holdsItems = (role) => role !== 'exit' && role !== 'desk';
+const seesMovement = (role) => holdsItems(role) && role !== 'fitting_room';
+const roleValue = ({ role }) => (role === 'shelf' ? undefined : role);
 
 /** The named shelves, and with `unnamed` the antennas that are shelves of their own. Returns {element, stop}. */
 export function shelfList(rig, { unnamed } = {}) {
@@ -29,10 +34,13 @@ export function shelfList(rig, { unnamed } = {}) {
 
 function shelfRow(rig, { id, shelf, antennas, detection }) {
   const name = shelfName(shelf);
+  const stocked = holdsItems(shelf.role);
+  const role = roleValue(shelf) && [' ', badge(t(`shelf.role.${shelf.role}`), 'neutral')];
   const load = [shelf.product, shelf.item_grams && t('shelf.each', { weight: grams(shelf.item_grams) })].filter(Boolean).join(' · ');
   return h('li', disc('shelves', antennas.length > 0 ? 'accent' : 'neutral'),
-    h('.grow', h('strong', name), h('p.muted.small', antennas.join(', ') || t('shelf.no_antenna')), load && h('p.muted.small', load), detectionLines(id, detection)),
-    h('.row.shelf-tools', testButton(rig, id, name, detection), isDeclared(rig, 'shelves', id) ? declaredBadge() : h('.row.tools',
+    h('.grow', h('strong', name), role, h('p.muted.small', antennas.join(', ') || t('shelf.no_antenna')), load && h('p.muted.small', load),
+      (stocked || detection.kind === 'unseen') && detectionLines(id, detection)),
+    h('.row.shelf-tools', stocked && testButton(rig, id, name, detection), isDeclared(rig, 'shelves', id) ? declaredBadge() : h('.row.tools',
       iconButton(t('edit_named', { name }), 'edit', () => editShelf(rig, shelf)), iconButton(t('remove_named', { name }), 'trash', () => removeShelf(rig, shelf)))));
 }
 
@@ -71,24 +79,40 @@ function nameField(value = '') {
   return field(t('shelf.name'), h('input', { name: 'name', value, required: true, pattern: '.*\\S.*', maxlength: 60, autocomplete: 'off', placeholder: t('shelf.name.example') }));
 }
 
+/** The choice of a role, with what the chosen one does. Returns {element, chosen()}. */
+function roleField(shelf) {
+  const choice = select(ROLES.map((value) => ({ value, label: t(`shelf.role.${value}`) })), { name: 'role', value: shelf.role ?? 'shelf' });
+  const hint = h('p.muted.small', { 'aria-live': 'polite' });
+  const warning = notice('warn', t('shelf.role.empties'));
+  function follow() {
+    hint.textContent = t(`shelf.role.${choice.value}.hint`);
+    warning.hidden = !shelf.id || !holdsItems(shelf.role) || holdsItems(choice.value);
+  }
+  choice.addEventListener('change', follow);
+  follow();
+  return { element: h('.stack.tight', field(t('shelf.role'), choice), hint, warning), chosen: () => choice.value };
+}
+
 /** Adds a shelf when given none. */
 export function editShelf(rig, shelf = {}) {
   const antennas = antennaChoices(rig, shelf);
+  const role = roleField(shelf);
   const scale = scaleFields(shelf);
   const movement = h('div', toggle(t('shelf.movement'), { name: 'movement', checked: !shelf.ignore_movement }), h('p.muted.small', t('shelf.movement.hint')));
   function follow() {
     const weighed = antennas.chosen().map((antenna) => isScale(rig, antenna));
-    scale.hidden = !(shelf.item_grams || shelf.product || weighed.includes(true));
-    movement.hidden = !weighed.includes(false);
+    scale.hidden = !holdsItems(role.chosen()) || !(shelf.item_grams || shelf.product || weighed.includes(true));
+    movement.hidden = !seesMovement(role.chosen()) || !weighed.includes(false);
   }
   async function onsubmit(values) {
     const name = values.name.trim();
-    await saveShelf(rig, { ...shelf, id: shelf.id ?? freeShelfID(rig, name), name, antennas: antennas.chosen(), ignore_movement: !values.movement, ...scaleValues(values) }, { isNew: !shelf.id });
+    await saveShelf(rig, { ...shelf, id: shelf.id ?? freeShelfID(rig, name), name, role: roleValue(values), antennas: antennas.chosen(), ignore_movement: !values.movement, ...scaleValues(values) }, { isNew: !shelf.id });
     toast(t('saved'));
   }
   antennas.element.addEventListener('change', follow);
+  role.element.addEventListener('change', follow);
   follow();
-  dialog({ title: shelf.id ? shelfName(shelf) : t('shelf.add'), onsubmit }, nameField(shelf.id && shelfName(shelf)), antennas.element, movement, scale);
+  dialog({ title: shelf.id ? shelfName(shelf) : t('shelf.add'), onsubmit }, nameField(shelf.id && shelfName(shelf)), role.element, antennas.element, movement, scale);
 }
 
 function antennaChoices(rig, shelf) {
@@ -128,13 +152,13 @@ const scaleValues = (values) => ({ product: values.product?.trim(), item_grams: 
 export function shelfChoice(rig, antenna) {
   const current = shelfAt(rig, antenna);
   const shelves = rig.settings.shelves.filter((shelf) => !isDeclared(rig, 'shelves', shelf.id));
-  const fresh = h('fieldset.stack', nameField(), isScale(rig, antenna) && scaleFields({}));
+  const fresh = h('fieldset.stack', nameField(), roleField({}).element, isScale(rig, antenna) && scaleFields({}));
   const which = select([{ value: '', label: t('shelf.new') }, ...shelves.map((shelf) => ({ value: shelf.id, label: shelfName(shelf) }))], { value: current?.id ?? '' });
   const follow = () => { fresh.hidden = fresh.disabled = which.value !== ''; };
   async function save(values) {
     const name = values.name?.trim();
     const shelf = which.value === ''
-      ? { id: freeShelfID(rig, name), name, ...scaleValues(values) }
+      ? { id: freeShelfID(rig, name), name, role: roleValue(values), ...scaleValues(values) }
       : rig.settings.shelves.find(({ id }) => id === which.value) ?? { id: which.value };
     await saveShelf(rig, { ...shelf, antennas: [...new Set([...(shelf.antennas ?? []), antenna])] }, { isNew: which.value === '' });
     toast(t('shelf.mapped', { antenna: antennaLabel(rig, antenna), name: shelfName(shelf) }));
