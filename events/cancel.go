@@ -27,7 +27,7 @@ func (d *Detector) cancel(sale string, line SaleLine) {
 
 // unpay makes an item that has long been away missing. One that has only just left is at the till, with staff.
 func (d *Detector) unpay(it *item) {
-	if d.held(it) < d.settings.MissingAfter {
+	if d.held(it) < d.settings.MissingAfter && it.trip.exit == "" {
 		d.forget(it)
 		return
 	}

@@ -25,6 +25,7 @@ type Detector struct {
 	retired   map[string]bool
 	shelves   map[string]*shelf
 	shelfList []*shelf
+	byRole    map[Role][]*shelf
 
 	// items holds candidates too, so that a read costs one look-up.
 	items      map[string]*item
@@ -114,6 +115,10 @@ func (d *Detector) observeShelf(ant *antenna, r *Read) {
 	if d.setAside(ant, r) {
 		return
 	}
+	if ant.shelf.field != nil {
+		d.observeField(ant, r)
+		return
+	}
 	switch r.Kind {
 	case ReadSeen:
 		d.see(ant, r)
@@ -138,11 +143,11 @@ func (d *Detector) observeRetained(dev *device, r *Read) {
 			d.hearBeat(dev)
 		}
 	case ReadPresent:
-		if ant := d.source(dev, r); ant != nil && d.items[r.Tag] == nil {
+		if ant := d.source(dev, r); ant != nil && ant.shelf.field == nil && d.items[r.Tag] == nil {
 			d.arrive(ant, r)
 		}
 	case ReadWeight:
-		if ant := d.source(dev, r); ant != nil {
+		if ant := d.source(dev, r); ant != nil && ant.shelf.field == nil {
 			d.presetWeight(ant, r.Grams)
 		}
 	}
@@ -170,9 +175,15 @@ func (d *Detector) Advance(now Moment) {
 	}
 	d.dismissGuests()
 	d.advanceOpenSales()
+	for _, room := range d.byRole[RoleFittingRoom] {
+		d.advanceFittingRoom(room)
+	}
 	for _, sh := range d.shelfList {
 		if sh.trial != nil {
 			d.advanceTrial(sh)
+		}
+		if sh.field != nil {
+			d.advanceField(sh)
 		}
 		d.advanceScale(sh)
 		d.advanceVisit(sh)
@@ -208,9 +219,7 @@ func (d *Detector) review(it *item) {
 
 func (d *Detector) emit(e Event) {
 	e.Time = Time{d.wall}
-	if sh := d.shelves[e.Shelf]; sh != nil && sh.Role != RoleShelf {
-		e.Role = sh.Role
-	}
+	d.place(&e)
 	d.out.Events = append(d.out.Events, e)
 }
 

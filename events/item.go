@@ -49,6 +49,8 @@ type item struct {
 	since time.Duration
 	// trip is set while the item is off its shelf.
 	trip *trip
+	// try is set while its shelf is a fitting room.
+	try *try
 }
 
 // trip is an item's time away from its shelf.
@@ -72,6 +74,11 @@ type trip struct {
 	blind  time.Duration
 	// overdue marks an item that would be missing, if its shelf could see and sales were heard.
 	overdue bool
+	// untilDesk is how long after its pick-up a desk last read it.
+	untilDesk time.Duration
+	// exit names the exit that it has left by. awaitsSale marks one that left while sales were not heard.
+	exit       string
+	awaitsSale bool
 
 	sale string
 	// guessed marks a sale that named the product, so that another item of it may be the one sold.
@@ -92,10 +99,12 @@ type shelf struct {
 	view  view
 
 	// doubts counts the doubted items by product.
-	doubts  map[ProductKey]int
-	stock   stock
-	visit   visit
-	scale   *scale
+	doubts map[ProductKey]int
+	stock  stock
+	visit  visit
+	scale  *scale
+	// field is set on an exit or a desk, which has no items.
+	field   *field
 	unsaved bool
 
 	// trial is set while the shelf is set aside, and test is what its latest test saw.

@@ -15,6 +15,7 @@ const (
 
 func (d *Detector) appear(it *item, ant *antenna) {
 	it.product = d.keyOf(it.tag)
+	d.followTry(it, ant.shelf, d.restocking(ant.shelf))
 	d.shelve(it, ant)
 	e := it.event(Appeared)
 	e.Restocking = d.restocking(it.shelf)
@@ -50,7 +51,10 @@ func (d *Detector) pickUp(it *item, left, trustAt time.Duration, inferred bool) 
 // comeBack ends the trip of an item that has been at an antenna since at.
 func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred bool) {
 	if it.stage == sold {
-		d.unsell(it, ant)
+		// A customer may change into what they have bought.
+		if ant.shelf.Role != RoleFittingRoom || d.guessedWrong(it) {
+			d.unsell(it, ant)
+		}
 		return
 	}
 	from, held := it.shelf, max(0, d.held(it)-(d.now-at))
@@ -69,6 +73,7 @@ func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred b
 	if it.stage == inHand {
 		d.endHandling(from, it.tag, e.Kind, held)
 	}
+	d.followTry(it, ant.shelf, e.Restocking)
 	d.shelve(it, ant)
 	d.emit(e)
 }
@@ -81,10 +86,15 @@ func (d *Detector) handOver(it *item, ant *antenna, left time.Duration, inferred
 
 func (d *Detector) reviewInHand(it *item) {
 	t := it.trip
-	left := it.since
+	if it.beingTried() && d.now < it.tryOverAt() {
+		d.timers.set(it, it.tryOverAt())
+		return
+	}
+	d.endTry(it)
+	left := d.lastAtDesk(it)
 	if t.inField || t.moved {
 		// An item is not missing while its shelf reads it, so the wait starts when it leaves the field.
-		left = max(it.since, it.last)
+		left = max(left, it.last)
 	}
 	due := left + d.settings.MissingAfter
 	gone := min(due, left+goneAfter)
@@ -141,6 +151,14 @@ func (d *Detector) goMissing(it *item) {
 }
 
 func (d *Detector) reviewGone(it *item) {
+	if it.trip.awaitsSale {
+		if it.stage == missing && d.awaitsSales() {
+			d.timers.set(it, d.now+recheck)
+			return
+		}
+		it.trip.awaitsSale = false
+		d.touch(it)
+	}
 	due := it.since + forgetAfter
 	if d.itemCount() >= crowdedItems*9/10 {
 		due = it.since + forgetSoonAfter

@@ -138,7 +138,7 @@ func (c census) detection(sh *shelf) Detection {
 			detection.Advice = append(detection.Advice, advice)
 		}
 	}
-	advise(AdviceAllowMovement, sh.IgnoreMovement)
+	advise(AdviceAllowMovement, sh.IgnoreMovement && sh.Role != RoleFittingRoom)
 	advise(AdviceSendPhase, !sh.IgnoreMovement && !most(c.phased))
 	advise(AdviceReadFaster, len(c.rates) > 0 && detection.ReadsPerSecond < goodReadRate)
 	advise(AdviceImproveSignal, 5*c.weak >= c.items)

@@ -200,14 +200,14 @@ func (d *Detector) carries(product ProductKey) bool {
 
 // takeOpen takes back units that were counted as sold from no shelf, so that the caller can say where they were.
 func (d *Detector) takeOpen(o *openSale, quantity int) {
-	d.emit(o.mark(Event{Kind: Returned, Quantity: quantity, Product: o.Products[0].Product()}))
+	d.emit(o.mark(Event{Kind: Returned, Quantity: quantity, Product: o.Products[0].Product(), ShownOn: d.displayOf(o.Products...)}))
 	d.open.change(o, -quantity)
 }
 
 // claimGone gives an item that is gone to a sale that waits for one, and reports whether there was such a sale.
 func (d *Detector) claimGone(it *item) bool {
 	o := d.open.oldest(it.product, d.earliestLeft(it))
-	if o == nil {
+	if o == nil || it.isDemo() {
 		return false
 	}
 	d.takeOpen(o, 1)
@@ -234,7 +234,7 @@ func (d *Detector) claimLift(sh *shelf, i int) bool {
 	}
 	for l.Quantity > 0 {
 		o := d.open.oldest(sh.scale.product, left)
-		if o == nil {
+		if o == nil || !sh.Role.ForSale() {
 			return false
 		}
 		e := d.endLift(sh, i, o.Quantity, Sold)

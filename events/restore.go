@@ -110,6 +110,7 @@ func (d *Detector) restoreItem(saved Item) {
 			it.trip.trustAt = it.since + time.Duration(detail.TrustMS)*time.Millisecond
 		}
 	}
+	d.restorePassage(it, detail.Passage)
 	if p == inHand && !detail.Overdue {
 		it.since = d.ago(saved.Since, d.settings.MissingAfter-restartGrace)
 	}
@@ -123,6 +124,7 @@ func (d *Detector) restoreItem(saved Item) {
 	d.list(it)
 	it.unsaved = !unchanged
 	d.timers.set(it, d.now+recheck)
+	d.followRole(it)
 }
 
 func (d *Detector) restoreScale(saved Scale) {

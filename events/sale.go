@@ -62,7 +62,7 @@ func (d *Detector) sellLine(sale Sale, line SaleLine) {
 	} else {
 		for _, it := range d.claimable(line.Products, sale.Time, inHand, missing) {
 			// What went missing before an outage is less likely the one sold than what left during it.
-			if left > 0 && (it.stage == inHand || !slices.ContainsFunc(line.Products, d.mayBeFoundGone)) {
+			if left > 0 && (it.stage == inHand || it.trip.exit != "" || !slices.ContainsFunc(line.Products, d.mayBeFoundGone)) {
 				d.sellItem(it, sale.ID, true, false)
 				left--
 			}
@@ -104,6 +104,7 @@ func (d *Detector) emitUnmatched(kind Kind, sale string, line SaleLine, quantity
 	if len(line.Products) > 0 {
 		e.Product = line.Products[0].Product()
 	}
+	e.ShownOn = d.displayOf(line.Products...)
 	if line.Tag != "" {
 		e.Product = cmp.Or(d.keyOf(line.Tag).Product(), e.Product)
 		if it := d.items[line.Tag]; it == nil || it.stage == candidate {
@@ -114,6 +115,7 @@ func (d *Detector) emitUnmatched(kind Kind, sale string, line SaleLine, quantity
 }
 
 // claimable lists the products' items in the given stages, likeliest first:
+// those that have left unpaid since the sale, then
 // those longest in hand, then those that went most recently, and last those that are being held at their shelf.
 func (d *Detector) claimable(products []ProductKey, soldAt time.Time, stages ...stage) []*item {
 	var items []*item
@@ -123,7 +125,7 @@ func (d *Detector) claimable(products []ProductKey, soldAt time.Time, stages ...
 		}
 		for it := range d.away[key] {
 			inTime := soldAt.IsZero() || d.earliestLeft(it).Before(soldAt.Add(tillClockSlack))
-			if inTime && slices.Contains(stages, it.stage) {
+			if inTime && slices.Contains(stages, it.stage) && (it.stage == sold || !it.isDemo()) {
 				items = append(items, it)
 			}
 		}
@@ -133,7 +135,10 @@ func (d *Detector) claimable(products []ProductKey, soldAt time.Time, stages ...
 		if a.stage == inHand {
 			age = -age
 		}
-		return cmp.Or(d.compareAtShelf(a, b), cmp.Compare(a.stage, b.stage), compareStaff(a, b), age, cmp.Compare(a.tag, b.tag))
+		left := trueFirst(d.leftUnpaidAfter(a, soldAt), d.leftUnpaidAfter(b, soldAt))
+		atShelf := trueFirst(!d.heldAtShelf(a), !d.heldAtShelf(b))
+		byStaff := trueFirst(!a.trip.restocking, !b.trip.restocking)
+		return cmp.Or(left, atShelf, cmp.Compare(a.stage, b.stage), byStaff, age, cmp.Compare(a.tag, b.tag))
 	})
 	return items
 }
@@ -143,25 +148,14 @@ func (d *Detector) heldAtShelf(it *item) bool {
 	return it.stage == inHand && it.trip.inField && d.now-it.last < max(freshFor, it.rhythm.patience())
 }
 
-// compareStaff puts what staff took after what shoppers did.
-func compareStaff(a, b *item) int {
+func trueFirst(a, b bool) int {
 	switch {
-	case a.trip.restocking == b.trip.restocking:
+	case a == b:
 		return 0
-	case a.trip.restocking:
-		return 1
+	case a:
+		return -1
 	}
-	return -1
-}
-
-func (d *Detector) compareAtShelf(a, b *item) int {
-	switch atShelf := d.heldAtShelf(a); {
-	case atShelf == d.heldAtShelf(b):
-		return 0
-	case atShelf:
-		return 1
-	}
-	return -1
+	return 1
 }
 
 func (d *Detector) sellItem(it *item, sale string, guessed, inferred bool) {
@@ -184,6 +178,7 @@ func (d *Detector) enterSold(it *item, sale string, guessed bool) Event {
 		e.HeldMS = d.held(it).Milliseconds()
 		d.endHandling(it.shelf, it.tag, Sold, d.held(it))
 	}
+	d.endTry(it)
 	it.trip.sale, it.trip.guessed = sale, guessed
 	it.trip.claim = nil
 	d.enter(it, sold, it.home)
@@ -214,7 +209,7 @@ func (d *Detector) correctGuess(it *item) {
 
 // unsell puts a sold item that a shelf reads again back in stock.
 func (d *Detector) unsell(it *item, ant *antenna) {
-	if it.trip.guessed && (it.trip.claim != nil || d.awayAtSale(it)) {
+	if d.guessedWrong(it) {
 		d.correctGuess(it)
 	} else {
 		d.emitReturn(it, "", true)
@@ -225,10 +220,15 @@ func (d *Detector) unsell(it *item, ant *antenna) {
 	d.appear(it, ant)
 }
 
+// guessedWrong reports whether a sold item that is still in the shop was probably not the one sold.
+func (d *Detector) guessedWrong(it *item) bool {
+	return it.trip.guessed && (it.trip.claim != nil || d.awayAtSale(it))
+}
+
 // awayAtSale reports whether another unsold item of the product has been away since this one was sold.
 func (d *Detector) awayAtSale(it *item) bool {
 	for other := range d.away[it.product] {
-		if other.stage != sold && d.held(other) >= d.now-it.since {
+		if other.stage != sold && !other.isDemo() && d.held(other) >= d.now-it.since {
 			return true
 		}
 	}

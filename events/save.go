@@ -31,6 +31,8 @@ type itemDetail struct {
 	BlindMS    int64    `json:"blind_ms,omitempty"`
 	Overdue    bool     `json:"overdue,omitempty"`
 	Claim      *receipt `json:"claim,omitempty"`
+
+	Passage savedPassage `json:"passage,omitzero"`
 }
 
 // savedScale is Scale.Detail.
@@ -74,7 +76,7 @@ func (d *Detector) touchShelf(sh *shelf) {
 }
 
 func (d *Detector) saveItem(it *item) Item {
-	detail := itemDetail{Antenna: it.home.name, OnChange: it.onChange}
+	detail := itemDetail{Antenna: it.home.name, OnChange: it.onChange, Passage: d.savePassage(it)}
 	if !it.onChange {
 		detail.PatienceMS = it.rhythm.patience().Milliseconds()
 	}

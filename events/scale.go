@@ -204,7 +204,7 @@ func (d *Detector) configureScale(sh *shelf) {
 				to.scale.Tare = s.Tare
 			}
 		}
-		return moved || p.antenna.device.removed
+		return moved || p.antenna.device.removed || sh.field != nil
 	})
 	if len(s.platforms) < before || len(sh.antennas) == 0 {
 		d.resetScale(sh)

@@ -60,6 +60,7 @@ func (d *Detector) Configure(now Moment, s Settings) {
 	d.settings = s
 	d.configureDevices()
 	d.configureShelves()
+	arrivals := d.configureRoles()
 	for _, it := range slices.Collect(maps.Values(d.items)) {
 		switch {
 		case it.home.device.removed:
@@ -69,12 +70,18 @@ func (d *Detector) Configure(now Moment, s Settings) {
 		case it.stage == inHand:
 			d.timers.set(it, d.now)
 		}
+		d.followRole(it)
 	}
 	for _, sh := range d.shelfList {
 		d.configureScale(sh)
 	}
 	d.followModels()
 	d.restartTrials()
+	for _, w := range arrivals {
+		if !w.antenna.device.removed {
+			d.observeShelf(w.antenna, &Read{Kind: ReadPresent, Tag: w.tag})
+		}
+	}
 }
 
 func (d *Detector) configureDevices() {

@@ -31,6 +31,8 @@ type ReaderState struct {
 type ShelfState struct {
 	ID       string
 	Antennas []string
+	// Role is empty for an ordinary shelf.
+	Role Role
 	// Known is false while the shelf cannot be seen, so that its stock is only the last that was.
 	Known      bool
 	Restocking bool
@@ -119,7 +121,7 @@ func (sh *shelf) known() bool {
 }
 
 func (d *Detector) shelfState(sh *shelf) ShelfState {
-	state := ShelfState{ID: sh.ID, Known: sh.known(), Restocking: d.restocking(sh), Items: len(sh.items)}
+	state := ShelfState{ID: sh.ID, Role: sh.Role, Known: sh.known(), Restocking: d.restocking(sh), Items: len(sh.items)}
 	state.Unconfirmed = sh.unconfirmed()
 	state.Restockings = d.restockings(sh)
 	for _, period := range state.Restockings {

@@ -155,6 +155,7 @@ func (t *trial) twin(ant *antenna) *antenna {
 func (t *trial) copyItem(it *item) {
 	d := t.detector
 	twin := d.newCandidate(t.twin(it.home), it.tag)
+	d.followTry(twin, twin.shelf, true)
 	d.shelve(twin, twin.home)
 	twin.rhythm = it.rhythm
 	twin.onChange = it.onChange
@@ -307,7 +308,7 @@ func (d *Detector) restartTrials() {
 
 func (t *trial) fits(sh *shelf) bool {
 	was := t.detector.settings.Shelves[0]
-	same := was.ItemGrams == sh.ItemGrams && was.IgnoreMovement == sh.IgnoreMovement
+	same := was.ItemGrams == sh.ItemGrams && was.IgnoreMovement == sh.IgnoreMovement && was.Role == sh.Role
 	return same && slices.Equal(was.Antennas, sh.Antennas) && !slices.ContainsFunc(sh.antennas, func(ant *antenna) bool {
 		return t.detector.devices[ant.device.Name] == nil || ant.device.remodelledAt > t.began
 	})

@@ -35,6 +35,9 @@ func (v *visit) find(tag string) int {
 }
 
 func (d *Detector) beginHandling(sh *shelf, tag string, product ProductKey, quantity int) {
+	if !sh.Role.OnFloor() {
+		return
+	}
 	v := &sh.visit
 	i := v.find(tag)
 	if i < 0 {
@@ -110,7 +113,8 @@ func (d *Detector) holdsVisit(sh *shelf, h handling) bool {
 
 func (d *Detector) restoreVisit(sh *shelf, m Memo) {
 	v := visit{began: d.now, active: never}
-	if json.Unmarshal(m.Value, &v.items) != nil {
+	if json.Unmarshal(m.Value, &v.items) != nil || !sh.Role.OnFloor() {
+		d.dropMemo(m.Key)
 		return
 	}
 	for _, h := range v.items {

@@ -145,7 +145,7 @@ func (d *Detector) reviewLift(sh *shelf, i int) bool {
 func (d *Detector) sellWeighed(sale string, products []ProductKey, left int) int {
 	for _, sh := range d.shelfList {
 		s := sh.scale
-		if s == nil || s.product == "" || !slices.Contains(products, s.product) {
+		if s == nil || s.product == "" || !sh.Role.ForSale() || !slices.Contains(products, s.product) {
 			continue
 		}
 		e := sh.scaleEvent(Sold, 0)

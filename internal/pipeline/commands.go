@@ -106,6 +106,13 @@ func (p *Pipeline) Detection(shelf string) (events.Detection, bool) {
 	return p.detector.Detection(shelf)
 }
 
+// DeskTags lists the tags that a desk is seeing now, as [events.Detector.DeskTags] does.
+func (p *Pipeline) DeskTags(desk string) ([]events.DeskTag, error) {
+	p.mutex.Lock()
+	defer p.unlockOrExit()
+	return p.detector.DeskTags(p.now(), desk)
+}
+
 // LastSeen tells when tags were last read. It leaves out those that have not been since the start.
 func (p *Pipeline) LastSeen(tags []string) map[string]time.Time {
 	p.mutex.Lock()

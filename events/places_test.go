@@ -1,0 +1,365 @@
+package events
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The antennas of a shop with one place of each role, in the order of Roles.
+const (
+	atShelf = iota + 1
+	atDisplay
+	atStockroom
+	atFittingRoom
+	atExit
+	atDesk
+)
+
+func wholeShop(t *testing.T) *store {
+	config := Settings{MissingAfter: 2 * time.Minute, Readers: []Reader{{Name: "r", Life: LifeBeat, BeatEvery: 100 * milli}}}
+	for i, role := range Roles() {
+		config.Shelves = append(config.Shelves, Shelf{ID: string(role), Role: role, Antennas: []string{fmt.Sprint("r/", i+1)}})
+	}
+	s := newStore(t, config)
+	s.wait(10 * second)
+	s.log = nil
+	return s
+}
+
+// lifted has tags of an on-change reader that were just taken from a place.
+func (s *store) lifted(antenna int, tags ...string) {
+	s.present(antenna, tags...)
+	s.wait(second)
+	s.absent(antenna, tags...)
+	s.wait(second)
+	s.log = nil
+}
+
+func (s *store) passExit(tag string) {
+	s.present(atExit, tag)
+	s.wait(300 * milli)
+	s.absent(atExit, tag)
+}
+
+func (s *store) settle(tag string, antenna int) *radio {
+	r := s.place(tag, antenna, -55)
+	s.wait(10 * second)
+	s.log = nil
+	return r
+}
+
+func (s *store) setRole(antenna int, role Role) {
+	s.configure(func(c *Settings) { c.Shelves[antenna-1].Role = role })
+}
+
+func (s *store) paid() map[string]bool {
+	paid := map[string]bool{}
+	for _, e := range s.take(Left) {
+		paid[e.Tag] = *e.Paid
+	}
+	return paid
+}
+
+func TestAnExitActsOnTheFirstReadAndOnlyOnce(t *testing.T) {
+	s := wholeShop(t)
+	shelved := s.settle("A1", atShelf)
+	s.settle("B1", atShelf)
+	silence(shelved)
+	s.wait(5 * second)
+	s.say(Read{Kind: ReadSeen, Tag: "A1", Antenna: atExit})
+	require.Equal(t, map[string]bool{"A1": false}, s.paid())
+	require.Equal(t, "shelf", s.take(Left)[0].From)
+	s.expect("picked_up A1", "left A1")
+
+	s.place("A1", atExit, -50)
+	s.wait(time.Minute)
+	s.restart(time.Minute)
+	s.wait(5 * time.Minute)
+	s.expect()
+	require.Equal(t, ItemMissing, s.saved.items["A1"].State)
+	require.Equal(t, Passage{Exit: "exit"}, s.saved.items["A1"].Passage())
+}
+
+func TestAnExitNeedNotWaitForTheShelf(t *testing.T) {
+	s := wholeShop(t)
+	shelved := s.settle("A1", atShelf)
+	silence(shelved)
+	s.place("A1", atExit, -50)
+	s.wait(second)
+	require.Equal(t, map[string]bool{"A1": false}, s.paid())
+}
+
+func TestAPaidItemThatStandsAtTheExitStaysSold(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atShelf, "A1")
+	s.sell("r-1", lineOf("A", 1))
+	byTheDoor := []*radio{s.place("A1", atExit, -50), s.place("A1", atShelf, -70)}
+	s.wait(30 * second)
+	silence(byTheDoor...)
+	s.wait(5 * time.Minute)
+	require.Equal(t, map[string]bool{"A1": true}, s.paid())
+	s.expect("sold A1", "left A1")
+}
+
+func TestALateSaleClaimsWhatLeftUnpaid(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atShelf, "A1", "A2")
+	rungUp := s.clock.Wall
+	s.wait(second)
+	s.passExit("A2")
+	s.restart(time.Minute)
+	s.Sell(s.clock, Sale{ID: "r-1", Time: rungUp, Lines: []SaleLine{lineOf("A", 1)}})
+	s.commit()
+	s.passExit("A2")
+	s.expect("left A2", "sold A2")
+}
+
+func TestASaleAfterATheftIsTheNextShoppers(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atShelf, "A1", "A2")
+	s.passExit("A1")
+	s.sell("r-1", lineOf("A", 1))
+	s.passExit("A2")
+	require.Equal(t, map[string]bool{"A1": false, "A2": true}, s.paid())
+}
+
+func TestTheItemThatLeavesTakesAGuessedSale(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atShelf, "A1", "A2")
+	s.sell("r-1", lineOf("A", 1))
+	s.passExit("A2")
+	s.present(atShelf, "A1")
+	require.Equal(t, map[string]bool{"A2": true}, s.paid())
+	s.expectSales(1, 1)
+	s.expect("sold A1", "returned A1?", "sold A2?", "left A2", "put_back A1")
+}
+
+func TestAnOrderThatWasPaidBeforeItsPickUpLeavesPaid(t *testing.T) {
+	s := wholeShop(t)
+	s.present(atStockroom, "A1")
+	s.sell("web-1", lineOf("A", 1))
+	s.absent(atStockroom, "A1")
+	s.passExit("A1")
+	require.Equal(t, map[string]bool{"A1": true}, s.paid())
+	s.expectSales(1, 1)
+}
+
+func TestWhatLeavesWhileTheTillIsUnheardAwaitsItsSale(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atShelf, "A1")
+	s.SetSalesHeard(s.clock, false)
+	s.passExit("A1")
+	s.wait(5 * time.Minute)
+	require.True(t, s.saved.items["A1"].Passage().AwaitsSale)
+	s.SetSalesHeard(s.clock, true)
+	s.wait(2 * second)
+	require.Equal(t, Passage{Exit: "exit"}, s.saved.items["A1"].Passage())
+}
+
+func TestAnExitIgnoresStrangersAndStaff(t *testing.T) {
+	s := wholeShop(t)
+	s.passExit("Z9")
+	s.place("Z8", atExit, -50)
+	s.say(Read{Kind: ReadPresent, Tag: "Z7", Antenna: atExit, Retained: true})
+	s.wait(time.Minute)
+	s.expect()
+
+	s.SetRestocking(s.clock, "shelf", time.Hour)
+	s.lifted(atShelf, "A1")
+	s.passExit("A1")
+	require.True(t, s.take(Left)[0].Restocking)
+	require.Empty(t, s.saved.items)
+}
+
+func TestATagThatRestsByTheExitLeavesOnlyWhenItGoesThrough(t *testing.T) {
+	s := wholeShop(t)
+	s.settle("B1", atShelf)
+	overheard := s.place("A1", atExit, -72)
+	shelved := s.settle("A1", atShelf)
+	s.restart(time.Minute)
+	s.hide(20*second, shelved, s.radios[0])
+	s.wait(time.Minute)
+	require.Empty(t, s.take(Left), "the exit woke before the shelf")
+
+	s.hide(10*second, shelved)
+	s.wait(10 * second)
+	silence(shelved)
+	s.hide(20*second, overheard)
+	s.wait(2 * second)
+	shelved.off = false
+	s.wait(10 * second)
+	require.Empty(t, s.take(Left), "it was lifted, carried into the shop and brought back")
+
+	silence(shelved)
+	s.wait(3 * second)
+	overheard.dBm = -50
+	s.wait(second)
+	require.Equal(t, map[string]bool{"A1": false}, s.paid())
+}
+
+func TestAnOnChangeExitIgnoresWhatRestsInItsField(t *testing.T) {
+	s := wholeShop(t)
+	s.present(atShelf, "A1")
+	s.present(atExit, "A1")
+	s.wait(time.Minute)
+	s.restart(time.Minute)
+	s.present(atExit, "A1")
+	s.wait(time.Minute)
+	s.absent(atShelf, "A1")
+	s.wait(5 * second)
+	s.absent(atExit, "A1")
+	s.wait(10 * second)
+	require.Empty(t, s.take(Left))
+
+	s.passExit("A1")
+	s.wait(4 * second)
+	require.Equal(t, map[string]bool{"A1": false}, s.paid())
+}
+
+func TestAnExitSeesWhatLeftAShelfThatCannotSee(t *testing.T) {
+	s := wholeShop(t)
+	silence(s.settle("A1", atShelf))
+	s.say(Read{Kind: ReadAntennaDown, Antenna: atShelf})
+	s.wait(time.Minute)
+	s.place("A1", atExit, -50)
+	s.wait(second)
+	s.expect("picked_up A1?", "left A1")
+}
+
+func TestASaleNeverClaimsADemoUnit(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atDisplay, "A1")
+	s.sell("r-1", lineOf("A", 1))
+	require.Equal(t, "display", s.take(Sold)[0].ShownOn)
+	s.present(atFittingRoom, "A1")
+	s.restart(second)
+	s.absent(atFittingRoom, "A1")
+	s.sell("r-2", lineOf("A", 1))
+	s.wait(5 * time.Minute)
+	s.sell("r-3", lineOf("A", 1))
+	s.passExit("A1")
+	require.Equal(t, map[string]bool{"A1": false}, s.paid())
+	s.expect("sold 1", "moved A1", "picked_up A1", "sold 1", "tried_on A1", "missing A1", "sold 1", "left A1")
+}
+
+func TestABoxFromTheStockroomIsSoldForItsDisplay(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atDisplay, "A1")
+	s.present(atStockroom, "A2")
+	s.absent(atStockroom, "A2")
+	s.sell("r-1", lineOf("A", 1))
+	s.wait(100 * second)
+	require.True(t, s.take(PickedUp)[0].Restocking)
+	sale := s.take(Sold)[0]
+	require.Equal(t, []string{"A2", "stockroom", "display"}, []string{sale.Tag, sale.Shelf, sale.ShownOn})
+	require.Len(t, s.take(Interest), 1)
+	require.Equal(t, RoleDisplay, s.take(Interest)[0].Role)
+}
+
+func TestATryOnIsCountedOnceThoughItsTagIsHidden(t *testing.T) {
+	s := wholeShop(t)
+	shelved := s.settle("A1", atShelf)
+	silence(shelved)
+	s.wait(5 * second)
+	worn := s.place("A1", atFittingRoom, -55)
+	s.wait(20 * second)
+	s.hide(2*second, worn)
+	s.wait(10 * second)
+	s.restart(10 * second)
+	s.wait(20 * second)
+	require.Empty(t, s.take(TriedOn))
+	s.hide(20*second, worn)
+	s.wait(10 * second)
+	silence(worn)
+	shelved.off = false
+	s.wait(time.Minute)
+
+	tries := s.take(TriedOn)
+	require.Len(t, tries, 1)
+	require.InDelta(t, 60_000, tries[0].HeldMS, 2000)
+	require.Equal(t, []string{"shelf", "fitting_room"}, []string{tries[0].From, tries[0].Shelf})
+	require.Len(t, s.take(Interest), 1)
+	require.Zero(t, s.saved.items["A1"].Passage())
+}
+
+func TestAnItemIsAbandonedInAFittingRoomAfterAWhile(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atShelf, "A1")
+	s.present(atFittingRoom, "A1")
+	s.wait(time.Minute)
+	require.Equal(t, Passage{Fitting: true, Origin: "shelf"}, s.saved.items["A1"].Passage())
+	s.restart(30 * second)
+	s.wait(31 * second)
+	require.Equal(t, Passage{Fitting: true, Origin: "shelf", Abandoned: true}, s.saved.items["A1"].Passage())
+}
+
+func TestChangingIntoAPurchaseIsNoReturn(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atShelf, "A1")
+	s.sell("r-1", lineOf("A", 1))
+	s.present(atFittingRoom, "A1")
+	s.absent(atFittingRoom, "A1")
+	s.passExit("A1")
+	s.expect("sold A1", "left A1")
+}
+
+func (s *store) onDesk(id string) (tags []string) {
+	seen, err := s.DeskTags(s.clock, id)
+	require.NoError(s, err)
+	for _, each := range seen {
+		tags = append(tags, each.Tag)
+	}
+	return tags
+}
+
+func TestADeskListsItsTagsAndChangesNothing(t *testing.T) {
+	s := wholeShop(t)
+	s.lifted(atShelf, "A1")
+	s.present(atDesk, "A1")
+	blank := s.place("Z1", atDesk, -40)
+	s.wait(5 * time.Minute)
+	require.Equal(t, []string{"A1", "Z1"}, s.onDesk("desk"))
+	silence(blank)
+	s.absent(atDesk, "A1")
+	s.wait(time.Minute)
+	require.Empty(t, s.onDesk("desk"))
+	s.expect()
+	s.wait(61 * second)
+	s.expect("missing A1")
+
+	_, err := s.DeskTags(s.clock, "shelf")
+	require.ErrorIs(t, err, ErrNotADesk)
+	s.say(Read{Kind: ReadLost})
+	_, err = s.DeskTags(s.clock, "desk")
+	require.ErrorIs(t, err, ErrShelfUnseen)
+}
+
+func TestAChangeOfRoleInventsNothing(t *testing.T) {
+	for _, from := range Roles() {
+		for _, to := range Roles() {
+			for _, acrossRestart := range []bool{false, true} {
+				s := wholeShop(t)
+				s.setRole(atShelf, from)
+				s.present(atShelf, "B1")
+				s.settle("A1", atShelf)
+				if s.config.Shelves[0].Role = to; acrossRestart {
+					s.restart(second)
+					s.present(atShelf, "B1")
+				}
+				s.setRole(atShelf, to)
+				s.wait(15 * second)
+				for _, e := range s.log {
+					require.Contains(t, []Kind{Appeared, StockCount}, e.Kind, "from %s to %s", from, to)
+				}
+				want := 0
+				if to.HoldsItems() {
+					want = 2
+				}
+				require.Len(t, s.saved.items, want, "from %s to %s", from, to)
+			}
+		}
+	}
+}
