@@ -39,6 +39,14 @@ func (s *Store) Prune(ctx context.Context, seq int64) (deleted int64, err error)
 	return deleted, err
 }
 
+// Evict deletes the events through a seq, whoever has yet to read them. The caller has stored them elsewhere.
+func (tx *Tx) Evict(seq int64) error {
+	if _, err := tx.Exec(`DELETE FROM log WHERE seq <= min(?, ? - 1)`, seq, tx.head); err != nil {
+		return err
+	}
+	return tx.pruneBases()
+}
+
 // Shrink gives one slice of free pages back to the file system.
 func (s *Store) Shrink(ctx context.Context) error {
 	return s.Write(ctx, func(tx *Tx) error {

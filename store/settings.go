@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+
+	"shelfd/internal/plumbing/sqlrows"
 )
 
 // Setting gives the text stored under key, or "" if there is none.
@@ -25,6 +27,19 @@ func (s *Store) Position(ctx context.Context, follower string) (seq int64, found
 		return 0, false, nil
 	}
 	return seq, err == nil, err
+}
+
+// Positions gives how far each follower has read.
+func (s *Store) Positions(ctx context.Context) (map[string]int64, error) {
+	positions := map[string]int64{}
+	err := sqlrows.Each(ctx, s.reads, `SELECT follower, seq FROM positions`, func(rows *sql.Rows) error {
+		var follower string
+		var seq int64
+		err := rows.Scan(&follower, &seq)
+		positions[follower] = seq
+		return err
+	})
+	return positions, err
 }
 
 // SetPosition records that a follower needs no event up to seq. Retention keeps all later ones.

@@ -108,6 +108,7 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 	a.add("standing queries", standingQueries)
 	a.add("reports", totals)
 	a.add("forwarder", forwarder)
+	a.add("spill disks", forwarder.NewPool(file))
 
 	// The box itself.
 	ports := &httpapi.Ports{HTTP: file.Listen, HTTPS: file.Web.HTTPSListen}

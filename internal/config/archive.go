@@ -1,7 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"math"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -20,6 +23,7 @@ const (
 
 const (
 	leastArchiveSize = 4_000_000
+	maxSpillDirs     = 16
 	century          = 36500 * day
 )
 
@@ -28,6 +32,8 @@ type Archive struct {
 	Mode    ArchiveMode `toml:"mode"`
 	MaxAge  Duration    `toml:"max_age"`
 	MaxSize Size        `toml:"max_size"`
+	// SpillDirs take the oldest unsent events once those outgrow MaxSize.
+	SpillDirs []string `toml:"spill_dirs"`
 }
 
 func defaultArchive() Archive {
@@ -42,7 +48,22 @@ func (a Archive) check() error {
 		return Wrong("max_size", "%s is too little", a.MaxSize).
 			WithFix(`allow at least "%s"`, Size{leastArchiveSize})
 	}
-	return a.MaxAge.checkWithin("max_age", time.Hour, century)
+	return cmp.Or(a.MaxAge.checkWithin("max_age", time.Hour, century), a.checkSpillDirs())
+}
+
+func (a Archive) checkSpillDirs() error {
+	if len(a.SpillDirs) > maxSpillDirs {
+		return Wrong("spill_dirs", "there may be at most %d", maxSpillDirs).WithFix("name one folder on each disk")
+	}
+	for i, dir := range a.SpillDirs {
+		if !filepath.IsAbs(dir) {
+			return Wrong("spill_dirs", "%q is not a whole path", dir).WithFix(`write one such as "/mnt/usb"`)
+		}
+		if slices.ContainsFunc(a.SpillDirs[:i], func(other string) bool { return filepath.Clean(other) == filepath.Clean(dir) }) {
+			return Wrong("spill_dirs", "%q is listed twice", dir).WithFix("remove one")
+		}
+	}
+	return nil
 }
 
 // Backup is the [backup] table.

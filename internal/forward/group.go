@@ -64,7 +64,9 @@ func (g *group) load(
 ) ([]*destination, error) {
 	var destinations []*destination
 	for _, settings := range g.settings {
-		q, err := loadQueue(ctx, g.service.store, queueOptions(settings))
+		options := queueOptions(settings)
+		options.Log = g.service.backlog
+		q, err := loadQueue(ctx, g.service.store, options)
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,7 @@ import (
 	"shelfd/internal/config"
 	"shelfd/internal/fault"
 	"shelfd/internal/forward/queue"
+	"shelfd/internal/forward/spill"
 	"shelfd/internal/forward/twophase"
 	"shelfd/store"
 )
@@ -34,6 +35,7 @@ type Service struct {
 	passedTest atomic.Value
 
 	store       *store.Store
+	backlog     *spill.Log
 	log         *slog.Logger
 	coordinator *twophase.Coordinator
 	timing      timing
@@ -47,10 +49,17 @@ type Service struct {
 
 // New returns a forwarder with no destinations.
 func New(archive *store.Store, log *slog.Logger) *Service {
-	s := &Service{store: archive, log: log, coordinator: twophase.New(archive), timing: defaultTiming()}
+	s := &Service{store: archive, backlog: spill.NewLog(archive), log: log, coordinator: twophase.New(archive), timing: defaultTiming()}
 	s.config.Store(&config.Config{})
 	s.groups.Store(new([]*group))
 	return s
+}
+
+// NewPool gives the pool of disks that the queues spill to once the archive is full.
+func (s *Service) NewPool(file config.Config) *spill.Pool {
+	return spill.New(spill.Options{
+		Log: s.backlog, Dirs: file.Archive.SpillDirs, MaxSize: file.Archive.MaxSize.Bytes, Followers: queue.Followers, Logger: s.log,
+	})
 }
 
 // Apply makes the destinations those of a checked config. Unchanged ones are not disturbed.

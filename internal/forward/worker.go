@@ -2,13 +2,16 @@ package forward
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/send"
+	"shelfd/internal/forward/spill"
 )
 
 const codeArchive = "archive_failed"
@@ -190,6 +193,9 @@ func failureOf(d *destination, archiveErr error) *send.Failure {
 	switch {
 	case d.err != nil:
 		return send.Explain(d.err)
+	case fault.HasCode(archiveErr, spill.CodeUnreadable):
+		waiting, _ := errors.AsType[*fault.Error](archiveErr)
+		return &send.Failure{Remedy: send.Retry, Fault: waiting}
 	case archiveErr != nil:
 		return send.Fail(send.Retry, codeArchive, archiveErr.Error(), "Check the appliance's disk with shelfd doctor.")
 	}

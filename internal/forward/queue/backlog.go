@@ -2,8 +2,10 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"shelfd/internal/forward/spill"
 	"shelfd/store"
 )
 
@@ -20,7 +22,7 @@ type Totals struct {
 // Totals counts the queue up to the log's end. Any goroutine may ask.
 func (q *Queue) Totals(ctx context.Context) (Totals, error) {
 	s := q.published.Load()
-	uncounted, err := s.Filters.count(ctx, q.store, s.counted.Seq, q.store.Head())
+	uncounted, err := s.Filters.count(ctx, q.log, s.counted.Seq, q.store.Head())
 	last := s.counted.Delivery + uncounted
 	return Totals{
 		Delivered: s.Sent.Delivery, Dropped: s.Dropped,
@@ -31,7 +33,7 @@ func (q *Queue) Totals(ctx context.Context) (Totals, error) {
 func (q *Queue) countToHead(ctx context.Context) error {
 	q.counted = later(q.counted, q.offered)
 	head := q.store.Head()
-	found, reached, err := q.Filters.countUpTo(ctx, q.store, q.counted.Seq, head, head)
+	found, reached, err := q.Filters.countUpTo(ctx, q.log, q.counted.Seq, head, head)
 	q.counted = Cursor{Seq: reached, Delivery: q.counted.Delivery + found}
 	return err
 }
@@ -53,7 +55,7 @@ func (q *Queue) Overflow(ctx context.Context) (through int64, err error) {
 	if !gap.exists() {
 		excess++ // a new gap takes a place itself
 	}
-	_, through, err = q.Filters.countUpTo(ctx, q.store, gap.last, q.counted.Seq, excess)
+	_, through, err = q.Filters.countUpTo(ctx, q.log, gap.last, q.counted.Seq, excess)
 	return through, err
 }
 
@@ -75,11 +77,11 @@ func (q *Queue) DropThrough(ctx context.Context, through int64, now time.Time) e
 	if err != nil {
 		return err
 	}
-	dropped, err := q.Filters.count(ctx, q.store, gap.last, through)
+	dropped, err := q.Filters.count(ctx, q.log, gap.last, through)
 	if err != nil || dropped == 0 {
 		return err
 	}
-	if err := q.storeOffered(ctx); err != nil {
+	if err := q.storeOffered(ctx, now); err != nil {
 		return err
 	}
 	if gap, err = q.gap(gap.delivery, gap.first, through, reasonOverflow, now); err != nil {
@@ -102,9 +104,15 @@ func (q *Queue) saveGap(ctx context.Context, gap storedMessage, dropped int64) e
 	return nil
 }
 
-func (q *Queue) storeOffered(ctx context.Context) error {
+func (q *Queue) storeOffered(ctx context.Context, now time.Time) error {
 	for at := q.Accepted; at.Delivery < q.offered.Delivery && q.FreedThrough < q.offered.Seq; {
-		batch, err := q.read(ctx, at, int(min(q.offered.Delivery-at.Delivery, MaxBatch)))
+		batch, err := q.read(ctx, q.log.Records, at, int(min(q.offered.Delivery-at.Delivery, MaxBatch)))
+		if lost, ok := errors.AsType[spill.GivenUp](err); ok {
+			if err := q.passGivenUp(ctx, batch.End, min(lost.Through, q.offered.Seq), now); err != nil {
+				return err
+			}
+			continue
+		}
 		if err != nil || batch.End == at {
 			return err
 		}
@@ -128,7 +136,7 @@ func (q *Queue) storeOffered(ctx context.Context) error {
 
 // passPruned moves on when the log has lost events that the queue had not sent.
 func (q *Queue) passPruned(ctx context.Context, now time.Time) error {
-	oldest, err := q.store.Oldest(ctx)
+	oldest, err := q.log.Oldest(ctx)
 	if err != nil {
 		return err
 	}

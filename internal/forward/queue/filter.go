@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"shelfd/events"
+	"shelfd/internal/forward/spill"
 	"shelfd/store"
 )
 
@@ -39,19 +40,19 @@ func (f filters) firstSpan(after, through int64) store.Span {
 }
 
 // count counts the wanted events after one seq and through another.
-func (f filters) count(ctx context.Context, archive *store.Store, after, through int64) (int64, error) {
-	count, _, err := f.countUpTo(ctx, archive, after, through, through-after)
+func (f filters) count(ctx context.Context, log *spill.Log, after, through int64) (int64, error) {
+	count, _, err := f.countUpTo(ctx, log, after, through, through-after)
 	return count, err
 }
 
 // countUpTo is count with a limit. It also gives the seq at which it stopped.
 func (f filters) countUpTo(
-	ctx context.Context, archive *store.Store, after, through, limit int64,
+	ctx context.Context, log *spill.Log, after, through, limit int64,
 ) (count, reached int64, err error) {
 	reached = after
 	for reached < through && count < limit {
 		span := f.firstSpan(reached, through)
-		found, last, err := countSpan(ctx, archive, span, limit-count)
+		found, last, err := countSpan(ctx, log, span, limit-count)
 		if err != nil {
 			return count, reached, err
 		}
@@ -65,9 +66,9 @@ func (f filters) countUpTo(
 }
 
 // countSpan needs no query when every kind is wanted, since seqs have no holes.
-func countSpan(ctx context.Context, archive *store.Store, span store.Span, limit int64) (count, last int64, err error) {
+func countSpan(ctx context.Context, log *spill.Log, span store.Span, limit int64) (count, last int64, err error) {
 	if len(span.Kinds) > 0 {
-		return archive.Count(ctx, span, limit)
+		return log.Count(ctx, span, limit)
 	}
 	count = min(span.Through-span.After, limit)
 	return count, span.After + count, nil

@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"shelfd/events"
 	"shelfd/store"
@@ -31,7 +32,7 @@ func (q *Queue) passLoss(ctx context.Context) (bool, error) {
 	if known.Seq > loss.Kept {
 		return false, q.save(ctx, next)
 	}
-	kept, err := q.Filters.count(ctx, q.store, known.Seq, loss.Kept)
+	kept, err := q.Filters.count(ctx, q.log, known.Seq, loss.Kept)
 	if err != nil {
 		return false, err
 	}
@@ -75,4 +76,20 @@ func (q *Queue) forgetOldLoss(ctx context.Context) error {
 		q.Loss.Epoch = loss.Epoch
 	}
 	return err
+}
+
+// passGivenUp puts a gap where a spill disk's events were. It takes the last of their
+// numbers, so that no number changes, whatever has been offered beyond it.
+func (q *Queue) passGivenUp(ctx context.Context, from Cursor, through int64, now time.Time) error {
+	lost, err := q.Filters.count(ctx, q.log, from.Seq, through)
+	if err != nil {
+		return err
+	}
+	gap, err := q.gap(from.Delivery+lost, from.Seq+1, through, reasonGivenUp, now)
+	if err != nil {
+		return err
+	}
+	next := q.progress
+	next.Dropped += min(lost, max(0, gap.delivery-q.Accepted.Delivery))
+	return q.save(ctx, next, gap)
 }

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"shelfd/events"
+	"shelfd/internal/forward/spill"
 	"shelfd/store"
 )
 
@@ -59,11 +61,14 @@ type Options struct {
 	Settings string
 	// Address is a digest of the destination's address. After a change it has yet to answer.
 	Address string
+	// Log must be the pool's, where events may spill to other disks.
+	Log *spill.Log
 }
 
 // Queue is one destination's queue.
 type Queue struct {
 	store   *store.Store
+	log     *spill.Log
 	options Options
 
 	progress
@@ -106,7 +111,7 @@ func Open(ctx context.Context, archive *store.Store, options Options) (*Queue, e
 
 // Load gives the queue that Open would, but writes nothing. It is only for looking at.
 func Load(ctx context.Context, archive *store.Store, options Options) (*Queue, error) {
-	q := &Queue{store: archive, options: options}
+	q := &Queue{store: archive, log: cmp.Or(options.Log, spill.NewLog(archive)), options: options}
 	var saved []byte
 	err := archive.DB().QueryRowContext(ctx, `SELECT progress FROM destinations WHERE name = ?`, options.Name).Scan(&saved)
 	switch {
@@ -125,7 +130,7 @@ func Load(ctx context.Context, archive *store.Store, options Options) (*Queue, e
 func (q *Queue) begin(ctx context.Context) error {
 	start := Cursor{Seq: q.store.Head()}
 	if !q.options.FromNow {
-		oldest, err := q.store.Oldest(ctx)
+		oldest, err := q.log.Oldest(ctx)
 		if err != nil {
 			return err
 		}
@@ -184,7 +189,7 @@ func (q *Queue) followAddress() {
 func (q *Queue) offerReserved(ctx context.Context) error {
 	q.offered = later(q.Accepted, q.Loss.Gap)
 	for q.offered.Delivery < q.Reserved {
-		batch, err := q.read(ctx, q.offered, int(min(q.Reserved-q.offered.Delivery, MaxBatch)))
+		batch, err := q.read(ctx, q.log.Outline, q.offered, int(min(q.Reserved-q.offered.Delivery, MaxBatch)))
 		if errors.Is(err, errPruned) {
 			return nil
 		}
@@ -231,7 +236,10 @@ func (q *Queue) write(tx *store.Tx, p progress) error {
 	return tx.SetPosition(follower(q.options.Name), max(p.Sent.Seq, p.FreedThrough))
 }
 
-func follower(name string) string { return "destination/" + name }
+// Followers starts the name under which each queue stores its position.
+const Followers = "destination/"
+
+func follower(name string) string { return Followers + name }
 
 // RemoveOthers forgets every queue but those named, which frees the events kept for them.
 func RemoveOthers(ctx context.Context, archive *store.Store, keep []string) error {

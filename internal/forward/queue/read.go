@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
 	"shelfd/internal/forward/send"
+	"shelfd/internal/forward/spill"
 	"shelfd/store"
 )
 
@@ -56,17 +58,25 @@ func (q *Queue) Next(ctx context.Context, limit int, now time.Time) (Batch, erro
 		most = min(most, unanswered)
 	}
 	for {
-		batch, err := q.read(ctx, q.Sent, int(min(int64(limit), most)))
-		if !errors.Is(err, errPruned) {
+		batch, err := q.read(ctx, q.log.Records, q.Sent, int(min(int64(limit), most)))
+		switch lost, givenUp := errors.AsType[spill.GivenUp](err); {
+		case givenUp:
+			err = q.passGivenUp(ctx, batch.End, lost.Through, now)
+		case errors.Is(err, errPruned):
+			err = q.passPruned(ctx, now)
+		default:
 			return batch, err
 		}
-		if err := q.passPruned(ctx, now); err != nil {
+		if err != nil {
 			return Batch{}, err
 		}
 	}
 }
 
-func (q *Queue) read(ctx context.Context, from Cursor, limit int) (Batch, error) {
+// source is one of the ways to read a spill.Log.
+type source func(context.Context, store.Span) iter.Seq2[store.Record, error]
+
+func (q *Queue) read(ctx context.Context, records source, from Cursor, limit int) (Batch, error) {
 	batch := Batch{Start: from, End: from}
 	for !batch.full(limit) {
 		next, err := q.storedAfter(ctx, batch.End.Delivery)
@@ -74,10 +84,10 @@ func (q *Queue) read(ctx context.Context, from Cursor, limit int) (Batch, error)
 			return batch, err
 		}
 		if !next.exists() {
-			return batch, q.readLog(ctx, &batch, q.store.Head(), limit)
+			return batch, q.readLog(ctx, records, &batch, q.store.Head(), limit)
 		}
 		if next.delivery > batch.End.Delivery+1 && batch.End.Seq < next.first-1 {
-			return batch, q.readLog(ctx, &batch, next.first-1, limit)
+			return batch, q.readLog(ctx, records, &batch, next.first-1, limit)
 		}
 		message, err := next.message()
 		if err != nil {
@@ -89,15 +99,16 @@ func (q *Queue) read(ctx context.Context, from Cursor, limit int) (Batch, error)
 }
 
 // readLog extends the batch by one query's worth of the log.
-func (q *Queue) readLog(ctx context.Context, batch *Batch, through int64, limit int) error {
+func (q *Queue) readLog(ctx context.Context, records source, batch *Batch, through int64, limit int) error {
 	span := q.Filters.firstSpan(batch.End.Seq, through)
 	if span.After >= span.Through {
 		return nil
 	}
-	if err := q.readSpan(ctx, batch, span, limit); err != nil {
+	// What was read before a disk failed goes first.
+	if err := readSpan(records(ctx, span), batch, span, limit); err != nil && len(batch.Messages) == 0 {
 		return fmt.Errorf("read the log: %w", err)
 	}
-	oldest, err := q.store.Oldest(ctx)
+	oldest, err := q.log.Oldest(ctx)
 	if err != nil || oldest <= span.After+1 {
 		return err
 	}
@@ -109,8 +120,8 @@ func (q *Queue) readLog(ctx context.Context, batch *Batch, through int64, limit 
 	return nil
 }
 
-func (q *Queue) readSpan(ctx context.Context, batch *Batch, span store.Span, limit int) error {
-	for record, err := range q.store.Records(ctx, span) {
+func readSpan(records iter.Seq2[store.Record, error], batch *Batch, span store.Span, limit int) error {
+	for record, err := range records {
 		if err != nil {
 			return err
 		}

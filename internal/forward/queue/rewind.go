@@ -42,7 +42,7 @@ func (q *Queue) locate(ctx context.Context, seq int64) (Cursor, error) {
 	if seq >= known.Seq {
 		return known, nil
 	}
-	between, err := q.Filters.count(ctx, q.store, seq, known.Seq)
+	between, err := q.Filters.count(ctx, q.log, seq, known.Seq)
 	return Cursor{Seq: seq, Delivery: known.Delivery - between}, err
 }
 

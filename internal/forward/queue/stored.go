@@ -44,6 +44,7 @@ const (
 	reasonSkipped  = "skipped"
 	reasonPruned   = "not_kept"
 	reasonLost     = "lost"
+	reasonGivenUp  = "disk_given_up"
 )
 
 func (q *Queue) gap(delivery, first, last int64, reason string, now time.Time) (storedMessage, error) {

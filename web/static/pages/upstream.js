@@ -8,6 +8,7 @@ import { destinationCard } from './upstream/destination.js';
 import { editDestination } from './upstream/destination-editor.js';
 import { sourceCard } from './upstream/source.js';
 import { editSource } from './upstream/source-editor.js';
+import { spillCard } from './upstream/spill.js';
 import { transactionsCard } from './upstream/transactions.js';
 
 const DESTINATIONS_MS = 1500;
@@ -24,7 +25,7 @@ export default async function (root) {
     }),
     section('sources', { icon: 'database', draw: sourceCard, edit: editSource, everyMs: SOURCES_MS }),
   ]);
-  fill(root, destinations.element, transactionsCard(destinations.entries), sources.element);
+  fill(root, destinations.element, spillCard(), transactionsCard(destinations.entries), sources.element);
 }
 
 async function section(list, { icon, draw, edit, everyMs }) {
