@@ -61,6 +61,7 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 		Profiles: profiles,
 		Joiner:   joiner,
 		Follower: model,
+		Tap:      standingQueries.Observe,
 		Log:      log,
 		Clock:    clock,
 		Write:    a.options.Write,

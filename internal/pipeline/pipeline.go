@@ -41,8 +41,9 @@ type Options struct {
 	// Profiles is needed only by Apply.
 	Profiles ReaderProfiles
 	Joiner   Joiner
-	// Follower may be nil.
+	// Follower and Tap may be nil.
 	Follower Follower
+	Tap      Tap
 	Log      *slog.Logger
 	Clock    func() events.Moment
 	// Write, if not nil, takes the place of Store.Write, to measure what the archive costs.
@@ -117,6 +118,7 @@ func (p *Pipeline) Submit(report events.Report) {
 	if p.deliveries.isNew(report.Reader, report.Delivery) {
 		p.reads += countReads(report.Reads)
 		p.detector.Observe(p.now(), report.Reader, report.Reads)
+		p.options.Tap.show(report)
 	}
 	p.collect(report.Done)
 }

@@ -48,10 +48,13 @@ func (a *Archive) AddModule(name string, module vtab.Module) error {
 }
 
 // connector gives each connection an empty database of its own, to which the archive is attached.
-type connector struct{ driver *sqlite.Driver }
+type connector struct {
+	driver    *sqlite.Driver
+	tempStore string
+}
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
-	return c.driver.Open("file::memory:?_pragma=busy_timeout(5000)")
+	return c.driver.Open("file::memory:?_pragma=busy_timeout(5000)&_pragma=temp_store(" + c.tempStore + ")")
 }
 
 func (c connector) Driver() driver.Driver { return c.driver }
@@ -62,15 +65,26 @@ type Conn struct {
 	conn  *sql.Conn
 	heap  sqlheap.Heap
 	guard guard
+	kept  kept
 }
 
 // Open makes a connection whose users may read the given views of the archive,
 // and whatever its owner creates with Exec.
-func (a *Archive) Open(ctx context.Context, views ...string) (_ *Conn, err error) {
-	c := &Conn{db: sql.OpenDB(connector{a.driver})}
+func (a *Archive) Open(ctx context.Context, views ...string) (*Conn, error) {
+	return a.open(ctx, "DEFAULT", views)
+}
+
+// OpenInMemory is Open for a connection that writes no file, not even for its own tables or a large sort.
+func (a *Archive) OpenInMemory(ctx context.Context, views ...string) (*Conn, error) {
+	return a.open(ctx, "MEMORY", views)
+}
+
+func (a *Archive) open(ctx context.Context, tempStore string, views []string) (_ *Conn, err error) {
+	c := &Conn{db: sql.OpenDB(connector{a.driver, tempStore})}
 	if c.conn, err = c.db.Conn(ctx); err != nil {
 		return nil, errors.Join(err, c.db.Close())
 	}
+	c.kept = kept{c.conn, map[string]*sql.Stmt{}}
 	if err := c.setUp(ctx, a.path, views); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("open the archive for a query: %w", err)
@@ -146,6 +160,9 @@ func (c *Conn) Each(ctx context.Context, query string, visit func(*sql.Rows) err
 // Close frees the connection. Close its statements first.
 func (c *Conn) Close() {
 	// Nothing was written, so nothing can be lost.
+	for _, statement := range c.kept.statements {
+		_ = statement.Close()
+	}
 	_ = c.conn.Close()
 	_ = c.db.Close()
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -68,6 +69,41 @@ func (s *Statement) Run(ctx context.Context, args ...any) (Result, error) {
 	defer rows.Close()
 	result, err := s.read(rows)
 	return result, s.conn.explain(ctx, err)
+}
+
+// Each runs the statement and visits its rows as SQLite gives them. visit must not keep the slice.
+func (s *Statement) Each(ctx context.Context, visit func(row []driver.Value) error, args ...any) error {
+	defer s.conn.asUser()()
+	rows, err := s.compiled.QueryContext(ctx, args...)
+	if err != nil {
+		return s.conn.explain(ctx, err)
+	}
+	defer rows.Close()
+	return s.conn.explain(ctx, s.visit(rows, visit))
+}
+
+func (s *Statement) visit(rows *sql.Rows, visit func(row []driver.Value) error) error {
+	columns, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	row := make([]driver.Value, len(columns))
+	places := make([]any, len(columns))
+	for i := range row {
+		places[i] = (*any)(&row[i])
+	}
+	for count := 0; rows.Next(); count++ {
+		if count == s.maxRows {
+			return TooLarge("the result has more than %d rows", s.maxRows)
+		}
+		if err := rows.Scan(places...); err != nil {
+			return err
+		}
+		if err := visit(row); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
 }
 
 func (s *Statement) read(rows *sql.Rows) (result Result, err error) {

@@ -43,7 +43,7 @@ func (e *Engine) compile(sql string) error {
 	if err != nil {
 		return err
 	}
-	r, err := openRelation(context.Background(), e.archive, p)
+	r, err := openRelation(context.Background(), e.archive, p, e.inputOf(p, nil))
 	if err == nil {
 		r.close()
 	}

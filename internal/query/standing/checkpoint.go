@@ -19,6 +19,18 @@ type checkpoint struct {
 	Through int64    `json:"through"`
 	Lows    []int64  `json:"lows"`
 	Result  []string `json:"result"`
+	// Format is 0 in a checkpoint from before events had product_key.
+	Format int `json:"format"`
+}
+
+const checkpointFormat = 1
+
+// resultFor leaves out a result whose rows may lack columns that * gives today: all of them would seem new.
+func (c checkpoint) resultFor(p *plan) []string {
+	if c.Format < checkpointFormat && p.readsColumn("product_key") {
+		return nil
+	}
+	return c.Result
 }
 
 // startingAt is the checkpoint of a query whose windows are empty.
@@ -27,13 +39,11 @@ func startingAt(seq int64, p *plan) checkpoint {
 }
 
 func (m *machine) checkpoint() checkpoint {
-	c := checkpoint{Through: m.through, Lows: m.windows.lows(m.through)}
-	size := 0
-	for _, row := range m.output.result {
-		size += len(row)
-	}
-	if size <= maxSavedResultBytes {
-		c.Result = m.output.result
+	c := checkpoint{Through: m.through, Lows: m.windows.lows(m.through), Result: m.restored}
+	// Otherwise the windows alone settle the result.
+	mayDiffer := m.plan.readsProducts || m.evaluation == Full
+	if c.Result == nil && mayDiffer && m.evaluator.size().bytes <= maxSavedResultBytes {
+		c.Result = m.evaluator.rows()
 	}
 	return c
 }
@@ -54,6 +64,7 @@ func loadCheckpoint(ctx context.Context, archive *store.Store, name string) (c c
 }
 
 func (c checkpoint) save(tx *store.Tx, name string) error {
+	c.Format = checkpointFormat
 	text, err := json.Marshal(c)
 	if err != nil {
 		return err

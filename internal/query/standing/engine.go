@@ -1,5 +1,5 @@
 // Package standing runs standing queries: SQL over sliding windows of the event
-// log, whose changes become alerts. Each query follows the log on its own, so none can delay a pick-up.
+// log or the reads, whose changes become alerts. Each query follows on its own, so none can delay a pick-up.
 package standing
 
 import (
@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"shelfd/events"
@@ -28,6 +29,7 @@ type Engine struct {
 	timeout time.Duration
 	turn    chan struct{}
 	valid   validQueries
+	reads   ring
 
 	mutex   sync.Mutex
 	queries []*query
@@ -70,7 +72,7 @@ func (e *Engine) Apply(c config.Config) {
 }
 
 func (e *Engine) declare(settings config.Query) *query {
-	q := &query{Query: settings, declaredAt: e.store.Head(), stop: func() {}}
+	q := &query{Query: settings, head: e.store.Head, declaredAt: e.store.Head(), stop: func() {}}
 	q.through.Store(q.declaredAt)
 	if e.running != nil {
 		e.start(q)
@@ -86,7 +88,7 @@ func (e *Engine) Resume(name string) error {
 	if at < 0 {
 		return fault.New(fault.NotFound, "", "there is no standing query of that name")
 	}
-	if q := e.queries[at]; q.status(0).State == Stopped {
+	if q := e.queries[at]; q.status().State == Stopped {
 		q.stop()
 		e.queries[at] = e.declare(q.Query)
 	}
@@ -155,6 +157,14 @@ func (e *Engine) follow(ctx context.Context, q *query) {
 			return
 		}
 	}
+}
+
+// inputOf counts in missed the reads that the query was too slow to see.
+func (e *Engine) inputOf(p *plan, missed *atomic.Int64) input {
+	if p.onReads {
+		return newReadsInput(&e.reads, p, missed)
+	}
+	return newLogInput(e.store, p)
 }
 
 func (e *Engine) forget(ctx context.Context, name string) {

@@ -60,14 +60,12 @@ func TestARunawayIsStoppedAndOthersGoOn(t *testing.T) {
 }
 
 func TestASteadyFloodRunsOutOfCredit(t *testing.T) {
-	out := output{stream: whole, credit: maxCredit}
+	out := output{credit: maxCredit}
 	result := make([]string, 1000)
 	for range 20 {
-		_, err := out.step(result, 1, 0)
-		require.NoError(t, err)
+		require.NoError(t, out.allow(result, 1, 0))
 	}
-	_, err := out.step(result, 1, 0)
-	require.ErrorContains(t, err, "alerts an event")
+	require.ErrorContains(t, out.allow(result, 1, 0), "alerts an event")
 }
 
 func TestTryReplaysThePastAndStoresNothing(t *testing.T) {
@@ -121,6 +119,7 @@ func TestEachExampleAlertsOnItsOwnStory(t *testing.T) {
 	for _, example := range examples {
 		trial, err := r.engine.Try(t.Context(), example.SQL, 100)
 		require.NoError(t, err, example.Name)
+		require.Equal(t, Incremental, trial.Evaluation, example.Name)
 		require.Len(t, trial.Alerts, 1, example.Name)
 		require.Contains(t, string(trial.Alerts[0].Row), want[example.Name])
 	}

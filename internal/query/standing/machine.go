@@ -24,11 +24,13 @@ const (
 // machine moves one query's windows over the log and emits the changes of its
 // result. It is told the time, so the past and the present run through the same code.
 type machine struct {
-	plan     *plan
-	relation *relation
-	windows  windows
-	clock    timeline
-	output   output
+	plan       *plan
+	relation   *relation
+	evaluator  evaluator
+	evaluation Evaluation
+	windows    windows
+	clock      timeline
+	output     output
 	// emit is given each evaluation's rows. While it runs, checkpoint describes the state after them.
 	emit func(ctx context.Context, rows []string) error
 
@@ -39,14 +41,24 @@ type machine struct {
 	changes   int
 	changedAt time.Duration
 	hurried   bool
+	// restored is the result that a checkpoint held. It stands until the next evaluation.
+	restored []string
 }
 
-func openMachine(ctx context.Context, archive *sandbox.Archive, p *plan) (*machine, error) {
-	relation, err := openRelation(ctx, archive, p)
+func openMachine(ctx context.Context, archive *sandbox.Archive, p *plan, in input) (*machine, error) {
+	relation, err := openRelation(ctx, archive, p, in)
 	if err != nil {
 		return nil, err
 	}
-	m := &machine{plan: p, relation: relation, output: output{stream: p.stream, credit: maxCredit}}
+	m := &machine{plan: p, relation: relation, output: output{onReads: p.onReads, credit: maxCredit}}
+	m.evaluator, m.evaluation, err = relation.newEvaluator(ctx, p)
+	if err == nil && m.evaluation == Full && len(p.windows) > 1 && p.tokens.Mention("tag") {
+		err = relation.conn.Exec(ctx, "CREATE INDEX temp.held_tag ON held (tag)")
+	}
+	if err != nil {
+		relation.close()
+		return nil, err
+	}
 	for _, extent := range p.windows {
 		m.windows = append(m.windows, &window{extent: extent})
 	}
@@ -73,12 +85,13 @@ func (m *machine) restore(ctx context.Context, from checkpoint) (err error) {
 	}
 	m.through = from.Through
 	m.seen = from.Through
-	m.output.result = from.Result
-	if from.Result == nil {
-		m.output.result, err = m.relation.rows(ctx, m.through, m.windows.lows(m.through))
-	}
+	m.relation.loaded = from.Through
+	m.restored = from.resultFor(m.plan)
+	_, err = m.evaluator.moveTo(ctx, m.bounds())
 	return err
 }
+
+func (m *machine) bounds() bounds { return bounds{m.through, m.windows.lows(m.through)} }
 
 // readPage takes in the next events, up to head at most.
 func (m *machine) readPage(ctx context.Context, head int64) error {
@@ -136,14 +149,21 @@ func (m *machine) arrive(ctx context.Context, a arrival, at time.Duration) error
 			w.held = append(w.held, entry{a.seq, m.number, at})
 			moved = true
 		}
-		if len(w.held) > maxWindowEvents {
-			return sandbox.TooLarge("a window holds too many events").WithFix("shorten it, or name the kinds that it needs")
+		if len(w.held) > m.plan.windowLimit() {
+			return m.plan.errWindowFull()
 		}
 	}
 	if moved {
 		m.changed(at)
 	}
 	return nil
+}
+
+func (p *plan) errWindowFull() error {
+	if p.onReads {
+		return sandbox.TooLarge("a window holds more than %d reads", maxWindowReads).WithFix("shorten it")
+	}
+	return sandbox.TooLarge("a window holds too many events").WithFix("shorten it, or name the kinds that it needs")
 }
 
 func (m *machine) expire(ctx context.Context, now time.Duration) error {
@@ -186,12 +206,22 @@ func (m *machine) evaluate(ctx context.Context) error {
 	if m.changes == 0 {
 		return nil
 	}
-	result, err := m.relation.rows(ctx, m.through, m.windows.lows(m.through))
+	made, err := m.evaluator.moveTo(ctx, m.bounds())
 	if err != nil {
 		return err
 	}
-	rows, err := m.output.step(result, m.changes, m.changedAt)
-	if err != nil {
+	if m.restored != nil {
+		made = difference(m.restored, m.evaluator.rows())
+		m.restored = nil
+	}
+	rows := made.entered
+	switch m.plan.stream {
+	case deleted:
+		rows = made.left
+	case whole:
+		rows = m.evaluator.rows()
+	}
+	if err := m.output.allow(rows, m.changes, m.changedAt); err != nil {
 		return err
 	}
 	m.changes = 0

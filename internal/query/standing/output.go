@@ -20,36 +20,33 @@ const (
 	codeFlood = "too_many_alerts"
 )
 
-// output turns a query's successive results into the rows to emit.
+// output keeps a query from flooding the log.
 type output struct {
-	stream stream
-	result []string
-
+	// onReads marks a query whose changes earn nothing, since reads come by the thousand.
+	onReads    bool
 	credit     float64
 	creditedAt time.Duration
 }
 
-func (o *output) step(result []string, changes int, at time.Duration) ([]string, error) {
-	rows := result
-	switch o.stream {
-	case inserted:
-		rows = without(result, o.result)
-	case deleted:
-		rows = without(o.result, result)
+// allow takes the rows of an evaluation of so many changes.
+func (o *output) allow(rows []string, changes int, at time.Duration) error {
+	earned := creditPerSecond * (at - o.creditedAt).Seconds()
+	if !o.onReads {
+		earned += creditPerChange * float64(changes)
 	}
-	earned := creditPerChange*float64(changes) + creditPerSecond*(at-o.creditedAt).Seconds()
-	o.result = result
 	o.credit = min(o.credit+earned, maxCredit) - float64(len(rows))
 	o.creditedAt = at
 	switch {
 	case len(rows) > maxRowsAtOnce:
-		return nil, flood("the query made more than %d alerts at once", maxRowsAtOnce)
+		return flood("the query made more than %d alerts at once", maxRowsAtOnce)
+	case o.credit < 0 && o.onReads:
+		return flood("the query keeps making more than %d alerts a second", creditPerSecond)
 	case o.credit < 0:
-		return nil, flood("the query keeps making more than %d alerts an event", creditPerChange)
+		return flood("the query keeps making more than %d alerts an event", creditPerChange)
 	case slices.ContainsFunc(rows, func(row string) bool { return len(row) > maxRowBytes }):
-		return nil, sandbox.TooLarge("a row is larger than %d KiB", maxRowBytes>>10)
+		return sandbox.TooLarge("a row is larger than %d KiB", maxRowBytes>>10)
 	}
-	return rows, nil
+	return nil
 }
 
 func flood(format string, limit int) error {
@@ -58,6 +55,9 @@ func flood(format string, limit int) error {
 
 // without is the difference of two bags: a row that is in rows three times and in others once is left twice.
 func without(rows, others []string) (left []string) {
+	if len(rows) == 0 || len(others) == 0 {
+		return rows
+	}
 	counts := make(map[string]int, len(others))
 	for _, row := range others {
 		counts[row]++

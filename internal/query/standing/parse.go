@@ -33,13 +33,16 @@ const (
 // plan is a parsed standing query.
 type plan struct {
 	stream stream
-	// sql reads each window from the table "held". ?1 is the last seq, and ?2, ?3… are the seqs before each window.
-	sql     string
+	// tokens are those of the SELECT, in text.
+	text   string
+	tokens sandbox.Tokens
+	// uses says where each of the windows is written.
 	windows []extent
-	// readsBody, readsKey and readsTag say what "held" must offer.
-	readsBody, readsKey, readsTag bool
-	// readsClock marks a result that may change while its windows do not.
-	readsClock bool
+	uses    []windowUse
+	// onReads marks a query whose windows hold reads, and not events.
+	onReads bool
+	// readsProducts and readsClock mark a result that may change while its windows do not.
+	readsProducts, readsClock bool
 }
 
 // extent is a window's size: either rows or span.
@@ -65,52 +68,68 @@ func parse(text string) (*plan, error) {
 		return nil, sandbox.Wrong("the parentheses after %s do not hold the query", tokens[0].Text).
 			WithFix("put the whole SELECT inside them")
 	}
-	p := &plan{stream: stream(strings.ToUpper(tokens[0].Text))}
-	tokens = tokens[2 : len(tokens)-1]
-	if err := sandbox.CheckSelect(tokens); err != nil {
+	p := &plan{stream: stream(strings.ToUpper(tokens[0].Text)), text: text, tokens: tokens[2 : len(tokens)-1]}
+	if err := sandbox.CheckSelect(p.tokens); err != nil {
 		return nil, err
 	}
-	p.readsBody = readsColumn(tokens, "body")
-	p.readsKey = readsColumn(tokens, "product_key")
-	p.readsTag = tokens.Mention("tag")
-	p.readsClock = readsClock(tokens)
-	return p, p.rewrite(text, tokens)
+	p.readsProducts = p.tokens.Mention("products", "catalog", "catalog_shown", "catalog_mark")
+	p.readsClock = readsClock(p.tokens)
+	return p, p.findWindows()
 }
 
-// rewrite puts a subquery in the place of each window.
-func (p *plan) rewrite(text string, tokens sandbox.Tokens) error {
-	var sql strings.Builder
-	copied := tokens[0].Start
-	for i := 0; i < len(tokens); i++ {
-		use, found, err := windowAt(tokens, i)
+func (p *plan) findWindows() error {
+	for i := 0; i < len(p.tokens); i++ {
+		use, found, err := windowAt(p.tokens, i)
 		if err != nil {
 			return err
 		}
-		if !found {
-			continue
+		if found {
+			p.windows = append(p.windows, use.extent)
+			p.uses = append(p.uses, use)
+			i += len(use.tokens) - 1
 		}
-		p.windows = append(p.windows, use.extent)
-		fmt.Fprintf(&sql, "%s(SELECT * FROM temp.held WHERE seq > ?%d AND seq <= ?1) AS %s ",
-			text[copied:tokens[i].Start], len(p.windows)+1, sandbox.Quote(use.alias))
-		i = use.last
-		copied = tokens[use.last].End
 	}
-	p.sql = sql.String() + text[copied:tokens[len(tokens)-1].End]
+	p.onReads = slices.ContainsFunc(p.uses, windowUse.onReads)
 	switch {
 	case len(p.windows) == 0:
 		return sandbox.Wrong("the query has no window").WithFix(windowFix)
 	case len(p.windows) > maxWindows:
 		return sandbox.Wrong("the query has more than %d windows", maxWindows).WithFix("split the query")
+	case slices.ContainsFunc(p.uses, func(use windowUse) bool { return use.onReads() != p.onReads }):
+		return sandbox.Wrong("the query watches both events and reads").WithFix("write one query for each")
+	case slices.ContainsFunc(p.windows, func(w extent) bool { return w.rows > int64(p.windowLimit()) }):
+		return sandbox.Wrong("a window of reads is too long").WithFix("choose from 1 to %d rows", maxWindowReads)
 	}
 	return nil
 }
 
-// windowUse is one "events [window] alias" in a query. last is the place of its last token.
+func (p *plan) windowLimit() int {
+	if p.onReads {
+		return maxWindowReads
+	}
+	return maxWindowEvents
+}
+
+// inBounds takes a whole window: ?1 is the last seq, and ?2, ?3… are the seqs before each window.
+const inBounds = "seq > ?%d AND seq <= ?1"
+
+// windowEdits put a subquery of temp.held in the place of each window. condition is given the number of its low bound.
+func (p *plan) windowEdits(condition string) (edits []edit) {
+	for i, use := range p.uses {
+		subquery := "(SELECT * FROM temp.held WHERE " + fmt.Sprintf(condition, i+2) + ")"
+		edits = append(edits, replacing(use.tokens, subquery+" AS "+sandbox.Quote(use.alias)+" "))
+	}
+	return edits
+}
+
+// windowUse is one "events [window] alias" in a query.
 type windowUse struct {
 	extent
-	alias string
-	last  int
+	alias  string
+	tokens sandbox.Tokens
 }
+
+func (use windowUse) onReads() bool { return use.tokens[0].Names("reads") }
 
 var windowStart = regexp.MustCompile(`(?i)^\s*(rows|range)\s`)
 
@@ -120,24 +139,37 @@ func windowAt(tokens sandbox.Tokens, at int) (use windowUse, found bool, err err
 	if token.Kind == sandbox.Bracketed && windowStart.MatchString(token.Text) {
 		return use, false, sandbox.Wrong("the window [%s] does not follow events", token.Text).WithFix(windowFix)
 	}
-	if !token.Names("events") || !before.Is("FROM", "JOIN", ",", "(") {
+	if !token.Names("events") && !token.Names("reads") || !before.Is("FROM", "JOIN", ",", "(") {
 		return use, false, nil
 	}
+	table := strings.ToLower(token.Text)
 	// The alias may stand before the window or after it.
-	use.alias, use.last = aliasAfter(tokens, at, "events")
-	window := tokens.At(use.last + 1)
+	alias, last := aliasAfter(tokens, at, table)
+	window := tokens.At(last + 1)
 	if window.Kind != sandbox.Bracketed {
-		if before.Is("FROM", "JOIN") {
-			err = sandbox.Wrong("events needs a window").WithFix(windowFix)
+		if before.Is("FROM", "JOIN") && !namesSubquery(tokens, table) {
+			err = sandbox.Wrong("%s needs a window", table).WithFix("%s", strings.ReplaceAll(windowFix, "events", table))
 		}
 		return use, false, err
 	}
-	use.alias, use.last = aliasAfter(tokens, use.last+1, use.alias)
+	use.alias, last = aliasAfter(tokens, last+1, alias)
+	use.tokens = tokens[at : last+1]
 	use.extent, err = parseExtent(window.Text)
-	if err == nil {
-		use.kinds, err = kindsTaken(tokens, use.last+1, use.alias)
+	if err == nil && !use.onReads() {
+		use.kinds, err = kindsTaken(tokens, last+1, use.alias)
 	}
 	return use, err == nil, err
+}
+
+// namesSubquery finds WITH name AS (…), which needs no window.
+func namesSubquery(tokens sandbox.Tokens, name string) bool {
+	for i, token := range tokens {
+		if token.Names(name) && tokens.At(i-1).Is("WITH", "RECURSIVE", ",") && tokens.At(i+1).Is("AS", "(") &&
+			tokens.Mention("WITH") {
+			return true
+		}
+	}
+	return false
 }
 
 func aliasAfter(tokens sandbox.Tokens, at int, otherwise string) (alias string, last int) {
@@ -216,7 +248,9 @@ func closing(tokens sandbox.Tokens, opening int) int {
 	return len(tokens)
 }
 
-func readsColumn(tokens sandbox.Tokens, name string) bool {
+// readsColumn errs towards yes. A column that is not read need not be copied.
+func (p *plan) readsColumn(name string) bool {
+	tokens := p.tokens
 	for i, token := range tokens {
 		all := token.Is("*") && tokens.At(i-1).Is("SELECT", "DISTINCT", "ALL", ",", ".")
 		if all || token.Is("NATURAL") || strings.EqualFold(token.Text, name) {
@@ -231,6 +265,7 @@ func readsClock(tokens sandbox.Tokens) bool {
 		withoutArguments := tokens.At(i+1).Is("(") && tokens.At(i+2).Is(")")
 		if token.Kind == sandbox.String && strings.EqualFold(token.Text, "now") ||
 			token.Is("CURRENT_TIME", "CURRENT_DATE", "CURRENT_TIMESTAMP") ||
+			token.Is("strftime") && tokens.At(i+3).Is(")") ||
 			token.Is("date", "time", "datetime", "julianday", "unixepoch") && withoutArguments {
 			return true
 		}

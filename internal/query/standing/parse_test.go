@@ -44,6 +44,9 @@ func TestMistakesAreNamedWhenDeclared(t *testing.T) {
 		"ISTREAM()":                     "do not hold the query",
 		"ISTREAM(SELECT 1 FROM events [ROWS 1]) LIMIT (1)":             "do not hold the query",
 		"ISTREAM(SELECT 1 FROM events)":                                "needs a window",
+		"ISTREAM(SELECT 1 FROM reads)":                                 "reads needs a window",
+		"ISTREAM(SELECT 1 FROM reads [ROWS 250001])":                   "too long",
+		"ISTREAM(SELECT 1 FROM reads [ROWS 1], events [ROWS 1])":       "both events and reads",
 		"ISTREAM(SELECT 1 FROM products)":                              "has no window",
 		"ISTREAM(SELECT 1 FROM products [ROWS 1])":                     "does not follow events",
 		"ISTREAM(SELECT 1 FROM events [ROWS 0])":                       "out of range",
@@ -63,11 +66,18 @@ func TestMistakesAreNamedWhenDeclared(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(sweep)
 	f.Add("dstream(select * from events e[rows 2] join (events [range 1 h] as f) where e.kind in ('sold') and case when 1 then 2 end)")
+	for _, query := range incrementalQueries {
+		f.Add("ISTREAM(" + withWindows(query, "[ROWS 9]", "[ROWS 3]") + ")")
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		p, err := parse(text)
 		if err != nil {
 			require.True(t, sandbox.IsFault(err), "%v", err)
 			return
+		}
+		if s, ok := p.shapeOf(); ok {
+			keys, _ := s.keys(func(string) bool { return false })
+			require.NotEmpty(t, p.termsSQL(s, keys, "")+p.oneGroupSQL(s, keys))
 		}
 		require.NotEmpty(t, p.windows)
 		for _, w := range p.windows {

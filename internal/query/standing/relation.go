@@ -2,135 +2,85 @@ package standing
 
 import (
 	"context"
-	"database/sql"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"shelfd/events"
 	"shelfd/internal/fault"
 	"shelfd/internal/query/sandbox"
 )
 
 const (
-	maxResultRows = 100_000
-	// defaultTimeout is how long one evaluation may take.
+	maxResultRows  = 100_000
+	maxResultBytes = 32 << 20
+	// defaultTimeout is how long one statement may take.
 	defaultTimeout = 2 * time.Second
 )
 
-// relation is a query's SQL side: a private copy of the events in its windows, and the statement over them.
-type relation struct {
-	conn      *sandbox.Conn
-	statement *sandbox.Statement
-	timeout   time.Duration
-	// listing gives the events that move the windows, and copying adds those that the query takes.
-	listing, copying string
+// input is what a query watches: the log, or the reads.
+type input interface {
+	// head is the seq of the newest entry, and beyond is closed once there is one after seq.
+	head() int64
+	beyond(seq int64) <-chan struct{}
+	// open makes a connection with an empty table temp.held.
+	open(ctx context.Context, archive *sandbox.Archive) (*sandbox.Conn, error)
+	// load lists the entries that follow after, up to through, and copies to temp.held those that the query takes.
+	load(ctx context.Context, conn *sandbox.Conn, after, through int64) ([]arrival, error)
 }
 
-// arrival is as much of an event as a window needs.
+// arrival is as much of an event or a read as a window needs.
 type arrival struct {
 	seq   int64
 	kind  string
 	stamp time.Time
 }
 
-func openRelation(ctx context.Context, archive *sandbox.Archive, p *plan) (*relation, error) {
-	// The log stays closed to the query itself, so that alerts cannot feed it.
-	conn, err := archive.Open(ctx, "products")
+// relation is a query's SQL side: a private copy of what its windows hold, and the statements over it.
+type relation struct {
+	input input
+	conn  *sandbox.Conn
+	// statement is the query as it was written, and prepared also holds those made from it.
+	statement *sandbox.Statement
+	prepared  []*sandbox.Statement
+	timeout   time.Duration
+	// loaded is the last seq copied.
+	loaded int64
+}
+
+func openRelation(ctx context.Context, archive *sandbox.Archive, p *plan, in input) (*relation, error) {
+	conn, err := in.open(ctx, archive)
 	if err != nil {
 		return nil, err
 	}
-	r := &relation{conn: conn, timeout: defaultTimeout}
-	r.listing, r.copying = p.logQueries()
-	err = conn.Exec(ctx, p.heldTable())
-	if err == nil {
-		r.statement, err = conn.Prepare(ctx, p.sql, maxResultRows, boundsOf(0, make([]int64, len(p.windows)))...)
-	}
-	if err != nil {
-		conn.Close()
+	r := &relation{input: in, conn: conn, timeout: defaultTimeout}
+	if r.statement, err = r.prepare(ctx, p.render(p.tokens, p.windowEdits(inBounds)...), maxResultRows); err != nil {
+		r.close()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (p *plan) heldTable() string {
-	table := `CREATE TEMP TABLE held (id TEXT, site TEXT, seq INTEGER PRIMARY KEY, time TEXT, kind TEXT,
-		shelf TEXT, tag TEXT, gtin TEXT, quantity INTEGER, body TEXT, product_key TEXT);`
-	if p.readsTag && len(p.windows) > 1 {
-		return table + `CREATE INDEX temp.held_tag ON held (tag)`
+func (r *relation) prepare(ctx context.Context, query string, maxRows int) (*sandbox.Statement, error) {
+	// No statement of ours has as many parameters as it has bytes.
+	statement, err := r.conn.Prepare(ctx, query, maxRows, make([]any, len(query))...)
+	if err == nil {
+		r.prepared = append(r.prepared, statement)
 	}
-	return table
+	return statement, err
 }
 
-func (p *plan) logQueries() (listing, copying string) {
-	all := " FROM " + sandbox.Schema + ".events WHERE seq > ? AND seq <= ? AND kind <> 'alert'"
-	taken := all + p.kindFilter()
-	body := "NULL"
-	if p.readsBody {
-		body = "body"
-	}
-	key := "NULL"
-	if p.readsKey {
-		key = "product_key"
-	}
-	// A ROWS window counts events of every kind.
-	if !slices.ContainsFunc(p.windows, func(w extent) bool { return w.rows > 0 }) {
-		all = taken
-	}
-	return "SELECT seq, kind, time" + all + " ORDER BY seq",
-		"INSERT INTO temp.held SELECT id, site, seq, time, kind, shelf, tag, gtin, quantity, " + body + ", " + key + taken
-}
-
-// kindFilter needs no escaping, since checkKinds allows only our own words.
-func (p *plan) kindFilter() string {
-	var kinds []string
-	for _, w := range p.windows {
-		if w.kinds == nil {
-			return ""
-		}
-		kinds = append(kinds, w.kinds...)
-	}
-	return " AND kind IN ('" + strings.Join(kinds, "', '") + "')"
-}
-
-// load takes in the events that follow after, up to through.
-func (r *relation) load(ctx context.Context, after, through int64) (page []arrival, err error) {
-	err = r.conn.Each(ctx, r.listing, func(rows *sql.Rows) (err error) {
-		var a arrival
-		var stamp string
-		err = rows.Scan(&a.seq, &a.kind, &stamp)
-		if err == nil {
-			a.stamp, err = time.Parse(events.TimeLayout, stamp)
-		}
-		page = append(page, a)
-		return err
-	}, after, through)
-	if err == nil && len(page) > 0 {
-		err = r.conn.Exec(ctx, r.copying, after, through)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read the log: %w", err)
-	}
-	return page, nil
+func (r *relation) load(ctx context.Context, after, through int64) ([]arrival, error) {
+	r.loaded = through
+	return r.input.load(ctx, r.conn, after, through)
 }
 
 func (r *relation) drop(ctx context.Context, through int64) error {
-	return r.conn.Exec(ctx, "DELETE FROM temp.held WHERE seq <= ?", through)
+	return r.conn.ExecOften(ctx, "DELETE FROM temp.held WHERE seq <= ?", through)
 }
 
-// rows gives the query's result as JSON objects.
-func (r *relation) rows(ctx context.Context, through int64, lows []int64) ([]string, error) {
-	result, err := r.run(ctx, through, lows)
-	// The first time may have been the box's fault: frozen, or busy with something else.
-	if fault.HasCode(err, sandbox.CodeTimedOut) && ctx.Err() == nil {
-		result, err = r.run(ctx, through, lows)
-	}
+// rows gives a statement's result as JSON objects.
+func (r *relation) rows(ctx context.Context, statement *sandbox.Statement, args []any) ([]string, error) {
+	result, err := r.run(ctx, statement, args)
 	if err != nil {
 		return nil, err
-	}
-	if result.Truncated {
-		return nil, sandbox.TooLarge("the result has more than %d rows", maxResultRows)
 	}
 	rows := make([]string, len(result.Rows))
 	for i, row := range result.Rows {
@@ -139,21 +89,34 @@ func (r *relation) rows(ctx context.Context, through int64, lows []int64) ([]str
 	return rows, nil
 }
 
-func (r *relation) run(ctx context.Context, through int64, lows []int64) (sandbox.Result, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.timeout)
-	defer cancel()
-	return r.statement.Run(ctx, boundsOf(through, lows)...)
+func (r *relation) run(ctx context.Context, statement *sandbox.Statement, args []any) (result sandbox.Result, err error) {
+	err = r.inTime(ctx, func(ctx context.Context) (err error) {
+		result, err = statement.Run(ctx, args...)
+		return err
+	})
+	if err == nil && result.Truncated {
+		err = errTooManyRows()
+	}
+	return result, err
 }
 
-func boundsOf(through int64, lows []int64) []any {
-	bounds := []any{through}
-	for _, low := range lows {
-		bounds = append(bounds, low)
+func (r *relation) inTime(ctx context.Context, work func(context.Context) error) error {
+	try := func() error {
+		ctx, cancel := context.WithTimeout(ctx, r.timeout)
+		defer cancel()
+		return work(ctx)
 	}
-	return bounds
+	err := try()
+	// The first time may have been the box's fault: frozen, or busy with something else.
+	if fault.HasCode(err, sandbox.CodeTimedOut) && ctx.Err() == nil {
+		return try()
+	}
+	return err
 }
 
 func (r *relation) close() {
-	r.statement.Close()
+	for _, statement := range r.prepared {
+		statement.Close()
+	}
 	r.conn.Close()
 }

@@ -23,7 +23,9 @@ type Replay struct {
 	Events int64 `json:"events"`
 	Total  int   `json:"total"`
 	// Alerts are the last ones, oldest first.
-	Alerts []ReplayAlert `json:"alerts"`
+	Alerts     []ReplayAlert `json:"alerts"`
+	Evaluation Evaluation    `json:"evaluation" enum:"incremental,full"`
+	OnReads    bool          `json:"on_reads,omitempty" doc:"The query watches reads, which are not stored, so it was only checked"`
 }
 
 // ReplayAlert is a row that would have been emitted, after the event with this Seq.
@@ -58,13 +60,17 @@ func (e *Engine) replay(ctx context.Context, p *plan, last int64) (Replay, error
 	if err != nil {
 		return Replay{}, err
 	}
-	m, err := openMachine(ctx, e.archive, p)
+	m, err := openMachine(ctx, e.archive, p, e.inputOf(p, nil))
 	if err != nil {
 		return Replay{}, err
 	}
 	defer m.relation.close()
+	result := Replay{Alerts: []ReplayAlert{}, Evaluation: m.evaluation, OnReads: p.onReads}
+	if p.onReads {
+		return result, nil
+	}
 	head := e.store.Head()
-	result := Replay{Events: min(last, head-oldest+1), Alerts: []ReplayAlert{}}
+	result.Events = min(last, head-oldest+1)
 	m.emit = func(_ context.Context, rows []string) error {
 		result.add(rows, m.through, m.clock.stamp.Add(m.changedAt-m.clock.at))
 		return nil

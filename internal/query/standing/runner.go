@@ -33,7 +33,9 @@ const (
 type runner struct {
 	engine  *Engine
 	query   *query
+	input   input
 	machine *machine
+	unwatch func()
 
 	alerts       []events.Event
 	savedThrough int64
@@ -46,18 +48,16 @@ func (e *Engine) openRunner(ctx context.Context, q *query) (*runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{engine: e, query: q}
-	from, err := loadCheckpoint(ctx, e.store, q.Name)
-	if err == nil && from.SQL != q.SQL {
-		from = startingAt(q.declaredAt, p)
-		err = r.commit(ctx, from)
-	}
-	if err == nil {
-		r.machine, err = openMachine(ctx, e.archive, p)
-	}
-	if err != nil {
+	r := &runner{engine: e, query: q, input: e.inputOf(p, &q.missed), unwatch: func() {}}
+	if r.machine, err = openMachine(ctx, e.archive, p, r.input); err != nil {
 		return nil, err
 	}
+	from, err := r.findStart(ctx)
+	if err != nil {
+		r.close()
+		return nil, err
+	}
+	q.opened(r.machine, from.Through)
 	r.machine.emit = r.emit
 	r.machine.relation.timeout = e.timeout
 	r.savedThrough = from.Through
@@ -69,7 +69,29 @@ func (e *Engine) openRunner(ctx context.Context, q *query) (*runner, error) {
 	return r, nil
 }
 
-func (r *runner) close() { r.machine.relation.close() }
+// findStart gives the checkpoint to go on from. Reads are not stored, so a query on them always starts afresh.
+func (r *runner) findStart(ctx context.Context) (checkpoint, error) {
+	p, q := r.machine.plan, r.query
+	from, err := loadCheckpoint(ctx, r.engine.store, q.Name)
+	switch {
+	case err != nil:
+	case p.onReads:
+		if from.SQL != "" {
+			err = forget(ctx, r.engine.store, q.Name)
+		}
+		r.unwatch = r.engine.reads.watch()
+		from = startingAt(r.input.head(), p)
+	case from.SQL != q.SQL:
+		from = startingAt(q.declaredAt, p)
+		err = r.commit(ctx, from)
+	}
+	return from, err
+}
+
+func (r *runner) close() {
+	r.unwatch()
+	r.machine.relation.close()
+}
 
 func (r *runner) run(ctx context.Context) error {
 	for {
@@ -78,13 +100,21 @@ func (r *runner) run(ctx context.Context) error {
 			return r.salvage(ctx, err)
 		}
 		r.query.report(nil)
-		if r.machine.through == r.engine.store.Head() {
+		if r.machine.through == r.input.head() {
 			r.idle(ctx)
 		}
-		if !wait.For(ctx, min(max(gatherFor, restFactor*r.worked), longestRest)) {
+		if !wait.For(ctx, r.rest()) {
 			return ctx.Err()
 		}
 	}
+}
+
+// rest keeps a query to a quarter of a core, or to half if it watches reads, which do not wait for it.
+func (r *runner) rest() time.Duration {
+	if r.machine.plan.onReads {
+		return min(max(gatherFor, r.worked), longestRest)
+	}
+	return min(max(gatherFor, restFactor*r.worked), longestRest)
 }
 
 // salvage stores the alerts that a query made before its own fault stopped it.
@@ -98,7 +128,7 @@ func (r *runner) salvage(ctx context.Context, cause error) error {
 // round takes in all that the log holds, brings the windows up to the present and stores the alerts.
 func (r *runner) round(ctx context.Context) error {
 	m := r.machine
-	head := r.engine.store.Head()
+	head := r.input.head()
 	now := r.engine.clock()
 	m.clock.latest = m.clock.of(now)
 	for m.through < head {
@@ -116,7 +146,7 @@ func (r *runner) round(ctx context.Context) error {
 	r.query.through.Store(m.through)
 	unsaved := m.through - r.savedThrough
 	overdue := unsaved > 0 && now.Elapsed-r.savedAt >= checkpointEvery
-	if len(r.alerts) > 0 || unsaved >= checkpointEvents || overdue {
+	if len(r.alerts) > 0 || !m.plan.onReads && (unsaved >= checkpointEvents || overdue) {
 		return r.commit(ctx, m.checkpoint())
 	}
 	return nil
@@ -133,7 +163,7 @@ func (r *runner) idle(ctx context.Context) {
 		pause = min(pause, clockTick)
 	}
 	select {
-	case <-r.engine.store.Beyond(m.through):
+	case <-r.input.beyond(m.through):
 	case <-time.After(pause):
 	case <-ctx.Done():
 	}
@@ -175,7 +205,7 @@ func (r *runner) emit(ctx context.Context, rows []string) error {
 func (r *runner) commit(ctx context.Context, state checkpoint) error {
 	state.SQL = r.query.SQL
 	err := r.engine.store.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.Append(r.alerts); err != nil {
+		if err := tx.Append(r.alerts); err != nil || r.machine.plan.onReads {
 			return err
 		}
 		return state.save(tx, r.query.Name)

@@ -35,8 +35,11 @@ type Status struct {
 	// Alerts and LastAlert cover the time since the query was last started.
 	Alerts    int64       `json:"alerts"`
 	LastAlert events.Time `json:"last_alert,omitzero"`
-	// Backlog is how many events the query has yet to look at.
+	// Backlog is how many events or reads the query has yet to look at.
 	Backlog int64 `json:"backlog"`
+	// Evaluation is empty until the query has started.
+	Evaluation  Evaluation `json:"evaluation,omitempty" enum:"incremental,full"`
+	MissedReads int64      `json:"missed_reads,omitempty" doc:"Reads that came while the query was too far behind"`
 }
 
 // query is a declared query and how it fares.
@@ -46,11 +49,23 @@ type query struct {
 	declaredAt int64
 	stop       func()
 	through    atomic.Int64
+	missed     atomic.Int64
 
-	mutex     sync.Mutex
-	failure   error
-	alerts    int64
-	lastAlert events.Time
+	mutex sync.Mutex
+	// head is that of the query's input.
+	head       func() int64
+	evaluation Evaluation
+	failure    error
+	alerts     int64
+	lastAlert  events.Time
+}
+
+func (q *query) opened(m *machine, through int64) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	q.head = m.relation.input.head
+	q.evaluation = m.evaluation
+	q.through.Store(through)
 }
 
 // report notes a failure, or with nil the end of one. It tells whether a failure is news.
@@ -71,10 +86,13 @@ func (q *query) count(stored []events.Event) {
 	}
 }
 
-func (q *query) status(head int64) Status {
+func (q *query) status() Status {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	s := Status{Name: q.Name, SQL: q.SQL, Alerts: q.alerts, LastAlert: q.lastAlert, Backlog: max(0, head-q.through.Load())}
+	s := Status{
+		Name: q.Name, SQL: q.SQL, Alerts: q.alerts, LastAlert: q.lastAlert,
+		Backlog: max(0, q.head()-q.through.Load()), Evaluation: q.evaluation, MissedReads: q.missed.Load(),
+	}
 	switch {
 	case q.failure == nil:
 		s.State = Running
@@ -96,7 +114,7 @@ func (e *Engine) Queries() []Status {
 	defer e.mutex.Unlock()
 	all := make([]Status, len(e.queries))
 	for i, q := range e.queries {
-		all[i] = q.status(e.store.Head())
+		all[i] = q.status()
 	}
 	return all
 }

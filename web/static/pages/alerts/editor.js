@@ -1,6 +1,6 @@
 // Writes an alert's rule, and tries it on past events.
 
-import { get, post } from '../../lib/api.js';
+import { get, newest, post } from '../../lib/api.js';
 import { fill, h } from '../../lib/dom.js';
 import { dateTime } from '../../lib/format.js';
 import { dialog, field, select } from '../../lib/forms.js';
@@ -14,10 +14,11 @@ const STARTER = `ISTREAM(
   GROUP BY shelf HAVING count(*) >= 10
 )`;
 const TRIAL_SIZES = [10000, 100000, 1000000];
+const TYPING_MS = 500;
 const GUIDE = [
   ['events [RANGE 10 MINUTES]', 'range'], ['events [ROWS 100]', 'rows'], ['ISTREAM(…)', 'istream'], ['DSTREAM(…)', 'dstream'], ['RSTREAM(…)', 'rstream'],
-  ['time, kind, shelf, tag, gtin, quantity, body', 'events'], ['picked_up, put_back, moved, missing, sold, returned, stock_count', 'kinds'],
-  ['JOIN products USING (gtin)', 'products'],
+  ['time, kind, shelf, tag, product_key, gtin, quantity, body', 'events'], ['picked_up, put_back, moved, missing, sold, returned, stock_count', 'kinds'],
+  ['JOIN products ON key = product_key', 'products'], ['reads [ROWS 1000]', 'reads'],
 ];
 
 /** With no query it starts a new one. One that the config file declares can only be read and tried. */
@@ -32,7 +33,24 @@ export function editAlert({ query, title = t('write'), declared, submit, onchang
     !query && nameField(undefined, 'busy-shelf'),
     field(t('rule'), rule, !query && t('rule.hint')),
     h('details', h('summary', t('guide')), h('dl.guide', GUIDE.map(([code, key]) => [h('dt', h('code', code)), h('dd.muted', t(`guide.${key}`))]))),
-    trial(rule));
+    way(rule), trial(rule));
+}
+
+/** Says how the rule would run, as it is typed. A rule with a mistake has no way yet: trying or saving it names the mistake. */
+function way(rule) {
+  const line = h('p.muted.small.rule-way', { role: 'status' });
+  const ask = newest(() => post('/queries/try', { sql: rule.value, events: 1 }).catch(() => ({})));
+  async function show() {
+    const { evaluation } = await ask();
+    fill(line, evaluation && t(`way.${evaluation}`));
+  }
+  let timer;
+  rule.addEventListener('input', () => {
+    clearTimeout(timer);
+    timer = setTimeout(show, TYPING_MS);
+  });
+  show();
+  return line;
 }
 
 function trial(rule) {
@@ -52,7 +70,8 @@ function trial(rule) {
   return [h('.row', button(t('try'), { icon: 'play', onclick }), size), result];
 }
 
-function findings({ events, total, alerts }, shelfNames) {
+function findings({ events, total, alerts, on_reads: onReads }, shelfNames) {
+  if (onReads) return notice('info', t('try.reads'));
   if (events === 0) return notice('info', t('try.no_events'));
   if (total === 0) return notice('info', t('try.none', { events }));
   const names = [...new Set(alerts.flatMap(({ row }) => Object.keys(row)))];
