@@ -104,6 +104,7 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 	}
 	totals := reports.New(archive, reports.Options{Now: time.Now, Delay: reports.DefaultDelay, Log: log})
 	forwarder := forward.New(archive, log)
+	forwarder.Overview = a.overview
 	a.add("queries", queries)
 	a.add("source tests", query.NewSourceTester(live, joiner))
 	a.add("standing queries", standingQueries)

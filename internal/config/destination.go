@@ -24,6 +24,9 @@ const (
 	StartNow    = "now"
 )
 
+// FormatEPCIS makes an HTTP destination post EPCIS 2.0 documents.
+const FormatEPCIS = "epcis"
+
 // DestinationList is the list of destinations.
 var DestinationList = List[Destination]{
 	Table: "destination", Plural: "destinations", keyName: "name", limit: 32,
@@ -40,12 +43,15 @@ type Destination struct {
 	// Start is where a new destination begins.
 	Start string `toml:"start,omitempty" json:"start,omitempty"`
 
-	// Token and HMACSecret are for HTTP.
+	// Format, Token and HMACSecret are for HTTP.
+	Format     string `toml:"format,omitempty" json:"format,omitempty"`
 	Token      Secret `toml:"token,omitempty" json:"token,omitempty"`
 	HMACSecret Secret `toml:"hmac_secret,omitempty" json:"hmac_secret,omitempty"`
 
 	// Failover lists the other nodes of an MQTT cluster, as host:port.
 	Failover []string `toml:"failover,omitempty" json:"failover,omitempty"`
+	// HomeAssistant adds Home Assistant's discovery messages to an MQTT destination.
+	HomeAssistant bool `toml:"home_assistant,omitempty" json:"home_assistant,omitempty"`
 
 	// CAFile, CertFile and KeyFile are PEM files, for https and mqtts.
 	CAFile   string `toml:"ca_file,omitempty" json:"ca_file,omitempty"`
@@ -134,6 +140,8 @@ func (d Destination) checkValues() error {
 		return Wrong("url", "%q names no host", d.URL).WithFix("write it like https://hq.example/events")
 	case strings.ContainsFunc(string(d.Token), unicode.IsControl):
 		return Wrong("token", "it holds a line break or another control character").WithFix("remove that")
+	case d.Format != "" && d.Format != FormatEPCIS:
+		return Wrong("format", "%q is not a format", d.Format).WithFix("use %q, or leave it out for shelfd's own", FormatEPCIS)
 	case d.CommitGroup != "":
 		return checkName("commit_group", d.CommitGroup)
 	}

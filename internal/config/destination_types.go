@@ -29,8 +29,8 @@ type Scheme struct {
 
 // DestinationTypes is the one table from a scheme to its type.
 func DestinationTypes() []DestinationType {
-	http := []string{"token", "hmac_secret"}
-	mqtt := []string{"failover"}
+	http := []string{"token", "hmac_secret", "format"}
+	mqtt := []string{"failover", "home_assistant"}
 	tls := []string{"ca_file", "cert_file", "key_file"}
 	sql := []string{"commit_group", "statement"}
 	return []DestinationType{

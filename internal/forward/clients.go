@@ -18,6 +18,9 @@ const probeTimeout = 15 * time.Second
 func newSender(d config.Destination, who send.Identity) (send.Sender, error) {
 	switch d.Type().Link {
 	case config.LinkHTTP:
+		if d.Format == config.FormatEPCIS {
+			return send.NewEPCIS(d, who)
+		}
 		return send.NewHTTP(d)
 	case config.LinkMQTT:
 		return send.NewMQTT(d, who)
@@ -55,7 +58,7 @@ func Probe(ctx context.Context, c config.Config, d config.Destination) *fault.Er
 
 func probeSender(ctx context.Context, d config.Destination) error {
 	// An identity of its own keeps a broker from closing the running destination's connection.
-	sender, err := newSender(d, send.Identity{Epoch: rand.Text()[:8]})
+	sender, err := newSender(d, send.Identity{Epoch: rand.Text()[:8], Zone: func() *time.Location { return time.UTC }})
 	if err != nil {
 		return err
 	}

@@ -31,8 +31,12 @@ type destination struct {
 }
 
 func queueOptions(d config.Destination) queue.Options {
+	kinds := d.Kinds
+	if d.Format == config.FormatEPCIS && len(kinds) == 0 {
+		kinds = send.EPCISKinds()
+	}
 	return queue.Options{
-		Name: d.Name, Kinds: d.Kinds, MaxBacklog: d.BacklogLimit(),
+		Name: d.Name, Kinds: kinds, MaxBacklog: d.BacklogLimit(),
 		FromNow: d.Start == config.StartNow, Settings: digest(d), Address: digest(config.Destination{URL: d.URL}),
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"shelfd/internal/config"
 	"shelfd/internal/fault"
 	"shelfd/internal/forward/queue"
+	"shelfd/internal/forward/send"
 	"shelfd/internal/forward/spill"
 	"shelfd/internal/forward/twophase"
 	"shelfd/store"
@@ -31,6 +32,9 @@ func unknownDestination(name string) error { return fmt.Errorf("%s: %w", name, E
 
 // Service is the forwarder. Its commands and statuses work whether or not it runs.
 type Service struct {
+	// Overview must be set before Run, for the destinations that publish the store's present state.
+	Overview func(context.Context) (send.Overview, error)
+
 	// passedTest holds the config.URL whose test last worked, until its worker has taken note.
 	passedTest atomic.Value
 

@@ -2,6 +2,7 @@ package forward
 
 import (
 	"context"
+	"time"
 
 	"shelfd/internal/forward/send"
 )
@@ -20,7 +21,8 @@ func newTransport(s *Service, destinations []*destination) transport {
 	if destinations[0].Type().SQL {
 		return &sqlTransport{service: s, destinations: destinations, connections: make([]connection, len(destinations))}
 	}
-	identity := send.Identity{Site: s.store.Site(), Epoch: s.store.Lineage()}
+	identity := send.Identity{Site: s.store.Site(), Epoch: s.store.Lineage(), Overview: s.Overview}
+	identity.Zone = func() *time.Location { return s.config.Load().Location() }
 	return &senderTransport{destination: destinations[0], identity: identity}
 }
 

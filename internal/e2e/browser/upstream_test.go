@@ -137,3 +137,25 @@ func TestUpstreamCardsSayOnlyWhatHasBeenSeen(t *testing.T) {
 		s.browser.See("Sencha", "Answering")
 	})
 }
+
+func TestAnInstallerTurnsOnHomeAssistantAndEPCIS(t *testing.T) {
+	broker := testrig.StartMosquitto(t, "")
+	b := testrig.OpenBrowser(t)
+	box := testrig.Serve(t, "")
+	b.UseToken(box)
+	b.Open(box.URL("/upstream"))
+	b.Click("Add a destination")
+	b.Fill("Name", "feed")
+	b.Fill("Address", broker.URL())
+	b.Click("Show the store in Home Assistant")
+	b.Click("Save")
+	b.See("Online")
+	require.Contains(t, box.Must(http.MethodGet, "/api/v1/settings", ""), `"home_assistant":true`)
+
+	b.Click("Edit feed")
+	b.Fill("Address", "http://"+testrig.Address(testrig.FreePort(t))+"/capture")
+	b.Choose("Format", "epcis")
+	b.Click("Save")
+	b.SeeNo("Cancel")
+	require.Contains(t, box.Must(http.MethodGet, "/api/v1/settings", ""), `"format":"epcis"}`)
+}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -25,7 +26,7 @@ import (
 
 const (
 	// maxAnswerBytes is how much of an answer is read, and maxQuotedRunes how much of it is shown.
-	maxAnswerBytes = 64 << 10
+	maxAnswerBytes = 1 << 20
 	maxQuotedRunes = 200
 )
 
@@ -33,10 +34,21 @@ const (
 type httpSender struct {
 	config.Destination
 	client *http.Client
+	// header is added to each request.
+	header http.Header
+}
+
+// answer is what a receiver said.
+type answer struct {
+	status int
+	header http.Header
+	body   []byte
 }
 
 // NewHTTP returns the sender for http:// and https://.
-func NewHTTP(d config.Destination) (Sender, error) {
+func NewHTTP(d config.Destination) (Sender, error) { return newHTTPSender(d) }
+
+func newHTTPSender(d config.Destination) (*httpSender, error) {
 	secure, err := clientTLS(d)
 	if err != nil {
 		return nil, err
@@ -59,43 +71,51 @@ func (h *httpSender) Connect(context.Context) error { return nil }
 
 // Send posts the batch and returns nil if it was accepted.
 func (h *httpSender) Send(ctx context.Context, batch []Message) error {
+	_, err := h.exchange(ctx, http.MethodPost, string(h.URL), encodeBatch(batch))
+	return err
+}
+
+// exchange makes one request. Any answer but a success also gives a Failure.
+func (h *httpSender) exchange(ctx context.Context, method, address string, body []byte) (answer, error) {
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
-	request, err := h.request(ctx, encodeBatch(batch))
+	request, err := h.request(ctx, method, address, body)
 	if err != nil {
-		return err
+		return answer{}, err
 	}
-	answer, err := h.client.Do(request)
+	response, err := h.client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err // the wrapper quotes the URL, whose path or query may be a secret
 	}
 	if err != nil {
 		failure := Explain(err)
 		failure.Unsent = !connected.Load()
-		return failure
+		return answer{}, failure
 	}
-	defer answer.Body.Close()
-	text, _ := io.ReadAll(io.LimitReader(answer.Body, maxAnswerBytes)) // the status alone decides
-	if answer.StatusCode/100 == 2 {
-		return nil
+	defer response.Body.Close()
+	got := answer{status: response.StatusCode, header: response.Header}
+	got.body, _ = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes)) // the status alone decides
+	if got.status/100 == 2 {
+		return got, nil
 	}
-	summary := strings.TrimSpace(fmt.Sprintf("answered %d %s", answer.StatusCode, http.StatusText(answer.StatusCode)))
-	remedy, code, fix := explainStatus(answer.StatusCode)
-	failure := Fail(remedy, code, summary+h.quote(text), fix)
-	failure.Fault.RetryAfter = retryAfter(answer.Header, time.Now())
-	return failure
+	summary := strings.TrimSpace(fmt.Sprintf("answered %d %s", got.status, http.StatusText(got.status)))
+	remedy, code, fix := explainStatus(got.status)
+	failure := Fail(remedy, code, summary+h.quote(got.body), fix)
+	failure.Fault.RetryAfter = retryAfter(got.header, time.Now())
+	return got, failure
 }
 
 // Close drops the connection.
 func (h *httpSender) Close() { h.client.CloseIdleConnections() }
 
-func (h *httpSender) request(ctx context.Context, body []byte) (*http.Request, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, string(h.URL), bytes.NewReader(body))
+func (h *httpSender) request(ctx context.Context, method, address string, body []byte) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, Fail(Block, CodeAddress, "the url cannot be used", "Correct the url.")
 	}
+	maps.Copy(request.Header, h.header)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "shelfd")
 	// A repeat is harmless, so let net/http redial when a kept connection turns out to be closed.

@@ -38,7 +38,14 @@ type mqttSender struct {
 	brokers []*url.URL
 	broker  int
 	client  mqtt.Client
+
+	who       Identity
+	discovery bool
+	// entities is nil unless there is a connection, with discovery.
+	entities *homeAssistant
 }
+
+func statusTopic(site string) string { return "shelfd/" + site + "/status" }
 
 // NewMQTT returns the sender for mqtt:// and mqtts://.
 func NewMQTT(d config.Destination, who Identity) (Sender, error) {
@@ -52,9 +59,10 @@ func NewMQTT(d config.Destination, who Identity) (Sender, error) {
 	m := &mqttSender{
 		user: first.User, tls: secure, clientID: fmt.Sprintf("shelfd%s%x", who.Epoch, name[:4]),
 		topic: "shelfd/" + who.Site + "/events", brokers: []*url.URL{first},
+		who: who, discovery: d.HomeAssistant,
 	}
 	if who.Site != "" {
-		m.statusTopic = "shelfd/" + who.Site + "/status"
+		m.statusTopic = statusTopic(who.Site)
 	}
 	for _, node := range d.Failover {
 		m.brokers = append(m.brokers, &url.URL{Scheme: first.Scheme, Host: node})
@@ -65,6 +73,9 @@ func NewMQTT(d config.Destination, who Identity) (Sender, error) {
 // Connect reaches a broker, unless the connection is already up.
 func (m *mqttSender) Connect(ctx context.Context) (err error) {
 	if m.client != nil && m.client.IsConnectionOpen() {
+		if m.entities != nil {
+			m.entities.wake()
+		}
 		return nil
 	}
 	for range m.brokers {
@@ -94,6 +105,9 @@ func (m *mqttSender) connectTo(ctx context.Context, broker *url.URL) error {
 	if m.statusTopic == "" {
 		return nil
 	}
+	if m.discovery {
+		m.entities = startHomeAssistant(m.client, m.who)
+	}
 	return await(ctx, m.client.Publish(m.statusTopic, atLeastOnce, true, "online"))
 }
 
@@ -114,6 +128,9 @@ func (m *mqttSender) Send(ctx context.Context, batch []Message) error {
 			tokens = append(tokens, token)
 		}
 	}
+	if m.entities != nil {
+		m.entities.announce(batch, time.Now())
+	}
 	return nil
 }
 
@@ -121,6 +138,10 @@ func (m *mqttSender) Send(ctx context.Context, batch []Message) error {
 func (m *mqttSender) Close() {
 	if m.client == nil {
 		return
+	}
+	if m.entities != nil {
+		m.entities.stop()
+		m.entities = nil
 	}
 	// An orderly disconnect discards the will.
 	if m.statusTopic != "" && m.client.IsConnectionOpen() {

@@ -24,8 +24,12 @@ type Sender interface {
 	Close()
 }
 
-// Identity is the archive that a sender speaks for. One that only tests a destination has no site.
-type Identity struct{ Site, Epoch string }
+// Identity is the store that a sender speaks for. One that only tests a destination has no site.
+type Identity struct {
+	Site, Epoch string
+	Zone        func() *time.Location
+	Overview    func(context.Context) (Overview, error)
+}
 
 func clientTLS(d config.Destination) (*tls.Config, error) {
 	secure, err := tlsconfig.Client(d.CAFile, d.CertFile, d.KeyFile)

@@ -9,6 +9,8 @@ import { addressField, filledValues, inputsFor, listOf, schemeOf, SECRET, showTe
 // How a key is typed, where a plain line under "More settings" would not do.
 const FIELDS = {
   token: { attributes: SECRET, prominent: true },
+  format: { choices: ['', 'epcis'], prominent: true },
+  home_assistant: { isSwitch: true, prominent: true },
   hmac_secret: { attributes: SECRET },
   failover: { attributes: { placeholder: 'node2.example:1883, node3.example:1883' } },
   statement: { attributes: { placeholder: 'UPDATE stock SET on_hand = on_hand - :quantity WHERE gtin = :gtin' }, code: true },
@@ -21,8 +23,10 @@ export function destinationVerdict({ ok, error }) {
 }
 
 function keyField(key, settings) {
-  const { attributes, code } = FIELDS[key] ?? {};
+  const { attributes, code, choices, isSwitch } = FIELDS[key] ?? {};
   const hint = has(`setting.${key}.hint`) ? t(`setting.${key}.hint`) : undefined;
+  if (isSwitch) return h('div', checkbox(t(`setting.${key}`), { name: key, checked: Boolean(settings[key]) }), h('p.muted.small', hint));
+  if (choices) return field(t(`setting.${key}`), select(choices.map((value) => ({ value, label: t(`setting.${key}.${value || 'default'}`) })), { name: key, value: settings[key] ?? '' }), hint);
   if (code) return field(t(`setting.${key}`), codeArea({ name: key, value: settings[key] ?? '', ...attributes }), hint);
   return inputsFor(settings)(key, attributes, hint);
 }
@@ -48,7 +52,10 @@ export function editDestination(saved, onchange, { types, kinds }) {
 
   function read(form) {
     const values = filledValues(form);
-    return { start: settings.start, ...values, kinds: new FormData(form).getAll('kinds'), failover: listOf(values.failover), max_backlog: Number(values.max_backlog ?? 0) };
+    return {
+      start: settings.start, ...values, kinds: new FormData(form).getAll('kinds'), failover: listOf(values.failover),
+      max_backlog: Number(values.max_backlog ?? 0), home_assistant: Boolean(values.home_assistant),
+    };
   }
   async function onsubmit(_, form) {
     await saveEntry('destinations', read(form), { isNew: !saved });
