@@ -34,6 +34,9 @@ func (r *Report) mentioned() []*events.Product {
 			products = append(products, &rows[i].Product)
 		}
 	}
+	for i := range r.Tried {
+		products = append(products, &r.Tried[i].Product)
+	}
 	for i := range r.Compared {
 		products = append(products, &r.Compared[i].A, &r.Compared[i].B)
 	}

@@ -37,9 +37,13 @@ const (
 	byProduct dimension = "product"
 	byShelf   dimension = "shelf"
 	byHold    dimension = "hold"
+	// byTried is keyed by product. Its pick-ups are try-ons, and its sales those made from a fitting room.
+	byTried dimension = "tried"
 )
 
-func dimensions() []dimension { return []dimension{byStore, byHour, byProduct, byShelf, byHold} }
+func dimensions() []dimension {
+	return []dimension{byStore, byHour, byProduct, byShelf, byHold, byTried}
+}
 
 // holdBands are the lower ends of the bands of hold time, in seconds.
 func holdBands() []int { return []int{0, 5, 10, 20, 30, 60, 120, 300} }

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -101,7 +102,9 @@ func (f *fold) add(event *events.Event) {
 		}
 	case events.PutBack, events.Moved:
 		f.putDown(event, at)
-	case events.Missing, events.Appeared:
+	case events.TriedOn:
+		f.tryOn(at)
+	case events.Missing, events.Appeared, events.Left:
 		f.lifted.take(event.Tag)
 	case events.Sold:
 		f.lifted.take(event.Tag)
@@ -127,7 +130,7 @@ func (f *fold) named(product *events.Product) events.ProductKey {
 }
 
 func (f *fold) pickUp(event *events.Event, at occasion) {
-	if event.Restocking || event.Unseen {
+	if event.Restocking || event.Unseen || !event.Role.OnFloor() {
 		f.lifted.take(event.Tag)
 		return
 	}
@@ -145,6 +148,8 @@ func (f *fold) putDown(event *events.Event, at occasion) {
 		if !counted {
 			return
 		}
+	} else if !event.Role.OnFloor() {
+		return
 	}
 	if event.Restocking || event.Unseen || event.HeldMS <= 0 {
 		return
@@ -170,6 +175,10 @@ func (f *fold) sell(event *events.Event, at occasion) {
 	}
 	if !event.Happened.IsZero() {
 		at.time = event.Happened.Time
+	}
+	at.shelf = cmp.Or(event.ShownOn, at.shelf)
+	if event.Role == events.RoleFittingRoom {
+		f.file(byTried, DayOf(at.time, f.zone), string(at.product), figures)
 	}
 	if event.DayOnly {
 		f.countInDay(at, figures)

@@ -71,6 +71,7 @@ func (r *Report) fill(sums map[dimension]map[string]Figures, outNow map[string]b
 	r.PickUpsSold = pickUpsSold(sums[byProduct])
 	r.SeldomBought = products(byLostSales(r.Total.PickedUp, r.PickUpsSold))
 	r.OutOfStock = products(byTimeOut)
+	r.Tried, r.TriedOn, r.TriedBought = triedRows(sums[byTried], limit)
 	delete(sums[byShelf], "") // sales that were matched to no shelf
 	r.Shelves = []ShelfRow{}
 	for _, shelf := range rank(sums[byShelf], limit, byPickUps) {

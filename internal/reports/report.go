@@ -22,6 +22,9 @@ type Report struct {
 	Total Figures `json:"total"`
 	// PickUpsSold is the part of the pick-ups that was bought. It leaves out goods that no shelf saw lifted.
 	PickUpsSold int64 `json:"pick_ups_sold"`
+	// TriedOn and TriedBought sum Tried over all products.
+	TriedOn     int64 `json:"tried_on"`
+	TriedBought int64 `json:"tried_bought"`
 
 	Days         []DayRow     `json:"days"`
 	Hours        []HourRow    `json:"hours"`
@@ -31,6 +34,7 @@ type Report struct {
 	SeldomBought []ProductRow `json:"seldom_bought"`
 	OutOfStock   []ProductRow `json:"out_of_stock"`
 	Compared     []PairRow    `json:"compared"`
+	Tried        []TriedRow   `json:"tried"`
 }
 
 // DayRow is one day's totals.

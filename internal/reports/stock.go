@@ -21,8 +21,11 @@ type stock struct {
 	since   time.Time
 }
 
-// stocked lists the products that a count found, in order.
+// stocked lists the products that a count found, in order. Demo units are no stock.
 func (f *fold) stocked(count *events.Event) []events.ProductKey {
+	if !count.Role.ForSale() {
+		return nil
+	}
 	var keys []events.ProductKey
 	for _, line := range count.Counts {
 		if key := f.named(line.Product); key != "" && line.Quantity > 0 {

@@ -9,7 +9,7 @@ import (
 
 // tableNames lists the tables of a report, by their names in JSON.
 func tableNames() []string {
-	return []string{"days", "hours", "hold_times", "products", "shelves", "seldom_bought", "out_of_stock", "compared"}
+	return []string{"days", "hours", "hold_times", "products", "shelves", "seldom_bought", "out_of_stock", "compared", "tried"}
 }
 
 // Table returns one table as rows of text under a header, or nil for an unknown name.
@@ -31,13 +31,15 @@ func (r *Report) Table(name string) [][]string {
 		return table(r.SeldomBought, ProductRow.cells, product, figures)
 	case "out_of_stock":
 		return table(r.OutOfStock, ProductRow.outageCells, product, []string{"hours_out", "out_now"})
+	case "tried":
+		return table(r.Tried, TriedRow.cells, product, []string{"tried_on", "bought"})
 	case "compared":
 		return table(r.Compared, PairRow.cells, prefixed("a_", product), prefixed("b_", product), []string{"visits", "a_wins", "b_wins"})
 	}
 	return nil
 }
 
-func table[Row DayRow | HourRow | HoldRow | ProductRow | ShelfRow | PairRow](rows []Row, cells func(Row) []string, header ...[]string) [][]string {
+func table[Row DayRow | HourRow | HoldRow | ProductRow | ShelfRow | PairRow | TriedRow](rows []Row, cells func(Row) []string, header ...[]string) [][]string {
 	lines := [][]string{slices.Concat(header...)}
 	for _, row := range rows {
 		lines = append(lines, cells(row))

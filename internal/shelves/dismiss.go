@@ -9,17 +9,17 @@ import (
 	"shelfd/store"
 )
 
-// Dismissal selects missing items to dismiss and alerts to acknowledge: by id, or all of a kind.
+// Dismissal selects missing or unpaid items to dismiss and alerts to acknowledge: by id, or all of a kind.
 type Dismissal struct {
 	IDs  []string `json:"ids"`
-	Kind TaskKind `json:"kind" doc:"missing or alert"`
+	Kind TaskKind `json:"kind" doc:"missing, unpaid or alert"`
 }
 
 // Dismiss takes tasks off the list. One that has already gone is no error: a colleague was quicker.
 func (s *Service) Dismiss(ctx context.Context, d Dismissal) error {
 	byID := d.Kind == "" && len(d.IDs) > 0
-	if !byID && d.Kind != Missing && d.Kind != Alert {
-		return refuse(`give the tasks' ids, or the kind "missing" or "alert"`).
+	if !byID && d.Kind != Missing && d.Kind != Unpaid && d.Kind != Alert {
+		return refuse(`give the tasks' ids, or the kind "missing", "unpaid" or "alert"`).
 			WithFix("other tasks clear when the shelf is put right")
 	}
 	chosen := map[string]bool{}
@@ -30,7 +30,7 @@ func (s *Service) Dismiss(ctx context.Context, d Dismissal) error {
 	if err != nil {
 		return err
 	}
-	return s.dismissMissing(ctx, func(task Task) bool { return d.Kind == Missing || chosen[task.ID] })
+	return s.dismissMissing(ctx, func(task Task) bool { return d.Kind == task.Kind || chosen[task.ID] })
 }
 
 func (s *Service) dismissMissing(ctx context.Context, chosen func(Task) bool) error {
@@ -41,7 +41,7 @@ func (s *Service) dismissMissing(ctx context.Context, chosen func(Task) bool) er
 		return err
 	}
 	added := map[string]int64{}
-	for _, task := range missingTasks(current.shelves) {
+	for _, task := range append(lossTasks(current, Missing), lossTasks(current, Unpaid)...) {
 		if chosen(task) {
 			added[task.Tag] = task.Since.UnixMilli()
 		}

@@ -29,7 +29,7 @@ func (s *shop) choose(field string, shown bool) {
 
 func TestAnOpenKioskIsSentOnlyWhatTheManagerShows(t *testing.T) {
 	s := stockedShop(t)
-	screen := &kiosk{service: s.Service, audience: Audience{everywhere, everywhere}}
+	screen := &kiosk{service: s.Service, audience: Audience{Watches: everywhere, Sees: everywhere}}
 	sent := func() string {
 		scene, err := screen.look(t.Context())
 		require.NoError(t, err)

@@ -20,6 +20,8 @@ const (
 type Audience struct {
 	// Watches selects the shelves whose pick-ups it shows, and Sees those whose stock it may suggest.
 	Watches, Sees func(shelf string) bool
+	// Chosen are the shelves that were named for it. Only a fitting room among them shows what was brought in.
+	Chosen []string
 }
 
 // Scene is all that a kiosk shows at one moment.
@@ -54,7 +56,7 @@ func (k *kiosk) look(ctx context.Context) (Scene, error) {
 	if err != nil {
 		return Scene{}, err
 	}
-	lifts := latestOfEachProduct(s.model.lifts(k.audience.Watches))
+	lifts := latestOfEachProduct(s.model.lifts(k.audience))
 	version := s.catalog.Version() + s.fieldsVersion.Load()
 	if current == k.view && version == k.version && slices.Equal(lifts, k.lifts) {
 		return k.scene, nil

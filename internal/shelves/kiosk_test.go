@@ -20,7 +20,7 @@ import (
 func everywhere(string) bool { return true }
 
 func (s *shop) scene(sees func(string) bool) Scene {
-	screen := &kiosk{service: s.Service, audience: Audience{sees, sees}}
+	screen := &kiosk{service: s.Service, audience: Audience{Watches: sees, Sees: sees}}
 	scene, err := screen.look(s.t.Context())
 	require.NoError(s.t, err)
 	return scene

@@ -60,8 +60,9 @@ func (m *Model) endPreview(stored *events.Event) {
 }
 
 // lifts gives what is in hand, or was just tapped, at the watched shelves, the latest first.
+// In a fitting room that is what was brought in.
 // A tag of no product has nothing to show.
-func (m *Model) lifts(watches func(shelf string) bool) []lift {
+func (m *Model) lifts(audience Audience) []lift {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	now := m.now()
@@ -69,7 +70,8 @@ func (m *Model) lifts(watches func(shelf string) bool) []lift {
 	add := func(l lift, shownFor time.Duration) {
 		shelf := m.shelves[l.shelf]
 		restocking := shelf != nil && shelf.status.restocking
-		if l.product != "" && !restocking && now.Sub(l.since).Abs() < shownFor && watches(l.shelf) {
+		onFloor := shelf == nil || shelf.status.role.OnFloor()
+		if l.product != "" && onFloor && !restocking && now.Sub(l.since).Abs() < shownFor && audience.Watches(l.shelf) {
 			lifts = append(lifts, l)
 		}
 	}
@@ -82,6 +84,9 @@ func (m *Model) lifts(watches func(shelf string) bool) []lift {
 			if _, overtaken := m.previews[tag]; !overtaken {
 				add(lift{item.Product, id, item.Since}, m.heldShownFor)
 			}
+		}
+		if slices.Contains(audience.Chosen, id) && audience.Watches(id) {
+			lifts = append(lifts, shelf.broughtIn()...)
 		}
 		if shelf.scale != nil && shelf.scale.InHand > 0 {
 			add(lift{shelf.scale.Product, id, shelf.liftedAt}, m.heldShownFor)

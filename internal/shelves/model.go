@@ -47,8 +47,11 @@ type contents struct {
 	// inHand and missing are by tag. Items at rest, which are nearly all, are only counted.
 	inHand, missing map[string]events.Item
 	// away has the items that are off the shelf, not yet missing, and in no shopper's hand.
-	away  map[string]bool
-	scale *events.Scale
+	away map[string]bool
+	// passed has its items that a fitting room or an exit knows of, and lent those of others' that came from here.
+	passed map[string]passed
+	lent   map[string]events.ProductKey
+	scale  *events.Scale
 	// liftedAt is when something was last lifted from the scale.
 	liftedAt    time.Time
 	plan        []PlanLine
@@ -60,6 +63,7 @@ type contents struct {
 // status is what only the running detector knows of a shelf.
 type status struct {
 	exists, known, restocking bool
+	role                      events.Role
 	restockingUntil           time.Time
 	restockings               []Restocking
 	unconfirmed               map[events.ProductKey]int
@@ -118,6 +122,8 @@ func (m *Model) edit(id string) *contents {
 			inHand:      map[string]events.Item{},
 			missing:     map[string]events.Item{},
 			away:        map[string]bool{},
+			passed:      map[string]passed{},
+			lent:        map[string]events.ProductKey{},
 			planVersion: planVersion(nil),
 		}
 	}
@@ -152,6 +158,7 @@ func (m *Model) place(item events.Item) {
 	counted.items++
 
 	item.Since = asStored(item.Since)
+	m.notePassage(item)
 	held := item.Held()
 	item.Detail = nil
 	switch {
@@ -176,6 +183,7 @@ func (m *Model) remove(tag string) {
 	}
 	delete(m.lineOf, tag)
 	shelf := m.edit(counted.shelf)
+	m.dropPassage(shelf, tag)
 	_, inHand := shelf.inHand[tag]
 	_, missing := shelf.missing[tag]
 	switch {
@@ -200,6 +208,7 @@ func (m *Model) ShelvesChanged(states []events.ShelfState) {
 	for _, state := range states {
 		next[state.ID] = status{
 			exists:          true,
+			role:            state.Role,
 			known:           state.Known,
 			restocking:      state.Restocking,
 			restockingUntil: state.RestockingUntil.Round(time.Minute),

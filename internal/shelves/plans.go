@@ -24,6 +24,9 @@ const (
 var errPlanChanged = fault.New(fault.Conflict, "plan_changed", "someone else has changed this plan meanwhile").
 	WithFix("look at the plan as it is now, and save again")
 
+var errTakesNoPlan = fault.New(fault.Conflict, "takes_no_plan", "nothing belongs in a fitting room, at an exit or on a desk").
+	WithFix("choose another shelf, or change this one's role")
+
 // Target is how many of a product a shelf should hold.
 type Target struct {
 	Quantity    int `json:"quantity" doc:"0 means that the product belongs here and is never refilled"`
@@ -66,6 +69,9 @@ func planVersion(lines []PlanLine) string {
 func (s *Service) replacePlan(ctx context.Context, shelf, version string, lines []PlanLine) error {
 	if !s.model.hasShelf(shelf) {
 		return ErrNoShelf
+	}
+	if len(lines) > 0 && !takesPlan(s.model.role(shelf)) {
+		return errTakesNoPlan
 	}
 	if len(lines) > maxPlanLines {
 		return refuse("a plan has at most %d products", maxPlanLines).WithFix("split the shelf")

@@ -141,7 +141,8 @@ func (s *Service) streamKiosk(ctx context.Context, in kioskInput, send func(Scen
 	watches := func(shelf string) bool {
 		return caller.Sees(shelf) && (len(in.Shelves) == 0 || slices.Contains(in.Shelves, shelf))
 	}
-	return s.WatchKiosk(ctx, Audience{Sees: caller.Sees, Watches: watches}, send)
+	chosen := slices.Concat(in.Shelves, caller.Shelves)
+	return s.WatchKiosk(ctx, Audience{Sees: caller.Sees, Watches: watches, Chosen: chosen}, send)
 }
 
 // refuse is the error of a request that cannot be met as it stands.

@@ -13,6 +13,7 @@ import (
 type Shelf struct {
 	ID              string       `json:"id"`
 	Name            string       `json:"name"`
+	Role            events.Role  `json:"role,omitempty" doc:"Left out for an ordinary shelf"`
 	Known           bool         `json:"known" doc:"False while the shelf cannot be seen; its stock is then the last known"`
 	Restocking      bool         `json:"restocking"`
 	RestockingUntil events.Time  `json:"restocking_until,omitzero" doc:"When restocking mode ends by itself"`
@@ -36,11 +37,15 @@ type Stock struct {
 	Product     Label   `json:"product"`
 	Quantity    int     `json:"quantity"`
 	InHand      int     `json:"in_hand,omitempty"`
+	Trying      int     `json:"trying,omitempty" doc:"How many were taken from here and are being tried on"`
+	Abandoned   int     `json:"abandoned,omitempty" doc:"How many of the quantity have lain long in a fitting room"`
 	Unconfirmed int     `json:"unconfirmed,omitempty" doc:"How many of the quantity nothing has confirmed since an outage"`
 	Weighed     bool    `json:"weighed,omitempty" doc:"A scale counts it"`
 	Plan        *Target `json:"plan,omitempty" doc:"Left out for a product that the shelf's plan does not list"`
 
 	details *events.Product
+	// origins are the shelves that the abandoned came from, in order.
+	origins []string
 }
 
 // Held is an item in somebody's hand, or all that is lifted from a scale.
@@ -90,6 +95,7 @@ func buildShelf(named ShelfName, from *shelfSnapshot, all products) *Shelf {
 	shelf := &Shelf{
 		ID:              named.ID,
 		Name:            named.Name,
+		Role:            from.status.role,
 		Known:           from.status.known,
 		Restocking:      from.status.restocking,
 		RestockingUntil: events.Time{Time: from.status.restockingUntil},
@@ -102,6 +108,7 @@ func buildShelf(named ShelfName, from *shelfSnapshot, all products) *Shelf {
 		Stock:           countStock(from, all),
 		InHand:          listHeld(from, all),
 	}
+	noteTries(shelf, from, all)
 	if from.scale != nil {
 		shelf.weighs = from.scale.Product
 	}
@@ -109,7 +116,7 @@ func buildShelf(named ShelfName, from *shelfSnapshot, all products) *Shelf {
 		shelf.Quantity += line.Quantity
 	}
 	for _, item := range from.missing {
-		shelf.missing = append(shelf.missing, missingTask(shelf, item, all.label(item.Product)))
+		shelf.missing = append(shelf.missing, missingTask(shelf, item, from.passed[item.Tag].Passage, all.label(item.Product)))
 	}
 	slices.SortFunc(shelf.missing, func(a, b Task) int { return cmp.Compare(a.Tag, b.Tag) })
 	return shelf

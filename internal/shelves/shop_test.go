@@ -36,7 +36,8 @@ type shop struct {
 	keys     map[string]events.ProductKey
 }
 
-func newShop(t testing.TB, shelves int) *shop {
+// newShop gives the first shelves the roles.
+func newShop(t testing.TB, shelves int, roles ...events.Role) *shop {
 	s := &shop{t: t, moment: events.Moment{Wall: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)}, keys: map[string]events.ProductKey{}}
 	settings := events.Settings{
 		MissingAfter: missingAfter, VisitGap: 30 * time.Second, Readers: []events.Reader{{Name: "r", Life: events.LifeWill}},
@@ -46,6 +47,9 @@ func newShop(t testing.TB, shelves int) *shop {
 		id := fmt.Sprint("s", n)
 		settings.Shelves = append(settings.Shelves, events.Shelf{ID: id, Antennas: []string{fmt.Sprint("r/", n)}})
 		s.shelves = append(s.shelves, config.Shelf{ID: id, Name: fmt.Sprint("Shelf ", n)})
+	}
+	for i, role := range roles {
+		settings.Shelves[i].Role = role
 	}
 	s.detector = events.NewDetector(s.moment, settings, events.State{})
 	s.open(testrig.OpenStore(t))

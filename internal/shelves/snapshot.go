@@ -19,8 +19,10 @@ type snapshot struct {
 type shelfSnapshot struct {
 	status status
 	lines  []line
-	// missing leaves out those that are dismissed.
+	// missing leaves out those that are dismissed, or whose sale may be on its way.
 	inHand, missing []events.Item
+	passed          map[string]passed
+	lent            []events.ProductKey
 	scale           *events.Scale
 	liftedAt        time.Time
 	plan            []PlanLine
@@ -50,16 +52,24 @@ func (m *Model) copyShelf(shelf *contents) *shelfSnapshot {
 		status:      shelf.status,
 		lines:       make([]line, 0, len(shelf.lines)),
 		inHand:      slices.Collect(maps.Values(shelf.inHand)),
+		passed:      maps.Clone(shelf.passed),
+		lent:        slices.Collect(maps.Values(shelf.lent)),
 		scale:       shelf.scale,
 		liftedAt:    shelf.liftedAt,
 		plan:        shelf.plan,
 		planVersion: shelf.planVersion,
 	}
+	if !takesPlan(shelf.status.role) {
+		copied.plan = nil
+	}
+	if !shelf.status.role.HoldsItems() {
+		copied.scale = nil
+	}
 	for _, counted := range shelf.lines {
 		copied.lines = append(copied.lines, *counted)
 	}
 	for _, item := range shelf.missing {
-		if !m.isDismissed(item) {
+		if !m.isDismissed(item) && !shelf.passed[item.Tag].AwaitsSale {
 			copied.missing = append(copied.missing, item)
 		}
 	}

@@ -39,7 +39,7 @@ func (o offer) public() Offer {
 func (v *view) offers(chosen func(shelf string) bool) iter.Seq[offer] {
 	return func(yield func(offer) bool) {
 		for _, shelf := range v.shelves {
-			if !shelf.Known || !chosen(shelf.ID) {
+			if !shelf.Known || !shelf.Role.OnFloor() || !chosen(shelf.ID) {
 				continue
 			}
 			for i := range shelf.Stock {

@@ -21,6 +21,7 @@ const (
 	Refill    TaskKind = "refill"
 	Misplaced TaskKind = "misplaced"
 	Missing   TaskKind = "missing"
+	Unpaid    TaskKind = "unpaid"
 	Alert     TaskKind = "alert"
 )
 
@@ -36,9 +37,15 @@ type Task struct {
 	Belongs  []ShelfName `json:"belongs,omitempty" doc:"Where it is planned, the shelf that lacks most first"`
 	Tag      string      `json:"tag,omitempty"`
 	Since    events.Time `json:"since,omitzero"`
+	Demo     bool        `json:"demo,omitempty" doc:"What is missing or has left unpaid is a demo unit"`
+	Exit     ShelfName   `json:"exit,omitzero" doc:"Where an unpaid item left"`
+	Supply
 	// Query and Row describe an alert.
 	Query string          `json:"query,omitempty"`
 	Row   json.RawMessage `json:"row,omitempty"`
+
+	// origin is the shelf from which a missing item was taken to a fitting room.
+	origin string
 }
 
 // Counts is the number of tasks of each kind.
@@ -47,6 +54,7 @@ type Counts struct {
 	Refill    int `json:"refill"`
 	Misplaced int `json:"misplaced"`
 	Missing   int `json:"missing"`
+	Unpaid    int `json:"unpaid"`
 }
 
 // Todo is what needs doing, the most pressing of each kind first.
@@ -75,10 +83,12 @@ func (s *Service) Counts(ctx context.Context) (Counts, error) {
 
 func buildTodo(v *view, alerts []events.Event) Todo {
 	homes := homesOf(v.shelves)
-	misplaced := misplacedTasks(v.shelves, homes)
+	misplaced := misplacedTasks(v, homes)
 	refills := refillTasks(v.shelves, homes)
-	missing := missingTasks(v.shelves)
-	todo := Todo{Counts{len(alerts), len(refills), len(misplaced), len(missing)}, []Task{}}
+	addSupplies(v, refills[:min(len(refills), maxListed)])
+	missing := lossTasks(v, Missing)
+	unpaid := lossTasks(v, Unpaid)
+	todo := Todo{Counts{len(alerts), len(refills), len(misplaced), len(missing), len(unpaid)}, []Task{}}
 	for _, alert := range slices.Backward(alerts[max(0, len(alerts)-maxListed):]) {
 		task := Task{ID: alertID(alert), Kind: Alert, Since: alert.Time, Query: alert.Query, Row: alert.Row}
 		if shelf := v.byID[alert.Shelf]; shelf != nil {
@@ -86,18 +96,21 @@ func buildTodo(v *view, alerts []events.Event) Todo {
 		}
 		todo.Tasks = append(todo.Tasks, task)
 	}
-	for _, tasks := range [][]Task{refills, misplaced, missing} {
+	for _, tasks := range [][]Task{unpaid, refills, misplaced, missing} {
 		todo.Tasks = append(todo.Tasks, tasks[:min(len(tasks), maxListed)]...)
 	}
 	return todo
 }
 
-// shortfall is how many the plan lacks. An item in a shopper's hand may come back, so it counts as there.
+// there counts an item that a shopper holds or tries on too, since it may come back.
+func (s Stock) there() int { return s.Quantity + s.InHand + s.Trying }
+
+// shortfall is how many the plan lacks.
 func (s Stock) shortfall() int {
 	if s.Plan == nil {
 		return 0
 	}
-	return max(0, s.Plan.Quantity-s.Quantity-s.InHand)
+	return max(0, s.Plan.Quantity-s.there())
 }
 
 func stockTask(kind TaskKind, shelf *Shelf, line *Stock, quantity int) Task {
@@ -114,7 +127,7 @@ func refillTasks(shelves []*Shelf, homes homes) []Task {
 			continue
 		}
 		for i, line := range shelf.Stock {
-			there := line.Quantity + line.InHand
+			there := line.there()
 			coming := homes.coming(line.Product.Key, shelf.ID)
 			if line.Plan == nil || there+coming >= cmp.Or(line.Plan.RefillBelow, line.Plan.Quantity) {
 				continue
@@ -144,7 +157,7 @@ func homesOf(shelves []*Shelf) homes {
 	all := homes{}
 	for _, shelf := range shelves {
 		for _, line := range shelf.Stock {
-			if line.Plan == nil {
+			if line.Plan == nil || !shelf.Role.OnFloor() {
 				continue
 			}
 			own := home{ShelfName: shelf.named()}
@@ -183,10 +196,17 @@ func (h homes) send(product events.ProductKey, quantity int) (belongs []ShelfNam
 
 // misplacedTasks finds products that their shelf's plan does not list. Anything may lie on a shelf
 // with no plan, so there only what another shelf still lacks after those is misplaced.
-func misplacedTasks(shelves []*Shelf, homes homes) (tasks []Task) {
+func misplacedTasks(v *view, homes homes) (tasks []Task) {
+	for _, shelf := range v.shelves {
+		if shelf.Known && shelf.Role == events.RoleFittingRoom {
+			tasks = append(tasks, abandonedTasks(v, shelf, homes)...)
+		}
+	}
 	for _, planned := range []bool{true, false} {
-		for _, shelf := range shelves {
-			if shelf.Known && shelf.HasPlan == planned {
+		for _, shelf := range v.shelves {
+			// A demo unit is no spare for another shelf.
+			judged := shelf.Role.OnFloor() && (planned || shelf.Role.ForSale())
+			if shelf.Known && shelf.HasPlan == planned && judged {
 				tasks = append(tasks, strays(shelf, homes)...)
 			}
 		}
@@ -212,17 +232,32 @@ func strays(shelf *Shelf, homes homes) (tasks []Task) {
 	return tasks
 }
 
-func missingTask(shelf *Shelf, item events.Item, label Label) Task {
+func missingTask(shelf *Shelf, item events.Item, passage events.Passage, label Label) Task {
+	kind := Missing
+	if passage.Exit != "" {
+		kind = Unpaid
+	}
 	return Task{
-		ID: fmt.Sprintf("%s:%s:%d", Missing, item.Tag, item.Since.UnixMilli()), Kind: Missing,
+		ID: fmt.Sprintf("%s:%s:%d", kind, item.Tag, item.Since.UnixMilli()), Kind: kind,
 		Shelf: shelf.named(), Product: &label, Quantity: 1, Tag: item.Tag, Since: events.Time{Time: item.Since},
+		Exit: ShelfName{passage.Exit, passage.Exit}, origin: passage.Origin,
 	}
 }
 
-func missingTasks(shelves []*Shelf) []Task {
+// lossTasks lists what is missing, or what left unpaid, the latest first.
+func lossTasks(v *view, kind TaskKind) []Task {
 	var tasks []Task
-	for _, shelf := range shelves {
-		tasks = append(tasks, shelf.missing...)
+	for _, shelf := range v.shelves {
+		for _, task := range shelf.missing {
+			if task.Kind != kind {
+				continue
+			}
+			task.Demo = cmp.Or(v.byID[task.origin], shelf).Role == events.RoleDisplay
+			if exit := v.byID[task.Exit.ID]; exit != nil {
+				task.Exit = exit.named()
+			}
+			tasks = append(tasks, task)
+		}
 	}
 	slices.SortStableFunc(tasks, func(a, b Task) int { return b.Since.Compare(a.Since.Time) })
 	return tasks

@@ -12,6 +12,7 @@ import { happening } from './live/happening.js';
 import { restockingControl } from './live/restocking.js';
 import { isCounted, shelfCard, sum } from './shelves/card.js';
 import { shelfDetail } from './shelves/detail.js';
+import { forSale, onFloor } from './shelves/role.js';
 
 const FILTER_FROM = 7;
 const MAX_IN_HAND = 12;
@@ -39,7 +40,7 @@ export default function (root) {
 }
 
 // What was lifted from a shelf that has since gone dark may be back on it.
-const heldOn = (shop) => shop.shelves.filter((shelf) => shelf.known).flatMap((shelf) => shelf.in_hand.map((held) => ({ ...held, shelf: shelf.name, id: held.tag ?? shelf.id })));
+const heldOn = (shop) => shop.shelves.filter((shelf) => shelf.known && onFloor(shelf)).flatMap((shelf) => shelf.in_hand.map((held) => ({ ...held, shelf: shelf.name, id: held.tag ?? shelf.id })));
 
 // Among many shelves, an unknown one could be far down the page.
 function unknownPanel() {
@@ -65,7 +66,7 @@ function totalsPanel() {
     show(shop) {
       const known = shop.shelves.filter((shelf) => shelf.known);
       showTotals([
-        { label: t('total.items'), value: stockOf(known.filter((shelf) => isCounted(shelf))) },
+        { label: t('total.items'), value: stockOf(known.filter((shelf) => forSale(shelf) && isCounted(shelf))) },
         { label: t('total.tasks'), value: number(shop.total), href: '/todo' },
         { label: t('total.shelves'), value: `${known.length} / ${shop.shelves.length}`, tone: known.length < shop.shelves.length && 'warn' },
       ]);

@@ -16,6 +16,7 @@ const MAX_HOMES = 3;
 const MAX_ALERT_COLUMNS = 6;
 
 const KINDS = [
+  { kind: 'unpaid', look: ['sign-out', 'bad'], draw: unpaidRow, clearable: true, first: 2 },
   { kind: 'alert', look: ['alerts', 'bad'], draw: alertRow, clearable: true },
   { kind: 'refill', look: ['box', 'warn'], draw: refillRow },
   { kind: 'misplaced', look: ['move', 'info'], draw: misplacedRow },
@@ -71,7 +72,7 @@ function countingSection() {
   return { element, show };
 }
 
-function section({ kind, look, draw, clearable }) {
+function section({ kind, look, draw, clearable, first = FIRST_SHOWN }) {
   let shop;
   let expanded = false;
   const list = h('ul.list');
@@ -91,12 +92,12 @@ function section({ kind, look, draw, clearable }) {
     shop = current;
     const tasks = shop.tasks.filter((task) => task.kind === kind);
     const total = shop.counts[kind];
-    showRows(expanded ? tasks : tasks.slice(0, FIRST_SHOWN));
+    showRows(expanded ? tasks : tasks.slice(0, first));
     count.textContent = number(total);
     rest.textContent = t('unlisted', { count: total - tasks.length });
     element.hidden = total === 0;
     clear.hidden = total < 2;
-    more.hidden = expanded || tasks.length <= FIRST_SHOWN;
+    more.hidden = expanded || tasks.length <= first;
     rest.hidden = !expanded || total === tasks.length;
   }
   return { element, show };
@@ -123,8 +124,15 @@ function dismissButton(label, task) {
 function refillRow(task) {
   const left = task.planned - task.quantity - (task.coming ?? 0);
   return productRow(task,
-    [task.shelf.name, left > 0 ? t('refill.left', { left, planned: task.planned }) : badge(t('refill.out'), 'bad'), task.coming && t('refill.coming', { count: task.coming })],
-    amount(t('refill.bring'), task.quantity));
+    [task.shelf.name, left > 0 ? t('refill.left', { left, planned: task.planned }) : badge(t(task.sold_out ? 'refill.sold_out' : 'refill.out'), 'bad'), task.coming && t('refill.coming', { count: task.coming }), ...supply(task)],
+    amount(t(task.none_in_stockroom ? 'refill.short' : 'refill.bring'), task.quantity));
+}
+
+function supply({ fetch_from: places = [], none_in_stockroom: none, sold_out: soldOut }) {
+  if (none) return [!soldOut && t('refill.none_in_stockroom')];
+  return places.slice(0, MAX_HOMES).map(({ shelf, known, unconfirmed, quantity }) => (quantity === 0
+    ? t('refill.fetched', { shelf: shelf.name })
+    : h('span.home', t(known && !unconfirmed ? 'refill.fetch' : 'refill.fetch.perhaps', { shelf: shelf.name, count: quantity }))));
 }
 
 function misplacedRow(task) {
@@ -135,7 +143,11 @@ function misplacedRow(task) {
 }
 
 function missingRow(task) {
-  return productRow(task, [task.shelf.name, timeAgo(task.since)], dismissButton(t('missing.dismiss'), task));
+  return productRow(task, [task.demo && badge(t('event.missing.display'), 'bad'), task.shelf.name, timeAgo(task.since)], dismissButton(t('missing.dismiss'), task));
+}
+
+function unpaidRow(task) {
+  return productRow(task, [task.demo && badge(t('unpaid.demo'), 'bad'), `${task.shelf.name} → ${task.exit.name}`, timeAgo(task.since)], dismissButton(t('missing.dismiss'), task));
 }
 
 function alertRow(task, shop) {

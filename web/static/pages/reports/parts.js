@@ -23,9 +23,10 @@ const share = (row) => (row.picked_up > 0 ? percent(bought(row) / row.picked_up)
 export function partsOf(report) {
   const { total, from, to, behind } = report;
   const counting = behind > 0 ? [{ name: 'counting', behind }] : [];
-  if (total.picked_up + total.sold + total.returned + report.out_of_stock.length === 0) return behind > 0 ? counting : [{ name: 'nothing' }];
+  if (total.picked_up + total.sold + total.returned + report.tried_on + report.out_of_stock.length === 0) return behind > 0 ? counting : [{ name: 'nothing' }];
   const names = [from !== to && 'days', 'hours', 'hold_times', 'products', 'shelves', 'seldom_bought', 'out_of_stock', 'compared'];
-  return [...counting, { name: 'total', total, pickUpsSold: report.pick_ups_sold }, ...names.filter(Boolean).map((name) => ({ name, from, to, rows: report[name], noSales: total.sold === 0 }))];
+  const tries = report.tried_on > 0 ? [{ name: 'tried', from, to, rows: report.tried, sums: { tried: number(report.tried_on), bought: number(report.tried_bought) } }] : [];
+  return [...counting, { name: 'total', total, pickUpsSold: report.pick_ups_sold }, ...names.filter(Boolean).map((name) => ({ name, from, to, rows: report[name], noSales: total.sold === 0 })), ...tries];
 }
 
 export function drawPart(part) {
@@ -35,9 +36,9 @@ export function drawPart(part) {
   const { name, from, to, rows } = part;
   const title = t(`reports.${name}`);
   const csv = button('CSV', { kind: 'quiet', icon: 'download', href: url(`/reports/${name}.csv`, { from, to }), download: true, 'aria-label': t('reports.csv', { title }) });
-  const body = { days, hours, hold_times: holdTimes, products, shelves, seldom_bought: seldomBought, out_of_stock: outOfStock, compared }[name];
+  const body = { days, hours, hold_times: holdTimes, products, shelves, seldom_bought: seldomBought, out_of_stock: outOfStock, compared, tried }[name];
   const element = card({ title, actions: csv }, rows.length > 0 ? body(part, title) : h('p.muted', t(`reports.${name}.none`)));
-  element.classList.toggle('wide', name === 'days' || name === 'compared');
+  element.classList.toggle('wide', name === 'days' || name === 'compared' || name === 'tried');
   return element;
 }
 
@@ -136,6 +137,14 @@ function outOfStock(part) {
   const label = (row) => [named(row), row.out_now && [' ', badge(t('reports.out_now'), 'warn')]];
   return [h('p.muted.small', t('reports.out_of_stock.text')),
     ranked(part, t('reports.product'), { label, values: (row) => [row.out_of_stock_ms] }, { label: t('reports.time_out'), cell: (row) => duration(row.out_of_stock_ms) })];
+}
+
+function tried(part) {
+  return [h('p.muted.small', t('reports.tried.text', part.sums)),
+    ranked(part, t('reports.product'), { label: named, values: (row) => [row.tried_on, row.bought] },
+      { label: keyed(0, t('reports.tried_on')), cell: (row) => number(row.tried_on) },
+      { label: keyed(1, t('reports.bought')), cell: (row) => number(row.bought) },
+      { label: t('reports.share.short'), cell: (row) => percent(row.bought / row.tried_on) })];
 }
 
 function compared(part) {

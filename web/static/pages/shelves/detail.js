@@ -12,6 +12,7 @@ import { askRestocking, endRestocking, isRestockingHere } from '../live/restocki
 import { isCounted, isStray, isUnconfirmed, shortfall } from './card.js';
 import { askCount, askZero, countableLines } from './count.js';
 import { editPlan } from './plan.js';
+import { emptyText, hasKiosk, takesPlan } from './role.js';
 
 export function shelfDetail() {
   let shop, opened;
@@ -27,7 +28,7 @@ export function shelfDetail() {
       const shelf = shop.shelf(id);
       if (!shelf) return element.close();
       showBody([shelf]);
-      showActions([{ id, restocking: isRestockingHere(shelf), has_plan: shelf.has_plan }]);
+      showActions([{ id, role: shelf.role, restocking: isRestockingHere(shelf), has_plan: shelf.has_plan }]);
     };
     opened();
     history.replaceState(history.state, '', `/?${new URLSearchParams({ shelf: id })}`);
@@ -47,11 +48,11 @@ export function shelfDetail() {
   return { open, show };
 }
 
-function drawActions({ id, restocking, has_plan: hasPlan }, shop) {
+function drawActions({ id, role, restocking, has_plan: hasPlan }, shop) {
   return h('.row.end',
-    button(t('shell.open_kiosk'), { kind: 'quiet', icon: 'kiosk', iconOnly: true, href: `/kiosk?${new URLSearchParams({ shelf: id })}`, target: '_blank' }),
+    hasKiosk({ role }) && button(t('shell.open_kiosk'), { kind: 'quiet', icon: 'kiosk', iconOnly: true, href: `/kiosk?${new URLSearchParams({ shelf: id })}`, target: '_blank' }),
     restocking ? button(t('restock.end'), { onclick: () => endRestocking(id) }) : button(t('restock.start'), { onclick: () => askRestocking(shop().shelves, id) }),
-    button(t(hasPlan ? 'plan.edit' : 'plan.make'), { kind: 'primary', onclick: () => editPlan(() => shop().shelf(id)) }));
+    takesPlan({ role }) && button(t(hasPlan ? 'plan.edit' : 'plan.make'), { kind: 'primary', onclick: () => editPlan(() => shop().shelf(id)) }));
 }
 
 function drawBody(shelf) {
@@ -62,7 +63,7 @@ function drawBody(shelf) {
     shelf.unconfirmed && notice('warn', t('shelf.unconfirmed'), t('shelf.unconfirmed.mend')),
     shelf.poor_coverage > 0 && notice('neutral', t('shelf.weak.message', { count: shelf.poor_coverage }), t('shelf.weak.mend')),
     shelf.stock.some((line) => !line.product.name) && notice('info', t('shelf.nameless'), '', mend(t('page.products'), '/products')),
-    shelf.stock.length > 0 ? h('ul.list', shelf.stock.map((line) => drawLine(shelf, line))) : isCounted(shelf) && h('p.muted', t('shelf.empty')),
+    shelf.stock.length > 0 ? h('ul.list', shelf.stock.map((line) => drawLine(shelf, line))) : isCounted(shelf) && h('p.muted', emptyText(shelf)),
     shelf.known && drawCounting(shelf));
 }
 
@@ -78,6 +79,8 @@ function drawLine(shelf, line) {
   return h('li', picture(line.product),
     h('.grow', h('a.plain', { href: findAddress(line.product) }, productName(line.product)), shelf.known && h('.row',
       line.in_hand > 0 && badge(t('in_hand.count', { count: line.in_hand }), 'accent', 'hand'),
+      line.trying > 0 && badge(t('shelf.trying', { count: line.trying }), 'accent'),
+      line.abandoned > 0 && badge(t('shelf.abandoned', { count: line.abandoned }), 'info'),
       isUnconfirmed(shelf, line) && badge(line.weighed ? t('unconfirmed') : t('shelf.unconfirmed.some', { count: line.unconfirmed }), 'warn', 'unknown'),
       shortfall(shelf, line) > 0 && badge(t('task.refill'), 'warn'),
       isStray(shelf, line) && badge(t('task.misplaced'), 'info'))),
