@@ -32,9 +32,9 @@ func configure(s *shop.Shop, dir, listen string, readers []config.Reader, office
 	c.Readers = readers
 	c.Detector.MissingAfter.Duration = missingAfter
 	c.Destinations = []config.Destination{{Name: headOffice, URL: office, Start: config.StartNow}}
-	for _, shelf := range s.Shelves {
+	for _, shelf := range s.Places() {
 		antenna := fmt.Sprintf("%s/%d", shelf.Reader, shelf.Antenna)
-		entry := config.Shelf{ID: shelf.ID, Name: shelf.Name, Antennas: []string{antenna}}
+		entry := config.Shelf{ID: shelf.ID, Name: shelf.Name, Role: shelf.Role, Antennas: []string{antenna}}
 		if shelf.Weighed() {
 			entry.ItemGrams = shelf.ItemGrams
 			entry.Product = string(shelf.Products[0].Key())

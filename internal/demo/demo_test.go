@@ -37,6 +37,7 @@ func TestShoppersPickUpAndNothingIsLeftBehind(t *testing.T) {
 	counts := testrig.GetJSON[shelves.Counts](a, "/api/v1/todo/counts")
 	require.Equal(t, 1, counts.Alert)
 	require.Positive(t, counts.Missing)
+	require.Positive(t, counts.Unpaid)
 
 	var live []events.Event
 	a.Await("a live pick-up", func() bool {

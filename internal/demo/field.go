@@ -21,7 +21,7 @@ const (
 
 // inventory is one round of a reader. The first shelf's field reaches the phones that people hold there.
 func inventory(s *shop.Shop, reader string) (tags []sim.SerialTag) {
-	for _, shelf := range s.Shelves {
+	for _, shelf := range s.Places() {
 		if shelf.Reader != reader {
 			continue
 		}

@@ -107,6 +107,7 @@ func (p *past) leaveWork(people shop.People) {
 	people.SellDown(audio.Products[0], 2)
 	people.SellDown(cables.Products[0], 1)
 	people.Abandon(watches.Products[2], nil)
+	people.Steal(audio.Products[1])
 	p.Wait(missingAfter + stirFor)
 	for _, product := range []*shop.Product{cases.Products[0], cables.Products[1], phones.Products[3]} {
 		people.Abandon(product, watches)
@@ -189,11 +190,12 @@ func (p *past) rangeChanged(count events.Event) bool {
 func (p *past) changes(end time.Time) events.Changes {
 	changes := events.Changes{Events: p.log}
 	for _, item := range p.items {
-		// Staff have written off the older losses.
-		if item.State != events.ItemMissing || end.Sub(item.Since) < 24*time.Hour {
+		if item.State != events.ItemMissing {
 			item.Detail = nil // the live readers repeat their tags, which the past's did not
-			changes.Items = append(changes.Items, item)
+		} else if end.Sub(item.Since) >= 24*time.Hour {
+			continue // staff have written off the older losses
 		}
+		changes.Items = append(changes.Items, item)
 	}
 	for _, scale := range p.scales {
 		changes.Scales = append(changes.Scales, scale)

@@ -44,7 +44,7 @@ func TestHistoryIsLegalAtAnyHour(t *testing.T) {
 		for _, event := range history.Events {
 			kinds[event.Kind]++
 		}
-		for _, kind := range []events.Kind{events.PutBack, events.Sold, events.Moved, events.Missing, events.Interest, events.StockCount} {
+		for _, kind := range []events.Kind{events.PutBack, events.Sold, events.Moved, events.Missing, events.Left, events.Interest, events.StockCount} {
 			require.Greater(t, kinds[kind], 3, kind)
 		}
 		require.Equal(t, 1, kinds[events.Alert])
@@ -58,6 +58,7 @@ func requireLegal(t *testing.T, log []events.Event) {
 	follows := map[events.Kind][]events.Kind{
 		events.Appeared: {""}, events.PickedUp: resting,
 		events.PutBack: away, events.Moved: away, events.Sold: away, events.Missing: away,
+		events.Left: {events.PickedUp, events.Sold},
 	}
 	last := map[string]events.Kind{}
 	for _, event := range log {
@@ -77,7 +78,7 @@ func requireMatchesShop(t *testing.T, s *shop.Shop, state events.State) {
 			stored[item.Tag] = item.Shelf
 		}
 	}
-	for _, shelf := range s.Shelves {
+	for _, shelf := range s.Places() {
 		if shelf.Weighed() {
 			require.Len(t, s.On(shelf), state.Scales[0].Quantity)
 			continue

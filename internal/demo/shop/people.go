@@ -7,7 +7,9 @@ import (
 )
 
 const (
-	chanceOfWalkingOff = 0.012
+	chanceOfWalkingOff = 0.016
+	// chanceOfBeingSeen is that of an unpaid item being read at the door.
+	chanceOfBeingSeen  = 0.5
 	chanceOfMisplacing = 0.04
 	// shortestLook is long enough for a pick-up not to be taken for missed reads.
 	shortestLook = 6 * time.Second
@@ -84,6 +86,9 @@ func (p People) carryOff(item Item) bool {
 	tagged := !item.Product.Weighed()
 	switch {
 	case roll < chanceOfWalkingOff && tagged:
+		if p.Dice.Float64() < chanceOfBeingSeen {
+			p.walkOut(item)
+		}
 		p.Shop.pocket(item)
 	case roll < chanceOfWalkingOff+chanceOfMisplacing && tagged:
 		unfit := func(s *Shelf) bool { return s.Weighed() || s == item.Product.home }
@@ -91,10 +96,45 @@ func (p People) carryOff(item Item) bool {
 		p.put(others[p.Dice.IntN(len(others))], item)
 	case 1-roll < item.Product.chanceOfSale() && p.linger(3*time.Second, time.Second):
 		p.Stage.Sell(item)
+		p.walkOut(item)
 	default:
 		return false
 	}
 	return true
+}
+
+// walkOut carries an item through the exit.
+func (p People) walkOut(item Item) {
+	if item.Product.Weighed() {
+		return
+	}
+	p.Stage.Wait(3 * time.Second)
+	p.put(p.Shop.Exit, item)
+	p.Stage.Wait(time.Second)
+	p.take(p.Shop.Exit, item.Product)
+}
+
+// Steal has a shopper leave with a product and not pay.
+func (p People) Steal(product *Product) {
+	if item, ok := p.take(product.home, product); ok {
+		p.walkOut(item)
+	}
+}
+
+// fill brings a product's spares from the stockroom, and the rest of what its shelf lacks from a delivery.
+func (p People) fill(product *Product) {
+	for range product.Full - p.Shop.count(product) {
+		item, ok := p.take(p.Shop.Stockroom, product)
+		if ok {
+			p.Stage.Wait(3 * time.Second)
+		} else {
+			item = p.Shop.unpack(product)
+		}
+		p.put(product.home, item)
+	}
+	for range product.home.Spares - p.Shop.countOn(p.Shop.Stockroom, product) {
+		p.put(p.Shop.Stockroom, p.Shop.unpack(product))
+	}
 }
 
 // Tend is a member of staff who takes strays home from a shelf, and fills what is low.
@@ -106,9 +146,7 @@ func (p People) Tend(shelf *Shelf) {
 	p.Stage.Restock(shelf, restockingFor)
 	defer p.Stage.Restock(shelf, 0)
 	for _, product := range low {
-		for range product.Full - p.Shop.count(product) {
-			p.put(shelf, p.Shop.unpack(product))
-		}
+		p.fill(product)
 	}
 	for _, stray := range strays {
 		if item, ok := p.take(shelf, stray.Product); ok {
@@ -140,12 +178,13 @@ func (p People) SellDown(product *Product, left int) {
 		if item, ok := p.take(product.home, product); ok {
 			p.linger(20*time.Second, 10*time.Second)
 			p.Stage.Sell(item)
+			p.walkOut(item)
 			p.linger(time.Minute, 15*time.Second)
 		}
 	}
 }
 
-// Abandon has a shopper carry a product to another shelf or, given none, out of the door.
+// Abandon has a shopper carry a product to another shelf or, given none, to where no reader hears it.
 func (p People) Abandon(product *Product, shelf *Shelf) {
 	if item, ok := p.take(product.home, product); ok && p.linger(20*time.Second, 10*time.Second) && shelf != nil {
 		p.put(shelf, item)

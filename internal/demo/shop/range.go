@@ -6,6 +6,7 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,12 +24,14 @@ var storeFile []byte
 
 // Shelf is a shelf, its antenna and its plan.
 type Shelf struct {
-	ID      string `toml:"id"`
-	Name    string `toml:"name"`
-	Reader  string `toml:"reader"`
-	Antenna int    `toml:"antenna"`
+	ID      string      `toml:"id"`
+	Name    string      `toml:"name"`
+	Role    events.Role `toml:"role"`
+	Reader  string      `toml:"reader"`
+	Antenna int         `toml:"antenna"`
 	// ItemGrams is set on a shelf that is weighed.
 	ItemGrams float64    `toml:"item_grams"`
+	Spares    int        `toml:"spares"`
 	Products  []*Product `toml:"product"`
 }
 
@@ -53,12 +56,20 @@ type Product struct {
 	number int
 }
 
-func loadShelves() ([]*Shelf, error) {
-	var file struct {
-		Shelves []*Shelf `toml:"shelf"`
-	}
+// Layout is the shop floor's shelves, and the places around them.
+type Layout struct {
+	Shelves   []*Shelf `toml:"shelf"`
+	Stockroom *Shelf   `toml:"stockroom"`
+	Exit      *Shelf   `toml:"exit"`
+}
+
+// Places lists all that has an antenna.
+func (l Layout) Places() []*Shelf { return append(slices.Clone(l.Shelves), l.Stockroom, l.Exit) }
+
+func loadLayout() (Layout, error) {
+	var file Layout
 	if err := toml.Unmarshal(storeFile, &file); err != nil {
-		return nil, fmt.Errorf("read the demo's range: %w", err)
+		return file, fmt.Errorf("read the demo's range: %w", err)
 	}
 	for i, shelf := range file.Shelves {
 		for j, product := range shelf.Products {
@@ -66,7 +77,7 @@ func loadShelves() ([]*Shelf, error) {
 			product.number = 100*(i+1) + j + 1
 		}
 	}
-	return file.Shelves, nil
+	return file, nil
 }
 
 // Key is the product's GTIN.

@@ -20,7 +20,7 @@ type Held struct {
 
 // Shop knows where every item is. It is safe for concurrent use.
 type Shop struct {
-	Shelves []*Shelf
+	Layout
 
 	mutex  sync.Mutex
 	stock  map[*Shelf][]Item
@@ -32,8 +32,8 @@ type Shop struct {
 
 // New makes the shop, with bare shelves.
 func New() (*Shop, error) {
-	shelves, err := loadShelves()
-	return &Shop{Shelves: shelves, stock: map[*Shelf][]Item{}}, err
+	layout, err := loadLayout()
+	return &Shop{Layout: layout, stock: map[*Shelf][]Item{}}, err
 }
 
 // On lists the items on a shelf.
@@ -118,6 +118,8 @@ func (s *Shop) unpack(product *Product) Item {
 }
 
 // count is how many of a product are on its own shelf.
-func (s *Shop) count(product *Product) int {
-	return len(slices.DeleteFunc(s.On(product.home), func(item Item) bool { return item.Product != product }))
+func (s *Shop) count(product *Product) int { return s.countOn(product.home, product) }
+
+func (s *Shop) countOn(shelf *Shelf, product *Product) int {
+	return len(slices.DeleteFunc(s.On(shelf), func(item Item) bool { return item.Product != product }))
 }
