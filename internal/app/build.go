@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"shelfd/internal/actions"
 	"shelfd/internal/auth"
 	"shelfd/internal/catalog"
 	"shelfd/internal/catalog/importer"
@@ -41,7 +42,7 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 	profiles := devices.NewProfiles(file, log)
 	sandboxed := sandbox.New(archive.Path())
 	standingQueries := standing.New(archive, sandboxed, clock, log)
-	live, err := settings.Open(ctx, file, archive, forward.Check, profiles.Check, standingQueries.Check)
+	live, err := settings.Open(ctx, file, archive, forward.Check, actions.Check, profiles.Check, standingQueries.Check)
 	if err != nil {
 		return err
 	}
@@ -132,6 +133,14 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 		Clock:      clock,
 		Hurry:      totals.Hurry,
 	})
+	triggered, err := actions.Open(ctx, actions.Options{
+		Store: archive, Shelves: screens, Readers: pipe.Readers, Reports: totals, Ports: ports, Log: log,
+		Now: func() time.Time { return clock().Wall },
+	})
+	if err != nil {
+		return err
+	}
+	a.add("actions", triggered)
 	a.add("auth", access)
 	a.add("maintenance", housekeeping)
 	a.add("watchdog", watchdog{archive, pipe})

@@ -20,6 +20,11 @@ type client interface {
 	credentials() credentials
 }
 
+// keeper is an entry that puts its masked secrets back by itself.
+type keeper[E Entry] interface {
+	keepSecrets(old E) (E, *Problem)
+}
+
 type credentials struct {
 	// servers are those that get the entry's secrets.
 	servers []URL
@@ -39,6 +44,13 @@ func (l List[E]) KeepSecrets(lists Lists, edited E) (E, error) {
 	old, found := l.Find(lists, edited.Key())
 	if !found {
 		return edited, nil
+	}
+	if own, ok := any(edited).(keeper[E]); ok {
+		kept, err := own.keepSecrets(old)
+		if err != nil {
+			return kept, err.In(l.Table)
+		}
+		return kept, nil
 	}
 	stored := map[string]reflect.Value{}
 	eachSecret(reflect.ValueOf(old), "", func(key string, field reflect.Value) { stored[key] = field })

@@ -14,6 +14,7 @@ type Lists struct {
 	Sources      []Source      `toml:"source,omitempty" json:"sources"`
 	Queries      []Query       `toml:"query,omitempty" json:"queries"`
 	Tills        []Till        `toml:"till,omitempty" json:"tills"`
+	Actions      []Action      `toml:"action,omitempty" json:"actions"`
 }
 
 // AllLists gives every list, in the order in which they are checked.
@@ -25,6 +26,7 @@ func AllLists() []AnyList {
 		SourceList,
 		QueryList,
 		TillList,
+		ActionList,
 	}
 }
 

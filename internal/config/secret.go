@@ -46,10 +46,10 @@ func (u URL) Check(key string, schemes ...string) error {
 	return nil
 }
 
-// eachSecret visits every Secret and URL field under value, with the path that origin.lines knows it by.
+// eachSecret visits every Secret, Header and address under value, with the path that origin.lines knows it by.
 func eachSecret(value reflect.Value, path string, visit func(path string, field reflect.Value)) {
 	switch {
-	case value.Type() == reflect.TypeFor[Secret](), value.Type() == reflect.TypeFor[URL]():
+	case value.Type() == reflect.TypeFor[Secret](), value.Type() == reflect.TypeFor[Header](), isAddress(value):
 		visit(strings.TrimLeft(path, "."), value)
 	case value.Kind() == reflect.Slice:
 		for i := range value.Len() {
@@ -60,6 +60,10 @@ func eachSecret(value reflect.Value, path string, visit func(path string, field 
 			eachSecret(value.FieldByIndex(field.Index), path+"."+tomlkey.Name(field), visit)
 		}
 	}
+}
+
+func isAddress(value reflect.Value) bool {
+	return value.Type() == reflect.TypeFor[URL]() || value.Type() == reflect.TypeFor[Receiver]()
 }
 
 var secretReference = regexp.MustCompile(`\$\{(env|file):([^}]+)\}`)
@@ -75,7 +79,7 @@ func (c *Config) resolveSecrets() (problem error) {
 			if err != nil && problem == nil {
 				problem = c.origin.errorAt(path, fault.From(err))
 			}
-			if field.Type() == reflect.TypeFor[URL]() && reference != whole {
+			if isAddress(field) && reference != whole {
 				return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
 			}
 			return value

@@ -20,6 +20,8 @@ type Store struct {
 	Currency string `toml:"currency,omitempty" json:"currency"`
 	// TimeZone is an IANA name. Empty means the machine's own.
 	TimeZone string `toml:"time_zone,omitempty" json:"time_zone"`
+	// Language is that of notifications, "en" or "ja". Empty means Japanese in Japan's time zone, and English elsewhere.
+	Language string `toml:"language,omitempty" json:"language"`
 	// Region is the radio region of readers that name none.
 	Region string `toml:"region,omitempty" json:"region"`
 	// KioskHold is how long a kiosk shows an item that is neither put back nor sold.
@@ -42,6 +44,9 @@ func (s Store) check() error {
 		return Wrong("time_zone", "%q is not a time zone", s.TimeZone).
 			WithFix("use a name such as Asia/Tokyo or America/New_York")
 	}
+	if !slices.Contains([]string{"", "en", "ja"}, s.Language) {
+		return Wrong("language", "%.20q is not a language that shelfd writes", s.Language).WithFix(`use "en" or "ja"`)
+	}
 	return cmp.Or(
 		checkLabel("name", s.Name),
 		checkLabel("region", s.Region),
@@ -55,6 +60,14 @@ func (s Store) Location() *time.Location {
 		return location
 	}
 	return time.Local
+}
+
+// Speaks is the language in force.
+func (s Store) Speaks() string {
+	if s.Language == "" && s.TimeZone == "Asia/Tokyo" {
+		return "ja"
+	}
+	return cmp.Or(s.Language, "en")
 }
 
 // fields gives each setting by its key.

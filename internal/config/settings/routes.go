@@ -24,6 +24,7 @@ func (s *Settings) Routes() []httpapi.Route {
 		listRoutes(s, config.SourceList),
 		listRoutes(s, config.QueryList),
 		listRoutes(s, config.TillList),
+		listRoutes(s, config.ActionList),
 	)
 }
 
