@@ -34,6 +34,7 @@ func pageTable() []page {
 		{"reports", "/reports", RoleStaff, shell, "manage"},
 		{"products", "/products", RoleAdmin, shell, "manage"},
 		{"alerts", "/alerts", RoleAdmin, shell, "manage"},
+		{"actions", "/actions", RoleAdmin, shell, "manage"},
 		{"readers", "/readers", RoleAdmin, shell, "install"},
 		{"tills", "/tills", RoleAdmin, shell, "install"},
 		{"upstream", "/upstream", RoleAdmin, shell, "install"},

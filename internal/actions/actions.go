@@ -26,7 +26,7 @@ import (
 
 // Shelves is what actions ask of the shop floor.
 type Shelves interface {
-	WatchShown(ctx context.Context, watches func(shelf string) bool, tell func([]shelves.Shown, time.Time)) error
+	WatchShown(ctx context.Context, audience shelves.Audience, tell func([]shelves.Shown, time.Time)) error
 	Counts(context.Context) (shelves.Counts, error)
 }
 

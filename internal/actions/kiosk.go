@@ -14,13 +14,14 @@ import (
 // watchKiosk follows a kiosk of the action's shelves, whether or not any screen shows it.
 func (w *worker) watchKiosk(ctx context.Context) {
 	screen := scene{began: w.created, compares: w.wants(config.Compare)}
+	audience := shelves.Audience{Watches: w.watches, Chosen: w.action.Shelves}
 	tell := func(shown []shelves.Shown, latest time.Time) {
 		if o := screen.change(shown, latest, w.service.now()); o != nil && w.wants(config.Trigger(o.Kind)) {
 			w.offer(o)
 		}
 	}
 	for running := true; running; running = wait.For(ctx, afterFault) {
-		if err := w.service.options.Shelves.WatchShown(ctx, w.watches, tell); err != nil && ctx.Err() == nil {
+		if err := w.service.options.Shelves.WatchShown(ctx, audience, tell); err != nil && ctx.Err() == nil {
 			w.service.options.Log.Warn("an action cannot follow the kiosk; trying again", "action", w.action.Name, "error", err)
 		}
 	}

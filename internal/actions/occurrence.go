@@ -43,7 +43,7 @@ func ofEvent(event events.Event) *occurrence {
 func isMovement(kind events.Kind) bool {
 	switch kind {
 	case events.Appeared, events.PickedUp, events.Retracted, events.PutBack, events.Moved, events.Scanned,
-		events.Kind(config.Lift), events.Kind(config.Compare), events.Kind(config.Idle):
+		events.Left, events.TriedOn, events.Kind(config.Lift), events.Kind(config.Compare), events.Kind(config.Idle):
 		return true
 	default:
 		return false

@@ -74,6 +74,7 @@ func (say speaker) keyOf(o *occurrence) string {
 		applies bool
 	}{
 		{"cancels", o.Cancels},
+		{"paid", o.Paid != nil && *o.Paid},
 		{"long", o.DownMinutes > 1},
 		{"nowhere", o.Shelf == ""},
 	} {

@@ -110,6 +110,8 @@ func (s *Service) sample(ctx context.Context, action config.Action) (*occurrence
 		o.Items = []events.Handled{{Product: &other}, {Product: &product}}
 	case config.Trigger(events.StockCount):
 		o.Counts = []events.Count{{Product: &product, Quantity: 1}}
+	case config.Trigger(events.Left):
+		o.Paid = new(false)
 	case config.Trigger(events.Moved):
 		o.From = w["sample.shelf"]
 	}

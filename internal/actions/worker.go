@@ -206,7 +206,7 @@ func (w *worker) deliver(ctx context.Context, sender deliver.Sender, g group) {
 			w.count(func(c *Counts) { c.Sent += g.count })
 			return
 		}
-		if !deliver.MayRetry(failure) {
+		if !deliver.MayRetry(failure) && timely.Err() == nil {
 			w.count(func(c *Counts) { c.Failed += g.count })
 			return
 		}

@@ -11,8 +11,9 @@ import (
 // Trigger is what sets an action off: a kind of event, "alert:NAME", a Schedule, or one of those below.
 type Trigger string
 
-// The triggers that are no events.
+// The triggers that are no kinds of event.
 const (
+	LeftUnpaid      Trigger = "left_unpaid"
 	Lift            Trigger = "lift"
 	Compare         Trigger = "compare"
 	Idle            Trigger = "idle"
@@ -34,6 +35,8 @@ func (t Trigger) Kind() events.Kind {
 	switch {
 	case t.Alert() != "":
 		return events.Alert
+	case t == LeftUnpaid:
+		return events.Left
 	case slices.Contains(events.Kinds(), events.Kind(t)):
 		return events.Kind(t)
 	}
@@ -45,7 +48,7 @@ func (t Trigger) check() error {
 		return checkName("on", name)
 	}
 	_, timed := t.Schedule()
-	others := []Trigger{Lift, Compare, Idle, ReaderStaysDown, ReaderBack, PowerBack}
+	others := []Trigger{LeftUnpaid, Lift, Compare, Idle, ReaderStaysDown, ReaderBack, PowerBack}
 	if timed || t.Kind() != "" || slices.Contains(others, t) {
 		return nil
 	}

@@ -19,11 +19,11 @@ type Shown struct {
 
 // WatchShown tells what a kiosk of some shelves would show, oldest first: at once, and then whenever the lifts
 // change. latest is the time of the newest lift. It returns when ctx ends or the catalogue cannot be read.
-func (s *Service) WatchShown(ctx context.Context, watches func(shelf string) bool, tell func(held []Shown, latest time.Time)) error {
+func (s *Service) WatchShown(ctx context.Context, audience Audience, tell func(held []Shown, latest time.Time)) error {
 	var told []lift
 	first := true
 	return s.feed(ctx, pace{rest: shownRest}, func(bool) (bool, error) {
-		lifts := latestOfEachProduct(s.model.lifts(watches))
+		lifts := latestOfEachProduct(s.model.lifts(audience))
 		if !first && slices.Equal(lifts, told) {
 			return false, nil
 		}

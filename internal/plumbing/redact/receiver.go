@@ -8,7 +8,8 @@ import (
 // receiverSecrets find, as their second group, each place where a receiver's address holds a secret.
 var receiverSecrets = []*regexp.Regexp{
 	regexp.MustCompile(`^((?:discord|slack)://)([^/?]+)(@)`),
-	regexp.MustCompile(`^(\w+://[^:/?@]*:)([^?]+)(@)`),
+	// A password, even one whose slash should have been encoded. A port is none.
+	regexp.MustCompile(`^(\w+://[^:/?\[]*:)([^/?]+|\d*[^\d/?].*)(@)`),
 	regexp.MustCompile(`^((?:gotify|mattermost)://[^/?]+/)([^?]+)()`),
 	// Webhooks whose path is their key: those of Slack, Discord, Home Assistant, Zapier, IFTTT, Telegram and Hue.
 	regexp.MustCompile(`^(https?://hooks\.[^/?]+/)([^?{]+)()`),

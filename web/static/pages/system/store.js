@@ -8,6 +8,7 @@ import { locale, t } from '../../lib/i18n.js';
 
 const COUNTRY_REGIONS = ['jp', 'cn', 'kr', 'tw', 'hk', 'sg', 'my', 'id', 'ph', 'th', 'vn', 'in', 'au', 'nz', 'pe', 'ua'];
 const NAMED_REGIONS = ['us', 'eu', 'eu-4ch', 'cn-840'];
+const LANGUAGES = [{ value: 'en', label: 'English' }, { value: 'ja', label: '日本語' }];
 const KIOSK_HOLDS = { '30s': 30, '1m0s': 60, '2m0s': 120, '5m0s': 300, '10m0s': 600 };
 
 /** A first guess of [radio region, currency] from the browser's time zone. The first match counts. */
@@ -70,6 +71,7 @@ export function storeForm(values, declared, { submit, actions, onsaved }) {
     row('name', (common) => h('input', { ...common, maxlength: 60, autocomplete: 'organization' })),
     row('currency', (common) => select(currencyChoices(values.currency), common)),
     row('time_zone', (common) => select(zoneChoices(values.time_zone), common), t('store.time_zone.hint')),
+    row('language', (common) => select([{ value: '', label: t('store.language.zone') }, ...LANGUAGES], common)),
     row('region', (common) => select([{ value: '', label: t('store.region.none') }, ...regionChoices(values.region)], common), t('store.region.hint')),
     row('kiosk_hold', (common) => select(holdChoices(values.kiosk_hold), common), t('store.kiosk_hold.hint')));
 }
