@@ -164,7 +164,7 @@ func (s *Store) lookUp(
 		asked events.ProductKey
 	}
 	scan := func(rows *sql.Rows, r *row) error { return scanEntryAnd(rows, &r.Entry, &r.asked) }
-	rows, err := All(ctx, s, query, scan, sqlrows.JSONList(keys))
+	rows, err := allFrom(ctx, s, s.pool(ctx).often, query, scan, sqlrows.JSONList(keys))
 	for _, r := range rows {
 		s.fillPrices(&r.Entry)
 		found[r.asked] = r.Entry

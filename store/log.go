@@ -95,7 +95,8 @@ func scanRecord(rows *sql.Rows, r *Record) error {
 
 // After gives up to limit records that follow seq, oldest first. A page of large events may be shorter.
 func (s *Store) After(ctx context.Context, seq int64, limit int) ([]Record, error) {
-	return page(s.records(ctx, `WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?`, seq, s.Head(), limit))
+	// Without the +, SQLite compiles the statement again for each limit.
+	return page(s.records(ctx, `WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT +?`, seq, s.Head(), limit))
 }
 
 // Before gives up to limit records that precede seq, newest first.
@@ -112,7 +113,7 @@ func (s *Store) At(ctx context.Context, seqs []int64) ([]Record, error) {
 func (s *Store) records(ctx context.Context, where string, args ...any) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		fail := func(err error) { yield(Record{}, fmt.Errorf("read the log: %w", s.noteDamage(err))) }
-		rows, err := s.pool(ctx).QueryContext(ctx, selectRecords+where, args...)
+		rows, err := s.pool(ctx).often.QueryContext(ctx, selectRecords+where, args...)
 		if err != nil {
 			fail(err)
 			return

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"sync"
 )
 
 type promptKey struct{}
@@ -13,19 +14,46 @@ func Prompt(ctx context.Context) context.Context {
 	return context.WithValue(ctx, promptKey{}, true)
 }
 
-func (s *Store) pool(ctx context.Context) *sql.DB {
+func (s *Store) pool(ctx context.Context) *readPool {
 	if ctx.Value(promptKey{}) != nil {
 		return s.prompt
 	}
 	return s.reads
 }
 
-func openReadPool(path string, size int) (*sql.DB, error) {
+// readPool is some connections that only read.
+type readPool struct {
+	*sql.DB
+	often keptQueries
+}
+
+// keptQueries stay compiled, which for a short query is most of the work. Use it for a few fixed texts only.
+type keptQueries struct {
+	pool *sql.DB
+	// statements holds a *sql.Stmt for each text. They close with the pool's connections.
+	statements *sync.Map
+}
+
+func (k keptQueries) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	kept, found := k.statements.Load(query)
+	if !found {
+		statement, err := k.pool.PrepareContext(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		if kept, found = k.statements.LoadOrStore(query, statement); found {
+			statement.Close()
+		}
+	}
+	return kept.(*sql.Stmt).QueryContext(ctx, args...)
+}
+
+func openReadPool(path string, size int) (*readPool, error) {
 	pool, err := sql.Open("sqlite", dataSource(path, "mode=ro", "_pragma=cache_size(-1000)"))
 	if err != nil {
 		return nil, err
 	}
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
-	return pool, nil
+	return &readPool{pool, keptQueries{pool, &sync.Map{}}}, nil
 }

@@ -48,8 +48,8 @@ type Store struct {
 	dir    string
 	site   string
 	lock   *flock.Flock
-	reads  *sql.DB
-	prompt *sql.DB
+	reads  *readPool
+	prompt *readPool
 	writer *writer
 	tail   tail
 
@@ -193,7 +193,7 @@ func (s *Store) Close() error {
 // the WAL: read rows promptly, and never start a query while holding another's rows.
 //
 // Deprecated: for shelfd's own use. The tables change from one format to the next.
-func (s *Store) DB() *sql.DB { return s.reads }
+func (s *Store) DB() *sql.DB { return s.reads.DB }
 
 // Dir is the data directory.
 func (s *Store) Dir() string { return s.dir }

@@ -139,7 +139,7 @@ func (c *Conn) viewPricesAsDecimals(ctx context.Context) error {
 func (c *Conn) OfferStock(ctx context.Context, statement Tokens) error {
 	for i, token := range statement {
 		if token.Names("stock") && !statement.At(i-1).Is(".") {
-			return c.explain(ctx, c.Exec(ctx, `CREATE TEMP TABLE stock (shelf TEXT, product_key TEXT, quantity INTEGER);
+			return c.explain(ctx, c.Exec(ctx, `CREATE TEMP TABLE stock (shelf TEXT, product_key, quantity INTEGER);
 				INSERT INTO temp.stock SELECT * FROM `+Schema+`.stock`))
 		}
 	}

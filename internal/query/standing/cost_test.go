@@ -39,10 +39,12 @@ type steadyWindow struct {
 
 func newSteadyWindow(b *testing.B, sql string, size int) *steadyWindow {
 	w := &steadyWindow{rig: newRig(b, sql)}
-	for n := range 200 {
-		_, err := w.store.AddProducts(b.Context(), events.Product{SKU: fmt.Sprint(n), Name: "Tea", Price: "3.00"})
-		require.NoError(b, err)
+	catalogue := make([]events.Product, 5000)
+	for n := range catalogue {
+		catalogue[n] = events.Product{SKU: fmt.Sprint(n), Name: "Tea", Price: "3.00"}
 	}
+	_, err := w.store.AddProducts(b.Context(), catalogue...)
+	require.NoError(b, err)
 	first := w.runner.machine.plan.windows[0]
 	w.kinds = first.kinds[:min(2, len(first.kinds))]
 	w.gap = first.span / time.Duration(size)

@@ -98,6 +98,21 @@ func TestEveryAggregateFunctionIsKnown(t *testing.T) {
 	require.Subset(t, slices.Concat(aggregateFunctions, onlyWithOver), names)
 }
 
+func TestAJoinSeeksEachEventsProduct(t *testing.T) {
+	for _, on := range []string{"ON key = product_key", "USING (gtin)"} {
+		m := newRig(t, "ISTREAM(SELECT name FROM events [ROWS 9] JOIN products "+on+" WHERE price > 5)").runner.machine
+		var steps string
+		query := "EXPLAIN QUERY PLAN " + m.plan.renderAlone(m.plan.tokens)
+		require.NoError(t, m.relation.conn.Each(t.Context(), query, func(rows *sql.Rows) error {
+			var step string
+			err := rows.Scan(new(int), new(int), new(int), &step)
+			steps += step + "\n"
+			return err
+		}, m.bounds().args()...))
+		require.Regexp(t, `^SEARCH temp.held (?s:.*)SEARCH catalog USING INDEX catalog_(key|gtin)`, steps)
+	}
+}
+
 func randomEvent(dice *rand.Rand) events.Event {
 	kinds := []events.Kind{
 		events.PickedUp, events.PickedUp, events.PutBack, events.Sold, events.Moved, events.Missing, events.StockCount, events.ReaderDown,

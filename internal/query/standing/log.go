@@ -63,8 +63,9 @@ func (l *logInput) open(ctx context.Context, archive *sandbox.Archive) (*sandbox
 	if err != nil {
 		return nil, err
 	}
+	// With a type, product_key could not be sought in the catalogue's index of keys.
 	return withTable(ctx, conn, `id TEXT, site TEXT, seq INTEGER PRIMARY KEY, time TEXT, kind TEXT,
-		shelf TEXT, tag TEXT, gtin TEXT, quantity INTEGER, body TEXT, product_key TEXT`)
+		shelf TEXT, tag TEXT, gtin TEXT, quantity INTEGER, body TEXT, product_key`)
 }
 
 func withTable(ctx context.Context, conn *sandbox.Conn, columns string) (*sandbox.Conn, error) {
