@@ -30,6 +30,12 @@ sql = "ISTREAM(SELECT shelf FROM events [ROWS 10] WHERE kind = 'missing')"
 	require.NotContains(t, s.Must(http.MethodGet, "/api/v1/queries", ""), "costly-item")
 
 	b.Click("Write an alert")
+	b.See("looks only at what changes")
+	b.Fill("Rule", "ISTREAM(SELECT shelf FROM events [ROWS 10] ORDER BY seq LIMIT 1)")
+	b.See("goes through its whole window")
+	b.Fill("Rule", "ISTREAM(SELECT tag FROM reads [ROWS 10])")
+	b.Click("Try on past events")
+	b.See("Reads are not stored")
 	b.Fill("Rule", "ISTREAM(SELECT shelve FROM events [ROWS 10])")
 	b.Click("Try on past events")
 	b.See("no such column")

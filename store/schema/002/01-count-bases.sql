@@ -17,7 +17,3 @@ SELECT seq, id, site, time, kind, shelf, tag, gtin, quantity,
          FROM count_bases, json_each(log.body) AS piece
          WHERE count_bases.seq = log.base)) AS body
 FROM log;
-
-DROP VIEW events;
-CREATE VIEW events AS
-SELECT id, site, seq, time, kind, shelf, tag, gtin, quantity, body FROM whole_log;

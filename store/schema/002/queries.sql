@@ -13,7 +13,12 @@ SELECT id, site, seq, time, kind, shelf, tag, gtin, quantity, body, coalesce(
      ORDER BY f.version LIMIT 1),
     iif(told GLOB 'sku:*', (SELECT p.key FROM products p WHERE p.sku = substr(e.told, 5)), NULL),
     told) AS product_key
-FROM (SELECT *, coalesce(gtin, body ->> '$.product.key', 'sku:' || (body ->> '$.product.sku')) AS told FROM log) e;
+FROM (
+  -- A count has no product, and its body is costly to put together.
+  SELECT *, iif(kind = 'stock_count', NULL,
+    coalesce(gtin, body ->> '$.product.key', 'sku:' || (body ->> '$.product.sku'))) AS told
+  FROM whole_log
+) e;
 
 CREATE VIEW stock AS
 SELECT shelf, coalesce(
