@@ -24,8 +24,8 @@ func (it *item) origin() *shelf {
 	return it.try.origin
 }
 
-// followTry ends and begins try-ons for an item that is about to be shelved.
-func (d *Detector) followTry(it *item, to *shelf, byStaff bool) {
+// followTry ends and begins try-ons for an item that is about to be shelved where it has been since at.
+func (d *Detector) followTry(it *item, to *shelf, at time.Duration, byStaff bool) {
 	if it.try != nil && it.stage == inHand && to == it.shelf {
 		return
 	}
@@ -36,7 +36,7 @@ func (d *Detector) followTry(it *item, to *shelf, byStaff bool) {
 	}
 	it.try = nil
 	if to.Role == RoleFittingRoom {
-		it.try = &try{since: d.now, origin: origin, counted: byStaff}
+		it.try = &try{since: at, origin: origin, counted: byStaff}
 	}
 }
 

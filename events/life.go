@@ -15,7 +15,7 @@ const (
 
 func (d *Detector) appear(it *item, ant *antenna) {
 	it.product = d.keyOf(it.tag)
-	d.followTry(it, ant.shelf, d.restocking(ant.shelf))
+	d.followTry(it, ant.shelf, d.now, d.restocking(ant.shelf))
 	d.shelve(it, ant)
 	e := it.event(Appeared)
 	e.Restocking = d.restocking(it.shelf)
@@ -73,7 +73,7 @@ func (d *Detector) comeBack(it *item, ant *antenna, at time.Duration, inferred b
 	if it.stage == inHand {
 		d.endHandling(from, it.tag, e.Kind, held)
 	}
-	d.followTry(it, ant.shelf, e.Restocking)
+	d.followTry(it, ant.shelf, at, e.Restocking)
 	d.shelve(it, ant)
 	d.emit(e)
 }

@@ -122,6 +122,9 @@ func (it *item) homeMotion() *motion {
 
 func (c census) detection(sh *shelf) Detection {
 	most := func(n int) bool { return 2*n >= c.items }
+	if sh.Role == RoleFittingRoom && most(c.onChange) {
+		return Detection{Method: ByLeaving}
+	}
 	if most(c.onChange) {
 		return Detection{Method: ByLeaving, Advice: []Advice{AdviceRepeatTags}}
 	}

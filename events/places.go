@@ -84,6 +84,8 @@ func (d *Detector) place(e *Event) {
 	switch e.Kind {
 	case Appeared, PickedUp, Retracted, PutBack, Scanned:
 		e.Restocking = e.Restocking || e.Role == RoleStockroom
+	case Moved:
+		e.Restocking = e.Restocking || d.shelves[e.From].Role == RoleStockroom && e.Role != RoleFittingRoom
 	case Sold, Returned:
 		if e.ShownOn == "" && e.Product != nil && (e.Shelf == "" || !e.Role.OnFloor()) {
 			e.ShownOn = d.shownOn(d.items[e.Tag], e.Product.Key)

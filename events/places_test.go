@@ -2,6 +2,7 @@ package events
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -279,7 +280,7 @@ func TestATryOnIsCountedOnceThoughItsTagIsHidden(t *testing.T) {
 
 	tries := s.take(TriedOn)
 	require.Len(t, tries, 1)
-	require.InDelta(t, 60_000, tries[0].HeldMS, 2000)
+	require.InDelta(t, 62_000, tries[0].HeldMS, 500)
 	require.Equal(t, []string{"shelf", "fitting_room"}, []string{tries[0].From, tries[0].Shelf})
 	require.Len(t, s.take(Interest), 1)
 	require.Zero(t, s.saved.items["A1"].Passage())
@@ -359,6 +360,58 @@ func TestAChangeOfRoleInventsNothing(t *testing.T) {
 					want = 2
 				}
 				require.Len(t, s.saved.items, want, "from %s to %s", from, to)
+			}
+		}
+	}
+}
+
+// Whatever happens, each unit rung up is sold once, and an item leaves and is tried on at most once a trip.
+func TestARandomDayKeepsItsBooks(t *testing.T) {
+	for seed := range uint64(40) {
+		s := wholeShop(t)
+		dice := rand.New(rand.NewPCG(seed, 3))
+		var tags []*radio
+		for _, tag := range []string{"A1", "A2", "A3", "B1"} {
+			tags = append(tags, s.place(tag, atShelf, -55))
+		}
+		rungUp := 0
+		for range 60 {
+			antenna := 1 + dice.IntN(atDesk)
+			tag := tags[dice.IntN(len(tags))]
+			switch roll := dice.IntN(20); {
+			case roll < 8:
+				tag.antenna = antenna
+				tag.off = roll < 2
+			case roll < 11:
+				s.present(antenna, "A4")
+			case roll < 14:
+				s.absent(antenna, "A4")
+			case roll < 16:
+				rungUp++
+				s.sell(fmt.Sprint("r-", rungUp), lineOf("A", 1))
+			case roll < 17:
+				s.setRole(antenna, Roles()[dice.IntN(atDesk)])
+			case roll < 18:
+				s.restart(time.Minute)
+			case roll < 19:
+				s.StartTest(s.clock, s.config.Shelves[antenna-1].ID, 5*second)
+			default:
+				s.say(Read{Kind: ReadLost})
+			}
+			s.wait(time.Duration(dice.IntN(6000)) * milli)
+		}
+		net, _ := s.sales()
+		require.Equal(t, rungUp, net, "seed %d", seed)
+		told := map[string]map[Kind]bool{}
+		for _, e := range s.log {
+			switch e.Kind {
+			case Appeared, PutBack, Moved, Retracted:
+				require.True(t, e.Role.HoldsItems(), "seed %d: %+v", seed, e)
+				told[e.Tag] = map[Kind]bool{}
+			case Left, TriedOn:
+				require.False(t, told[e.Tag][e.Kind], "seed %d: %+v", seed, e)
+				told[e.Tag][e.Kind] = true
+			default:
 			}
 		}
 	}

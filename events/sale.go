@@ -55,6 +55,7 @@ func (d *Detector) sellLine(sale Sale, line SaleLine) {
 			} else if it.stage == sold {
 				// Sold twice, so it came back unseen.
 				d.emitReturn(it, "", true)
+				it.trip.exit = ""
 			}
 			d.sellItem(it, sale.ID, false, false)
 			left--

@@ -155,7 +155,7 @@ func (t *trial) twin(ant *antenna) *antenna {
 func (t *trial) copyItem(it *item) {
 	d := t.detector
 	twin := d.newCandidate(t.twin(it.home), it.tag)
-	d.followTry(twin, twin.shelf, true)
+	d.followTry(twin, twin.shelf, d.now, true)
 	d.shelve(twin, twin.home)
 	twin.rhythm = it.rhythm
 	twin.onChange = it.onChange

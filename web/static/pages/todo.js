@@ -34,7 +34,7 @@ export default function (root) {
   fill(root, spinner());
   watchShop((shop) => {
     if (!idle.isConnected) fill(root, restocking.element, blind, h('.tasks', [...sections, counting].map(({ element }) => element)), idle);
-    const unknown = shop.shelves.filter((shelf) => !shelf.known).length;
+    const unknown = shop.shelves.filter(hidesTasks).length;
     restocking.show(shop.shelves);
     sections.forEach((each) => each.show(shop));
     showBlind(unknown > 0 ? [unknown] : []);
@@ -44,8 +44,10 @@ export default function (root) {
   });
 }
 
+const hidesTasks = (shelf) => !shelf.known && shelf.role !== 'desk';
+
 function idleState({ connected, shelves }) {
-  if (!connected || shelves.some((shelf) => !shelf.known)) return 'unsure';
+  if (!connected || shelves.some(hidesTasks)) return 'unsure';
   return shelves.some((shelf) => shelf.has_plan) ? 'done' : 'unplanned';
 }
 
