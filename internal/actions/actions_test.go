@@ -15,6 +15,7 @@ import (
 	"shelfd/events"
 	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
+	"shelfd/internal/shelves"
 )
 
 func TestAnAlertReachesAPersonInTheStoresLanguage(t *testing.T) {
@@ -205,6 +206,16 @@ func TestAReaderThatStaysDownIsToldOnce(t *testing.T) {
 	r.reader.Store(&events.ReaderState{Name: "door", State: events.StateUp})
 	r.restart()
 	in.expect("The reader door is working again.")
+}
+
+func TestAPlayerThatKnowsOnlyLiftsFollowsTheLatestProduct(t *testing.T) {
+	start := time.Unix(1000, 0)
+	old := shelves.Shown{Product: events.Product{Key: "old"}}
+	fresh := shelves.Shown{Product: events.Product{Key: "fresh"}}
+	screen := scene{began: start}
+	require.Nil(t, screen.change([]shelves.Shown{old}, start.Add(-time.Second), start), "it was in hand before the start")
+	require.Equal(t, fresh.Product, *screen.change([]shelves.Shown{old, fresh}, start.Add(time.Second), start).Product)
+	require.Equal(t, old.Product, *screen.change([]shelves.Shown{old}, start.Add(-time.Second), start).Product)
 }
 
 func TestATestSendsASampleAndSavesNothing(t *testing.T) {

@@ -29,6 +29,7 @@ func (w *worker) watchKiosk(ctx context.Context) {
 
 // scene is what an action last heard of its kiosk.
 type scene struct {
+	// began is zero once anything has been lifted since the action started.
 	began time.Time
 	// compares is false for an action that knows only lifts. It is told of the latest product alone.
 	compares bool
@@ -56,6 +57,7 @@ func (s *scene) change(shown []shelves.Shown, latest, now time.Time) *occurrence
 	case latest.Before(s.began.Truncate(time.Millisecond)):
 		return nil // it was lifted before a restart
 	}
+	s.began = time.Time{}
 	trigger := config.Lift
 	if len(shown) > 1 {
 		trigger = config.Compare

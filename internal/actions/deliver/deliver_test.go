@@ -79,6 +79,27 @@ func TestAnEmailArrivesWithItsSubjectOnOneLine(t *testing.T) {
 	require.Equal(t, codeCredentials, open(t, config.Action{URL: to("smtp://shop:wrong@", server, envelope)})().Code)
 }
 
+func TestMailGoesOverTLSOnlyToAServerThatIsTrusted(t *testing.T) {
+	const selfSigned = "sans:localhost"
+	server, api := testrig.StartMailpit(t, "shop:right",
+		"--smtp-tls-cert", selfSigned, "--smtp-tls-key", selfSigned, "--smtp-require-starttls", "--smtp-auth-allow-insecure=false")
+	address := to("smtp://shop:right@", server, "/?from=box@shop.example&to=boss@shop.example")
+	require.Equal(t, codeCertificate, open(t, config.Action{URL: address})().Code)
+	require.Nil(t, open(t, config.Action{URL: address + "&skiptlsverify=yes"})())
+	require.Equal(t, 1, getJSON[struct{ Total int }](t, "http://"+api+"/api/v1/messages").Total)
+}
+
+func TestANotificationIsTriedAgainAfterABrokenLinkOrGateway(t *testing.T) {
+	for _, reply := range []http.HandlerFunc{
+		func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<html>", http.StatusBadGateway) },
+	} {
+		address, _ := listen(t, reply)
+		failure := open(t, config.Action{URL: to("ntfy", strings.TrimPrefix(address, "http"), "/shop?scheme=http")})()
+		require.True(t, MayRetry(failure), failure.Message)
+	}
+}
+
 func TestMosquittoGetsOneTopicAndWholeJSONAcrossARestart(t *testing.T) {
 	broker := testrig.StartMosquitto(t, "")
 	send := open(t, config.Action{URL: to(broker.URL(), "/shop/{{.product.name}}/on"), Body: `{"name": "{{.product.name}}"}`, Retain: true})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"mime"
+	"net/http"
 	"net/textproto"
 	"net/url"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/ntfy"
 	"github.com/nicholas-fedor/shoutrrr/pkg/services/push/pushover"
 	"github.com/nicholas-fedor/shoutrrr/pkg/types"
+	"github.com/nicholas-fedor/shoutrrr/pkg/util/jsonclient"
 
 	"shelfd/internal/actions/render"
 	"shelfd/internal/config"
@@ -102,7 +104,7 @@ func (n *notifier) Send(ctx context.Context, m Message) (string, error) {
 	}()
 	select {
 	case err := <-done:
-		return text, explainMail(err)
+		return text, n.explain(err)
 	case <-ctx.Done():
 		return text, ctx.Err()
 	}
@@ -145,11 +147,25 @@ func (n *notifier) parameters(m Message, text string) types.Params {
 	return parameters
 }
 
-// explainMail knows a mail server's refusal of the sign-in.
-func explainMail(err error) error {
-	const signInNeeded, signInFailed = 530, 535
-	if reply, ok := errors.AsType[*textproto.Error](err); ok && (reply.Code == signInNeeded || reply.Code == signInFailed) {
-		return fail(codeCredentials, reply.Error())
+// explain finds, in the library's errors, a refused sign-in and what is worth another try.
+func (n *notifier) explain(err error) error {
+	const signInNeeded, signInFailed, firstLasting = 530, 535, 500
+	if reply, ok := errors.AsType[*textproto.Error](err); ok {
+		// With several recipients, another try would repeat the mail to those who got it.
+		single := !strings.Contains(n.address.Query().Get("to")+n.address.Query().Get("toaddresses"), ",")
+		switch {
+		case reply.Code == signInNeeded, reply.Code == signInFailed:
+			return fail(codeCredentials, reply.Error())
+		case reply.Code < firstLasting && single:
+			return fail(codeBusy, reply.Error())
+		}
+	}
+	if reply, ok := errors.AsType[jsonclient.Error](err); ok && reply.StatusCode >= http.StatusBadRequest {
+		return judge(reply.StatusCode, reply.Error())
+	}
+	// A dead uplink looks like this. A person would rather hear twice than never.
+	if failed, ok := errors.AsType[*url.Error](err); ok && !MayRetry(classify(err)) {
+		return fail(codeUnreachable, failed.Err.Error())
 	}
 	return err
 }

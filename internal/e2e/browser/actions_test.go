@@ -65,6 +65,19 @@ func TestAManagerMakesAnActionThatALiftSetsOff(t *testing.T) {
 	b.See("Switched off")
 }
 
+func TestAPastedTopicBecomesAPhoneNotification(t *testing.T) {
+	server := testrig.StartNtfy(t)
+	s := openShop(t, twoShelves)
+	b := s.browser
+	b.Open(s.URL("/actions"))
+	b.Click("Set up: Alerts on a phone")
+	b.Fill("Address", "http://"+server+"/shop")
+	b.Click("Send a test")
+	b.See("The test was sent", "Test: Alert at Phones")
+	b.Click("Save")
+	b.See("ntfy://"+server+"/shop", "No alert is switched on")
+}
+
 func TestADailySummaryIsSetUpByEmailAndKeepsItsPassword(t *testing.T) {
 	server, api := testrig.StartMailpit(t, "shop@shop.example:p/ss@word?")
 	s := openShop(t, twoShelves)

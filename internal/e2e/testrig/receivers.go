@@ -25,13 +25,14 @@ func StartNtfy(t testing.TB) string {
 }
 
 // StartMailpit starts a mail server that passes nothing on, and gives its host:port for SMTP and for its API.
-// login is the user:password that it asks for.
-func StartMailpit(t testing.TB, login string) (smtp, api string) {
+// login is the user:password that it asks for, and each option is as mailpit takes it.
+func StartMailpit(t testing.TB, login string, options ...string) (smtp, api string) {
 	t.Helper()
 	smtpPort := FreePort(t)
 	apiPort := FreePort(t)
 	command := exec.Command(receiver(t, "mailpit"), "--smtp", Address(smtpPort), "--listen", Address(apiPort),
 		"--database", filepath.Join(t.TempDir(), "mail.db"), "--disable-version-check", "--smtp-disable-rdns", "--smtp-auth-allow-insecure")
+	command.Args = append(command.Args, options...)
 	command.Env = []string{"MP_SMTP_AUTH=" + login}
 	server := Start(t, command)
 	server.Await("Mailpit listens", func() bool { return Listening(smtpPort) && Listening(apiPort) })

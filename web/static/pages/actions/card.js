@@ -5,7 +5,7 @@ import { declaredBadge, editButton, removeButton } from '../../lib/entry.js';
 import { number, timeAgo } from '../../lib/format.js';
 import { dialog } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
-import { badge, button, disc, facts, notice, stat } from '../../lib/ui.js';
+import { badge, button, disc, facts, notice } from '../../lib/ui.js';
 import { alertName } from '../live/happening.js';
 import { deleteEntry, failureNotice, putEntry } from '../manage/entries.js';
 import { editAction, testAction } from './editor.js';
@@ -16,6 +16,8 @@ import { triggerName } from './when.js';
 const TONES = { off: 'neutral', untried: 'neutral', quiet: 'info', working: 'good', failing: 'bad' };
 const ICONS = { http: 'globe', mqtt: 'signal', udp: 'play' };
 const DROPPED = ['late', 'failed', 'quiet', 'limited'];
+
+const figure = (label, count = 0) => h('.stat', h('span.muted.small', label), h('strong', number(count)));
 
 function stateOf({ off }, { last, quiet_now: quiet }) {
   if (off) return 'off';
@@ -44,7 +46,7 @@ export function actionCard({ settings, status = {}, declared, absentAlerts, noAl
       h('.grow', h('.row', h('h3', name), badge(t(`state.${state}`), TONES[state]), declared && declaredBadge()), h('p.muted.small.truncate', { title: url }, url)),
       !declared && h('.entry-tools', editButton(name, () => editAction({ saved: settings, shop, onchange: reload })),
         removeButton(name, t('remove.text'), () => deleteEntry('actions', name).then(reload)))),
-    h('.figures', ['sent', ...['waiting', ...DROPPED].filter((key) => status[key] > 0)].map((key) => stat(t(`count.${key}`), number(status[key] ?? 0)))),
+    h('.figures', ['sent', ...['waiting', ...DROPPED].filter((key) => status[key] > 0)].map((key) => figure(t(`count.${key}`), status[key]))),
     state === 'failing' && failureNotice(status.last.fault),
     (noAlerts || absentAlerts.length > 0) && notice('warn', noAlerts ? t('no_alerts') : t('absent_alerts', { names: list(absentAlerts.map(alertName)) }), undefined, toAlerts),
     absentShelves.length > 0 && notice('warn', t('absent_shelves', { names: list(absentShelves) })),

@@ -22,12 +22,12 @@ const WAYS = {
 };
 
 // What a service shows for copying, and the address that it stands for.
-const PASTED = {
-  ntfy: [[/^https:\/\//, 'ntfy://'], [/^http:\/\/([^?]+)$/, 'ntfy://$1?scheme=http']],
-  slack: [[/^https:\/\/hooks\.slack\.com\/services\/(\w+)\/(\w+)\/(\w+)$/, 'slack://hook:$1-$2-$3@webhook']],
-  discord: [[/^https:\/\/discord(?:app)?\.com\/api\/webhooks\/(\d+)\/([\w-]+)$/, 'discord://$2@$1']],
-  googlechat: [[/^https:\/\//, 'googlechat://']],
-};
+const PASTED = [
+  [/^https:\/\/hooks\.slack\.com\/services\/(\w+)\/(\w+)\/(\w+)$/, 'slack://hook:$1-$2-$3@webhook'],
+  [/^https:\/\/discord(?:app)?\.com\/api\/webhooks\/(\d+)\/([\w-]+)$/, 'discord://$2@$1'],
+  [/^https:\/\/(chat\.googleapis\.com\/)/, 'googlechat://$1'],
+];
+const PASTED_TOPIC = [[/^https:\/\/([^/]+\/[\w-]+)$/, 'ntfy://$1'], [/^http:\/\/([^/]+\/[\w-]+)$/, 'ntfy://$1?scheme=http']];
 
 const METHODS = ['POST', 'PUT', 'PATCH', 'GET', 'DELETE'];
 const PLAIN = { autocomplete: 'off', autocapitalize: 'off', spellcheck: 'false' };
@@ -84,10 +84,14 @@ export function sendFields(settings) {
     address.hidden = address.disabled = way.value === 'smtp';
     fill(hint, way.value !== 'smtp' && [t(`way.${way.value}.hint`), h('code.example', WAYS[way.value])]);
   }
-  const addressOf = (text) => (PASTED[way.value] ?? []).reduce((result, [pattern, form]) => result.replace(pattern, form), text.trim());
+  function addressOf(text) {
+    const forms = { http: [], ntfy: [...PASTED, ...PASTED_TOPIC] }[way.value] ?? PASTED;
+    return forms.reduce((result, [pattern, form]) => result.replace(pattern, form), text.trim());
+  }
   // An address that names another way wins over the list.
   function adopt({ target }) {
-    const named = wayOf(addressOf(target.value));
+    target.value = addressOf(target.value);
+    const named = wayOf(target.value);
     if (WAYS[named]) way.value = named;
     follow();
   }
