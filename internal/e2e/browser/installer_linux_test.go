@@ -39,7 +39,7 @@ func TestFirstRunLeadsFromTheLinkToAPickUp(t *testing.T) {
 	b.Choose("Radio region", "Europe")
 	b.Click("Continue")
 	b.See("Looking for readers")
-	require.Contains(t, box.Must(http.MethodGet, "/api/v1/settings", ""), `"name":"Corner Phones","currency":"EUR","time_zone":"Europe/Berlin","region":"eu"`)
+	require.Contains(t, box.Must(http.MethodGet, "/api/v1/settings", ""), `"name":"Corner Phones","currency":"EUR","time_zone":"Europe/Berlin","language":"","region":"eu"`)
 
 	b.Open(box.URL("/"))
 	b.Click("Set up your first shelf")
