@@ -45,15 +45,15 @@ func (s *store) passExit(tag string) {
 	s.absent(atExit, tag)
 }
 
-func (s *store) settle(tag string, antenna int) *radio {
-	r := s.place(tag, antenna, -55)
+func (s *store) settle(tag string) *radio {
+	r := s.place(tag, atShelf, -55)
 	s.wait(10 * second)
 	s.log = nil
 	return r
 }
 
-func (s *store) setRole(antenna int, role Role) {
-	s.configure(func(c *Settings) { c.Shelves[antenna-1].Role = role })
+func (s *store) setRole(atShelf int, role Role) {
+	s.configure(func(c *Settings) { c.Shelves[atShelf-1].Role = role })
 }
 
 func (s *store) paid() map[string]bool {
@@ -66,8 +66,8 @@ func (s *store) paid() map[string]bool {
 
 func TestAnExitActsOnTheFirstReadAndOnlyOnce(t *testing.T) {
 	s := wholeShop(t)
-	shelved := s.settle("A1", atShelf)
-	s.settle("B1", atShelf)
+	shelved := s.settle("A1")
+	s.settle("B1")
 	silence(shelved)
 	s.wait(5 * second)
 	s.say(Read{Kind: ReadSeen, Tag: "A1", Antenna: atExit})
@@ -86,7 +86,7 @@ func TestAnExitActsOnTheFirstReadAndOnlyOnce(t *testing.T) {
 
 func TestAnExitNeedNotWaitForTheShelf(t *testing.T) {
 	s := wholeShop(t)
-	shelved := s.settle("A1", atShelf)
+	shelved := s.settle("A1")
 	silence(shelved)
 	s.place("A1", atExit, -50)
 	s.wait(second)
@@ -177,9 +177,9 @@ func TestAnExitIgnoresStrangersAndStaff(t *testing.T) {
 
 func TestATagThatRestsByTheExitLeavesOnlyWhenItGoesThrough(t *testing.T) {
 	s := wholeShop(t)
-	s.settle("B1", atShelf)
+	s.settle("B1")
 	overheard := s.place("A1", atExit, -72)
-	shelved := s.settle("A1", atShelf)
+	shelved := s.settle("A1")
 	s.restart(time.Minute)
 	s.hide(20*second, shelved, s.radios[0])
 	s.wait(time.Minute)
@@ -222,7 +222,7 @@ func TestAnOnChangeExitIgnoresWhatRestsInItsField(t *testing.T) {
 
 func TestAnExitSeesWhatLeftAShelfThatCannotSee(t *testing.T) {
 	s := wholeShop(t)
-	silence(s.settle("A1", atShelf))
+	silence(s.settle("A1"))
 	s.say(Read{Kind: ReadAntennaDown, Antenna: atShelf})
 	s.wait(time.Minute)
 	s.place("A1", atExit, -50)
@@ -262,7 +262,7 @@ func TestABoxFromTheStockroomIsSoldForItsDisplay(t *testing.T) {
 
 func TestATryOnIsCountedOnceThoughItsTagIsHidden(t *testing.T) {
 	s := wholeShop(t)
-	shelved := s.settle("A1", atShelf)
+	shelved := s.settle("A1")
 	silence(shelved)
 	s.wait(5 * second)
 	worn := s.place("A1", atFittingRoom, -55)
@@ -345,7 +345,7 @@ func TestAChangeOfRoleInventsNothing(t *testing.T) {
 				s := wholeShop(t)
 				s.setRole(atShelf, from)
 				s.present(atShelf, "B1")
-				s.settle("A1", atShelf)
+				s.settle("A1")
 				if s.config.Shelves[0].Role = to; acrossRestart {
 					s.restart(second)
 					s.present(atShelf, "B1")

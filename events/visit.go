@@ -44,7 +44,8 @@ func (d *Detector) beginHandling(sh *shelf, tag string, product ProductKey, quan
 		if len(v.items) == maxVisitItems {
 			d.endVisit(sh)
 		}
-		if i = len(v.items); i == 0 {
+		i = len(v.items)
+		if i == 0 {
 			v.began, v.active = d.now, d.now
 		}
 		v.items = append(v.items, handling{Tag: tag, Product: product})

@@ -68,7 +68,8 @@ func (d *Detector) endLift(sh *shelf, i, limit int, kind Kind) Event {
 	}
 	e.Unseen = l.Unseen && kind == PutBack
 	l.Grams *= 1 - float64(e.Quantity)/float64(l.Quantity)
-	if l.Quantity -= e.Quantity; l.Quantity == 0 {
+	l.Quantity -= e.Quantity
+	if l.Quantity == 0 {
 		s.lifts = slices.Delete(s.lifts, i, i+1)
 	}
 	d.touchShelf(sh)
@@ -158,7 +159,9 @@ func (d *Detector) sellWeighed(sale string, products []ProductKey, left int) int
 			late = 0 // what left during the outage is likelier
 		}
 		s.Missing -= late
-		if e.Quantity, e.Sale = e.Quantity+late, sale; e.Quantity > 0 {
+		e.Quantity += late
+		e.Sale = sale
+		if e.Quantity > 0 {
 			left -= e.Quantity
 			d.touchShelf(sh)
 			d.emit(e)

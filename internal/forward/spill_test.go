@@ -106,7 +106,7 @@ func TestAGoneDiskIsNamedAndWaitedFor(t *testing.T) {
 	s.restart()
 	s.add(1000, events.PickedUp)
 	s.look()
-	require.Contains(t, s.Pool.Warnings(t.Context())[0].Message, s.dirs[0])
+	require.Contains(t, s.Warnings(t.Context())[0].Message, s.dirs[0])
 	left, err := os.ReadDir(s.dirs[0])
 	require.NoError(t, err)
 	require.Empty(t, left, "nothing is written to an empty mount point")
@@ -116,7 +116,7 @@ func TestAGoneDiskIsNamedAndWaitedFor(t *testing.T) {
 	plugIn()
 	s.hq.requireWhole(t, spilledEvents+1000)
 	s.look()
-	require.Empty(t, s.Pool.Warnings(t.Context()))
+	require.Empty(t, s.Warnings(t.Context()))
 }
 
 // requireGapsForTheRest gives how many events gaps stood for.
@@ -149,7 +149,7 @@ func TestADiskThatIsGivenUpLeavesGapsAndTheOthersEventsArrive(t *testing.T) {
 		s.restart()
 		s.look()
 		require.Equal(t, spill.Abandoned, s.Disks()[disk].State)
-		require.Empty(t, s.Pool.Warnings(t.Context()))
+		require.Empty(t, s.Warnings(t.Context()))
 		s.hq.answerWith(http.StatusOK)
 		require.Equal(t, held, s.requireGapsForTheRest())
 	}

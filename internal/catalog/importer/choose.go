@@ -9,7 +9,6 @@ import (
 	"shelfd/internal/tabular"
 )
 
-//nolint:misspell // The words are in many languages.
 var (
 	qualifiedPrice = regexp.MustCompile(`(?i)^(price|preis|prix|precio|preço|prezzo|prijs|цена|価格)[ _:,]+\S`)
 	notRetail      = regexp.MustCompile(`(?i)\b(per|type|unit|group|band|level|range|code|point|date|cost|wholesale|trade|dealer|` +

@@ -30,8 +30,6 @@ const (
 )
 
 // fields is in the order of choosing: "Description" is the name only if nothing better is.
-//
-//nolint:misspell // The names are in many languages.
 var fields = []tabular.Field{
 	{Name: fieldGTIN, Headers: upload.GTINHeaders},
 	{Name: fieldSKU, Headers: upload.SKUHeaders + ",reference,item id,product id,商品id,型番,model number,id"},
@@ -87,15 +85,11 @@ var fields = []tabular.Field{
 var alsoAttributes = []string{fieldWasPrice, fieldSaleStarts, fieldSaleEnds, fieldOnSale, fieldStyle, fieldStock}
 
 // variantColumns are those whose header is an option's name.
-//
-//nolint:misspell // The names are in many languages.
 var variantColumns = tabular.Field{Headers: "option,option 1,option 2,option 3,size,color,colour,pack size,package size,pack,packaging,unit size,bottle size,flavour,flavor," +
 	"サイズ,カラー,色,内容量,容量,größe,farbe,packungsgröße,gebinde,taille,couleur,conditionnement,contenance,talla,tamaño,presentación," +
 	"tamanho,cor,taglia,colore,formato,confezione,maat,kleur,размер,цвет,фасовка"}
 
 // measureColumns describe most products, and are an option only where they tell those of one name apart.
-//
-//nolint:misspell // The names are in many languages.
 var measureColumns = tabular.Field{Headers: "volume,capacity,content,contents,net content,weight,net weight,length,unit,uom,unit of measure," +
 	"packing,pack qty,pack quantity,case size,container,format,重量,入数,単位,inhalt,menge,gewicht,einheit,poids,unité,contenido,peso,volumen," +
 	"capacità,inhoud,объем,объём,вес,упаковка"}

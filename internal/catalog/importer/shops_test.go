@@ -30,7 +30,6 @@ func (s shop) outlines() (lines []string) {
 	return lines
 }
 
-//nolint:misspell // The files are in many languages.
 var shopFilesAndProducts = map[string][]string{
 	"shopify": {`Handle,Title,Option1 Name,Option1 Value,Option2 Name,Option2 Value,Variant SKU,Variant Inventory Qty,Variant Price,Variant Compare At Price
 tee,Tee,Size,S,Colour,Red,T1,3,15,20
@@ -80,7 +79,6 @@ func TestEveryShopSystemHasAFileThatComesOutRight(t *testing.T) {
 	}
 }
 
-//nolint:misspell // The files are in many languages.
 func TestPlainFiles(t *testing.T) {
 	for name, file := range map[string][]string{
 		"Google's groups":      {"id,title,price,item_group_id,color,size\nA,Tee,20 USD,G,Red,S", "A|Tee|G|color=Red,size=S|20.00||"},
