@@ -114,16 +114,16 @@ func BenchmarkReads(b *testing.B) {
 				reads[i].Antenna = 1 + i%4
 			}
 			reads[0].RSSI = -20
-			const inRound = int(perSecond * gatherFor / time.Second)
+			const inRound = int(perSecond * gatherReadsFor / time.Second)
 			var inQuery, inReader time.Duration
 			for first := 0; b.Loop(); first = (first + inRound) % tags {
 				start := cpuTime(b)
-				r.pass(gatherFor).hear(reads[first : first+inRound]...)
+				r.pass(gatherReadsFor).hear(reads[first : first+inRound]...)
 				inReader += cpuTime(b) - start
 				inQuery += r.timeRound(b)
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(100*float64(inQuery)/float64(b.N)/float64(gatherFor), "%core")
+			b.ReportMetric(100*float64(inQuery)/float64(b.N)/float64(gatherReadsFor), "%core")
 			b.ReportMetric(float64(inReader)/float64(b.N*inRound), "reader-ns/read")
 		})
 	}

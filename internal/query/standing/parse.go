@@ -139,6 +139,10 @@ func windowAt(tokens sandbox.Tokens, at int) (use windowUse, found bool, err err
 	if token.Kind == sandbox.Bracketed && windowStart.MatchString(token.Text) {
 		return use, false, sandbox.Wrong("the window [%s] does not follow events", token.Text).WithFix(windowFix)
 	}
+	if token.Names("stock") && before.Is("FROM", "JOIN") && !namesSubquery(tokens, "stock") {
+		return use, false, sandbox.Wrong("a standing query cannot read stock").
+			WithFix("watch the events of the kind stock_count, as the example low-stock does")
+	}
 	if !token.Names("events") && !token.Names("reads") || !before.Is("FROM", "JOIN", ",", "(") {
 		return use, false, nil
 	}

@@ -44,6 +44,7 @@ func TestMistakesAreNamedWhenDeclared(t *testing.T) {
 		"ISTREAM()":                     "do not hold the query",
 		"ISTREAM(SELECT 1 FROM events [ROWS 1]) LIMIT (1)":             "do not hold the query",
 		"ISTREAM(SELECT 1 FROM events)":                                "needs a window",
+		"ISTREAM(SELECT 1 FROM events [ROWS 1] JOIN stock)":            "cannot read stock",
 		"ISTREAM(SELECT 1 FROM reads)":                                 "reads needs a window",
 		"ISTREAM(SELECT 1 FROM reads [ROWS 250001])":                   "too long",
 		"ISTREAM(SELECT 1 FROM reads [ROWS 1], events [ROWS 1])":       "both events and reads",

@@ -20,9 +20,10 @@ const (
 	checkpointEvery  = time.Minute
 	checkpointEvents = 20_000
 
-	// gatherFor lets a trickle of events share a round.
-	gatherFor = 20 * time.Millisecond
-	clockTick = time.Second
+	// A trickle of events shares a round. Reads gather for less, so that a busy store's do not make a burst.
+	gatherFor      = 50 * time.Millisecond
+	gatherReadsFor = 20 * time.Millisecond
+	clockTick      = time.Second
 	// restFactor times a round's work is rested after it, up to longestRest.
 	restFactor  = 3
 	longestRest = 5 * time.Second
@@ -112,7 +113,7 @@ func (r *runner) run(ctx context.Context) error {
 // rest keeps a query to a quarter of a core, or to half if it watches reads, which do not wait for it.
 func (r *runner) rest() time.Duration {
 	if r.machine.plan.onReads {
-		return min(max(gatherFor, r.worked), longestRest)
+		return min(max(gatherReadsFor, r.worked), longestRest)
 	}
 	return min(max(gatherFor, restFactor*r.worked), longestRest)
 }

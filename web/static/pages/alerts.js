@@ -67,7 +67,8 @@ function ownRow(entry, reload) {
   const title = alertName(query.name);
   const open = () => editAlert({ query, title, declared, onchange: reload });
   return h('li', disc('alerts', status?.state === 'stopped' ? 'bad' : 'accent'),
-    h('.grow', h('p.row', h('strong', title), badges(entry)), h('p.muted.code.truncate', query.sql), tally(status)),
+    h('.grow', h('p.row', h('strong', title), badges(entry)), h('p.muted.code.truncate', query.sql), tally(status),
+      status?.missed_reads && h('p.muted.small', t('missed_reads', { count: status.missed_reads }))),
     h('.entry-tools', declared ? viewButton(title, open)
       : [editButton(title, open), removeButton(title, t('remove.text'), () => deleteEntry('queries', query.name).then(reload))]),
     trouble(entry, reload));
