@@ -84,6 +84,8 @@ func (d *Detector) Observe(now Moment, reader string, reads []Read) {
 			d.lagBehind(dev)
 		case r.Retained:
 			d.observeRetained(dev, r)
+		case r.Kind == ReadListed:
+			d.departUnlisted(dev, r.Antenna, reads[:i])
 		default:
 			d.observe(dev, r)
 		}

@@ -1,6 +1,7 @@
 package events
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -79,6 +80,28 @@ func (d *Detector) depart(ant *antenna, tag string) {
 		}
 		it.last = d.now
 		d.pickUp(it, d.now, never, false)
+	}
+}
+
+// departUnlisted acts on a device's list of all that one antenna holds, which ends the reads.
+func (d *Detector) departUnlisted(dev *device, number int, reads []Read) {
+	listed := map[string]bool{}
+	for _, r := range slices.Backward(reads) {
+		if r.Kind != ReadPresent || r.Antenna != number {
+			break
+		}
+		listed[r.Tag] = true
+	}
+	var gone []string
+	for tag, it := range d.items {
+		onIt := it.stage == onShelf && it.home != nil && it.home.device == dev && it.home.number == number
+		if onIt && !listed[tag] {
+			gone = append(gone, tag)
+		}
+	}
+	slices.Sort(gone)
+	for _, tag := range gone {
+		d.observe(dev, &Read{Kind: ReadAbsent, Tag: tag, Antenna: number})
 	}
 }
 

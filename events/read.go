@@ -29,6 +29,8 @@ const (
 	// ReadAntennaDown and ReadAntennaUp report one antenna's cable.
 	ReadAntennaDown
 	ReadAntennaUp
+	// ReadListed says that the ReadPresent reads just before it, in its report, are all that its antenna holds.
+	ReadListed
 )
 
 // Read is one thing that a device said, or that its link said about it.

@@ -8,12 +8,19 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"shelfd/internal/tagid"
 )
 
 const maxRules = 64
 
 // Message holds the settings of a device that publishes over MQTT or posts over HTTP.
 type Message struct {
+	// Topic and StatusTopic are a reader's defaults, for a device whose topics are always the same.
+	Topic       string `toml:"topic"`
+	StatusTopic string `toml:"status_topic"`
+	// IgnoreTopics is a regular expression. A message is passed over if some part of its topic fits.
+	IgnoreTopics string `toml:"ignore_topics"`
 	// Batch is the path of the array that holds the records, where a message wraps them.
 	Batch string `toml:"batch"`
 	// Strict counts a record that no rule takes as bad. Otherwise it is passed over.
@@ -41,6 +48,12 @@ type Meaning struct {
 	TagFormat string `toml:"tag_format"`
 	// GramsScale turns the device's unit into grams.
 	GramsScale float64 `toml:"grams_scale"`
+	// TopicTag is a regular expression whose one group takes the tag from the topic. The rule takes no other topic.
+	TopicTag string `toml:"topic_tag"`
+	// FixedTag is the tag of every message that the rule takes.
+	FixedTag string `toml:"fixed_tag"`
+	// Invert makes a presence rule take true for absent.
+	Invert bool `toml:"invert"`
 }
 
 // JSONRule takes a record that meets its conditions and has its tag or weight.
@@ -53,6 +66,8 @@ type JSONRule struct {
 	// Has must be there, and Unless must not.
 	Has    string `toml:"has"`
 	Unless string `toml:"unless"`
+	// TopicPattern is a regular expression that some part of the topic must fit.
+	TopicPattern string `toml:"topic_pattern"`
 
 	Tag     string `toml:"tag"`
 	Present string `toml:"present"`
@@ -97,7 +112,13 @@ func (m Meaning) NeedsTag() bool {
 	return slices.Contains([]string{"seen", "present", "absent", "tap", "presence"}, m.Kind)
 }
 
+// SuppliesTag says whether the tag comes from outside the message.
+func (m Meaning) SuppliesTag() bool { return m.TopicTag != "" || m.FixedTag != "" }
+
 func (m *Message) validate(p *Profile) error {
+	if _, err := regexp.Compile(m.IgnoreTopics); err != nil {
+		return fmt.Errorf("message.ignore_topics: %w", err)
+	}
 	if err := oneOf("decoder", p.Decoder, "rules", "speedway"); err != nil {
 		return err
 	}
@@ -125,10 +146,39 @@ func (m Meaning) validate(moreKinds ...string) error {
 	return cmp.Or(
 		oneOf("kind", m.Kind, append(kinds, moreKinds...)...),
 		oneOf("tag_format", cmp.Or(m.TagFormat, "text"), "text", "hex", "base64", "decimal"),
+		m.validateSwitch(),
 	)
 }
 
+func (m Meaning) validateSwitch() error {
+	pattern, err := regexp.Compile(m.TopicTag)
+	switch {
+	case err != nil:
+		return fmt.Errorf("topic_tag: %w", err)
+	case m.TopicTag != "" && pattern.NumSubexp() != 1:
+		return errors.New(`topic_tag needs one group around the tag: '([^/]+)$' takes the last level`)
+	case m.TopicTag != "" && m.FixedTag != "":
+		return errors.New("it has both topic_tag and fixed_tag: remove one")
+	case m.Invert && m.Kind != "presence":
+		return errors.New(`invert needs kind = "presence": otherwise write the kind that you mean`)
+	}
+	return checkFixedTag(m.FixedTag, m.TagFormat)
+}
+
+func checkFixedTag(tag, format string) error {
+	if tag == "" {
+		return nil
+	}
+	if _, err := new(tagid.Parser).Parse(format, []byte(tag)); err != nil {
+		return fmt.Errorf("fixed_tag %w", err)
+	}
+	return nil
+}
+
 func (r JSONRule) validate() error {
+	if _, err := regexp.Compile(r.TopicPattern); err != nil {
+		return fmt.Errorf("topic_pattern: %w", err)
+	}
 	err := cmp.Or(
 		r.Meaning.validate("presence", "antenna_up", "antenna_down", "antennas"),
 		oneOf("phase_unit", cmp.Or(r.PhaseUnit, "radians"), "radians", "degrees"),
@@ -139,15 +189,17 @@ func (r JSONRule) validate() error {
 	switch {
 	case err != nil:
 		return err
-	case r.NeedsTag() && r.Tag == "":
-		return missing("tag")
+	case r.Tag != "" && r.SuppliesTag():
+		return errors.New("it has tag beside topic_tag or fixed_tag: remove one")
+	case r.NeedsTag() && r.Tag == "" && !r.SuppliesTag():
+		return fmt.Errorf("%w, or give topic_tag or fixed_tag", missing("tag"))
 	case r.Kind == "presence" && r.Present == "":
 		return missing("present")
 	case r.Kind == "weight" && r.Grams == "":
 		return missing("grams")
 	case strings.HasPrefix(r.Kind, "antenna") && r.Antenna == "":
 		return missing("antenna")
-	case r.Tag+r.Grams+r.Antenna+r.Has == "" && len(r.When) == 0:
+	case r.Tag+r.Present+r.Grams+r.Antenna+r.Has+r.TopicPattern == "" && len(r.When) == 0:
 		return errors.New("it would take every message: add when or has")
 	}
 	return nil
@@ -163,5 +215,8 @@ func (r TextRule) validate() error {
 	if _, err := regexp.Compile(r.TopicPattern); err != nil {
 		return fmt.Errorf("topic_pattern: %w", err)
 	}
-	return r.Meaning.validate()
+	if r.Kind == "presence" && !r.SuppliesTag() {
+		return errors.New(`kind "presence" takes the message as its flag, so it needs topic_tag or fixed_tag`)
+	}
+	return r.Meaning.validate("presence")
 }

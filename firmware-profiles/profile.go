@@ -3,6 +3,7 @@
 package profiles
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,6 +19,8 @@ const (
 	// LinkMessage is a device that publishes over MQTT or posts over HTTP.
 	LinkMessage Link = "message"
 	LinkLLRP    Link = "llrp"
+	// LinkInput is a USB device that types what it reads.
+	LinkInput Link = "input"
 )
 
 // Reporting is when a device speaks of an item.
@@ -59,6 +62,20 @@ type Profile struct {
 	Serial    Serial    `toml:"serial"`
 	Message   Message   `toml:"message"`
 	Inventory Inventory `toml:"inventory"`
+	Keyboard  Keyboard  `toml:"keyboard"`
+}
+
+// Keyboard holds the settings of a device that types.
+type Keyboard struct {
+	// TagFormat is text (the default), hex or decimal.
+	TagFormat string `toml:"tag_format"`
+}
+
+// IsSwitch says whether the device tells only that something is there or not, and the profile supplies the tag.
+func (p *Profile) IsSwitch() bool {
+	return p.Reports == OnChange && (slices.ContainsFunc(p.Message.JSON, JSONRule.SuppliesTag) ||
+		slices.ContainsFunc(p.Message.Text, TextRule.SuppliesTag) ||
+		slices.ContainsFunc(p.Serial.Lines, func(rule LineRule) bool { return rule.FixedTag != "" }))
 }
 
 // Duration is a time span written as text, such as "500ms".
@@ -82,7 +99,7 @@ func (p *Profile) validate() error {
 		p.Title = p.Name
 	}
 	err := errors.Join(
-		oneOf("link", p.Link, LinkSerial, LinkMessage, LinkLLRP),
+		oneOf("link", p.Link, LinkSerial, LinkMessage, LinkLLRP, LinkInput),
 		oneOf("reports", p.Reports, Continuous, OnChange, Once, ByWeight),
 		oneOf("life", p.Life, "none", "beat", "will"),
 		p.Inventory.validate(),
@@ -98,6 +115,12 @@ func (p *Profile) validate() error {
 		return p.Serial.validate(p)
 	case p.Link == LinkMessage:
 		return p.Message.validate(p)
+	case p.Link == LinkInput:
+		return cmp.Or(
+			oneOf("decoder", p.Decoder, "keyboard"),
+			oneOf("reports", p.Reports, Once, Continuous),
+			oneOf("keyboard.tag_format", cmp.Or(p.Keyboard.TagFormat, "text"), "text", "hex", "decimal"),
+		)
 	}
 	return nil
 }

@@ -12,6 +12,9 @@ import (
 // TextLine is the decoder of serial devices that print lines of text.
 const TextLine = "text-line"
 
+// Nexmosphere is the decoder of that maker's controllers, which also speak in lines.
+const Nexmosphere = "nexmosphere"
+
 // AntennaSlot stands for the antenna's byte in a poll command.
 const AntennaSlot = "{antenna}"
 
@@ -83,10 +86,13 @@ func (h *Hex) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// SpeaksText says whether a serial device's commands are lines of text.
+func (p *Profile) SpeaksText() bool { return p.Decoder == TextLine || p.Decoder == Nexmosphere }
+
 // Body turns one of a profile's commands into bytes, for an antenna counted from 1.
 func (p *Profile) Body(command string, antenna int) ([]byte, error) {
 	number := int(p.Serial.FirstAntenna) + antenna - 1
-	if p.Decoder == TextLine {
+	if p.SpeaksText() {
 		return []byte(strings.ReplaceAll(command, AntennaSlot, fmt.Sprint(number))), nil
 	}
 	var body Hex
@@ -123,7 +129,7 @@ func (s *Serial) validate(p *Profile) error {
 			return fmt.Errorf("serial.%w", err)
 		}
 	}
-	decoders := []string{TextLine, "m100", "chafon-18", "chafon-288", "chafon-cf", "r2000", "thingmagic", "em4100", "pn532"}
+	decoders := []string{TextLine, Nexmosphere, "m100", "chafon-18", "chafon-288", "chafon-cf", "r2000", "thingmagic", "em4100", "pn532"}
 	if err := oneOf("decoder", p.Decoder, decoders...); err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ type LineRule struct {
 	Kind  LineKind `toml:"kind"`
 	// TagFormat is hex (the default), decimal or text.
 	TagFormat string `toml:"tag_format"`
+	// FixedTag is the tag of a line that names none, such as a switch's.
+	FixedTag string `toml:"fixed_tag"`
 	// Unit serves a weight line with no unit group.
 	Unit string `toml:"unit"`
 	// Code, Message and Mend word an error line.
@@ -79,8 +81,8 @@ func (r LineRule) validate(s *Serial) error {
 	}
 	_, knownUnit := s.Grams(r.Unit)
 	switch {
-	case (r.Kind == LineTag || r.Kind == LineAbsent) && !slices.Contains(groups, "tag"):
-		return errors.New("match needs a group for the tag, such as (?P<tag>[0-9A-F]+)")
+	case (r.Kind == LineTag || r.Kind == LineAbsent) && !slices.Contains(groups, "tag") && r.FixedTag == "":
+		return errors.New("match needs a group for the tag, such as (?P<tag>[0-9A-F]+), or the rule a fixed_tag")
 	case r.Kind == LineWeight && !slices.Contains(groups, "weight"):
 		return errors.New("match needs a group for the weight, such as (?P<weight>-?[0-9.]+)")
 	case r.Kind == LineWeight && !slices.Contains(groups, "unit") && !knownUnit:
@@ -88,7 +90,11 @@ func (r LineRule) validate(s *Serial) error {
 	case r.TagFormat != "":
 		err = oneOf("tag_format", r.TagFormat, "hex", "decimal", "text")
 	}
-	return errors.Join(err, oneOf("kind", r.Kind, LineTag, LineAbsent, LineWeight, LineAlive, LineError, LineBoot, LineOther))
+	return errors.Join(
+		err,
+		checkFixedTag(r.FixedTag, "text"),
+		oneOf("kind", r.Kind, LineTag, LineAbsent, LineWeight, LineAlive, LineError, LineBoot, LineOther),
+	)
 }
 
 // Grams returns the weight of one unit, as a scale spells it.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 
 	profiles "shelfd/firmware-profiles"
 	"shelfd/readers"
+	"shelfd/readers/sim"
 )
 
 // decodeCase is one file under testdata/cases. docs/profiles.md gives the format.
@@ -57,7 +59,7 @@ func readCase(t testing.TB, path string) decodeCase {
 		switch key {
 		case "topic":
 			topic = value
-		case "text", "hex", "quoted":
+		case "text", "hex", "quoted", "keys":
 			var data []byte
 			data, err = caseBytes(key, value)
 			c.inputs = append(c.inputs, caseInput{topic, data})
@@ -82,6 +84,9 @@ func caseBytes(form, value string) ([]byte, error) {
 	switch form {
 	case "hex":
 		return hex.DecodeString(strings.ReplaceAll(value, " ", ""))
+	case "keys":
+		text, err := strconv.Unquote(value)
+		return sim.Keystrokes(text), err
 	case "quoted":
 		text, err := strconv.Unquote(value)
 		return []byte(text), err
@@ -137,7 +142,8 @@ func TestACutOffJSONMessageMakesNoRead(t *testing.T) {
 	for _, profile := range builtIn(t).All() {
 		for _, c := range casesOf(t, profile.Name) {
 			for _, input := range c.inputs {
-				if len(profile.Message.JSON) == 0 || !json.Valid(input.data) {
+				ignored := profile.Message.IgnoreTopics != "" && regexp.MustCompile(profile.Message.IgnoreTopics).MatchString(input.topic)
+				if len(profile.Message.JSON) == 0 || !json.Valid(input.data) || ignored {
 					continue
 				}
 				for cut := 1; cut < len(input.data); cut++ {

@@ -44,6 +44,8 @@ func LineOf(read events.Read) Line {
 		detail = "The antenna is disconnected."
 	case events.ReadAntennaUp:
 		detail = "The antenna is connected."
+	case events.ReadListed:
+		detail = "The antenna holds no other tag."
 	case events.ReadRestarted:
 		detail = "The device may have restarted."
 	}

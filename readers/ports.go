@@ -2,8 +2,11 @@ package readers
 
 import (
 	"context"
+	"path/filepath"
+	"strings"
 
 	profiles "shelfd/firmware-profiles"
+	"shelfd/readers/internal/keyboard"
 	"shelfd/readers/internal/serialdrive"
 	"shelfd/readers/internal/serialport"
 )
@@ -14,7 +17,7 @@ const (
 	FaultNoPermission = serialport.CodeNoPermission
 )
 
-// Port is a serial port of this machine.
+// Port is a serial port or an input device of this machine.
 type Port struct {
 	Path string `json:"path"`
 	// URL reaches the port by a name that survives replugging, where the system gives one.
@@ -35,6 +38,25 @@ func (m *Manager) Ports(patterns []string, specs []Spec) []Port {
 		ports = append(ports, m.Port(path, specs))
 	}
 	return ports
+}
+
+// Keyboards returns the input devices that match the glob patterns, and which of the readers has each.
+// It opens none: only a person can tell a reader from the keyboard on which passwords are typed.
+func Keyboards(patterns []string, specs []Spec) []Port {
+	found := []Port{}
+	for _, path := range serialport.Find(patterns) {
+		port := Port{Path: path, URL: "input://" + path}
+		if named := serialport.AliasIn(filepath.Join(filepath.Dir(path), "..", "by-id"), path); named != "" {
+			port.Adapter = strings.TrimSuffix(strings.TrimPrefix(filepath.Base(named), "usb-"), "-event-kbd")
+		}
+		for _, spec := range specs {
+			if serialport.Same(path, keyboard.Path(spec.URL)) {
+				port.Reader = spec.Name
+			}
+		}
+		found = append(found, port)
+	}
+	return found
 }
 
 // Port describes the port at a path or serial:// URL, whether or not it exists.

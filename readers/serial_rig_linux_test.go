@@ -92,6 +92,8 @@ func tagFor(profile string) string {
 	switch profile {
 	case "em4100":
 		return "01C8F00800"
+	case "nexmosphere":
+		return "004"
 	case "pn532", "mfrc522":
 		return cardTag
 	}

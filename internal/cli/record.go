@@ -109,7 +109,7 @@ func (o *recordOptions) recordServed(ctx context.Context, command *cobra.Command
 		return wrongCallf("no reader is called %q; choose one of %q, or give --profile with a port", name, names)
 	}
 	reader := list.Readers[at]
-	return o.save(command, reader.Profile, reader.Link != "serial" && reader.Link != "llrp", func(files *recording.Files) error {
+	return o.save(command, reader.Profile, !slices.Contains([]string{"serial", "tcp", "input", "llrp"}, reader.Link), func(files *recording.Files) error {
 		stream, err := client.Stream(ctx, http.MethodGet, fmt.Sprintf("/api/v1/readers/%s/recording?seconds=%g", url.PathEscape(name), o.span.Seconds()), nil)
 		if err != nil {
 			return err
@@ -143,7 +143,11 @@ func (o *recordOptions) recordAlone(ctx context.Context, command *cobra.Command,
 		return wrongCallf("%s readers send messages; add the reader to shelfd, then record it by name", profile.Name)
 	}
 	if !strings.Contains(address, "://") {
-		address = "serial://" + absolutePort(address)
+		scheme := "serial://"
+		if profile.Link == profiles.LinkInput {
+			scheme = "input://"
+		}
+		address = scheme + absolutePort(address)
 	}
 	spec := readers.Spec{Name: "recorded", Profile: profile, URL: address, Region: o.region}
 	if profile.Link == profiles.LinkSerial {

@@ -22,16 +22,26 @@ type Devices struct {
 	ProfilesDir string `toml:"profiles_dir"`
 	// SerialPorts are the glob patterns of the ports that are listed and probed.
 	SerialPorts []string `toml:"serial_ports"`
+	// Keyboards are the glob patterns of the input devices that are offered as readers.
+	Keyboards []string `toml:"keyboards"`
 }
 
-func defaultDevices() Devices { return Devices{SerialPorts: []string{"/dev/ttyUSB*", "/dev/ttyACM*"}} }
+const usbKeyboards = "/dev/input/by-path/*-usb-*-event-kbd"
+
+func defaultDevices() Devices {
+	return Devices{SerialPorts: []string{"/dev/ttyUSB*", "/dev/ttyACM*"}, Keyboards: []string{usbKeyboards}}
+}
 
 func (d Devices) check() error {
-	for _, pattern := range d.SerialPorts {
+	return cmp.Or(checkPorts("serial_ports", d.SerialPorts, "/dev/ttyUSB*"), checkPorts("keyboards", d.Keyboards, usbKeyboards))
+}
+
+func checkPorts(key string, patterns []string, example string) error {
+	for _, pattern := range patterns {
 		full := filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "/")
 		if _, err := filepath.Match(pattern, ""); err != nil || !full {
-			return Wrong("serial_ports", "%q is not a pattern of ports", pattern).
-				WithFix(`write a full path such as "/dev/ttyUSB*"`)
+			return Wrong(key, "%q is not a pattern of ports", pattern).
+				WithFix("write a full path such as %q", example)
 		}
 	}
 	return nil
@@ -93,6 +103,9 @@ type Reader struct {
 	Antennas []int   `toml:"antennas,omitempty" json:"antennas,omitempty"`
 	Baud     int     `toml:"baud,omitempty" json:"baud,omitempty"`
 	Reports  string  `toml:"reports,omitempty" json:"reports,omitempty"`
+
+	Tag    string `toml:"tag,omitempty" json:"tag,omitempty" doc:"The tag that a switch stands for"`
+	Invert bool   `toml:"invert,omitempty" json:"invert,omitempty" doc:"The switch is off while its product is there"`
 }
 
 // Key is the reader's name.
@@ -126,10 +139,10 @@ func (r Reader) checkAddress() error {
 		}
 	}
 	// A serial port's name, such as COM3 or a path with colons, need not parse as a URL.
-	if r.URL == "" || strings.HasPrefix(string(r.URL), "serial://") {
+	if r.URL == "" || strings.HasPrefix(string(r.URL), "serial://") || strings.HasPrefix(string(r.URL), "input://") {
 		return nil
 	}
-	return r.URL.Check("url", "mqtt", "mqtts", "llrp", "https", "http", "serial")
+	return r.URL.Check("url", "mqtt", "mqtts", "llrp", "https", "http", "serial", "tcp", "input")
 }
 
 func (r Reader) checkCredentials() error {

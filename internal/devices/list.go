@@ -17,7 +17,7 @@ type Reader struct {
 	State string    `json:"state"`
 	Since time.Time `json:"since,omitzero"`
 	Title string    `json:"title"`
-	// Link is serial, llrp, mqtt, stream, broker (the built-in one) or webhook.
+	// Link is serial, tcp (a serial bridge), input, llrp, mqtt, stream, broker (the built-in one) or webhook.
 	Link  string `json:"link"`
 	Items int    `json:"items"`
 }

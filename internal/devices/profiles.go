@@ -108,5 +108,6 @@ func specOf(known *profiles.Set, settings config.Config, r config.Reader) (reade
 		Username: r.Username, Password: string(r.Password), PasswordSHA256: string(r.PasswordSHA256),
 		CAFile: path(r.CAFile), CertFile: path(r.CertFile), KeyFile: path(r.KeyFile), Fingerprint: r.Fingerprint,
 		Region: r.Region, PowerDBm: r.PowerDBm, Antennas: r.Antennas, Baud: r.Baud, Reports: profiles.Reporting(r.Reports),
+		Tag: strings.TrimSpace(r.Tag), Invert: r.Invert,
 	}, nil
 }

@@ -133,6 +133,8 @@ func (d *Serial) newFirmware(model string) (_ firmware, baud int) {
 		return em4100{}, 9600
 	case "mfrc522":
 		return &mfrc522{}, 9600
+	case "nexmosphere":
+		return &nexmosphere{}, 115200
 	case "mt-sics":
 		return mtSICS{}, 9600
 	case "and-scale":

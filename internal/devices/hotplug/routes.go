@@ -5,6 +5,7 @@ import (
 
 	"shelfd/internal/fault"
 	"shelfd/internal/httpapi"
+	"shelfd/readers"
 	"shelfd/web"
 )
 
@@ -12,7 +13,8 @@ const maxPortBytes = 1024
 
 // PortList is the watched ports.
 type PortList struct {
-	Ports []Port `json:"ports" doc:"Asking has each new port listened to once, without sending a byte. Ask again while any is checking"`
+	Ports     []Port         `json:"ports" doc:"Asking has each new port listened to once, without sending a byte. Ask again while any is checking"`
+	Keyboards []readers.Port `json:"keyboards" doc:"USB devices that type. None is opened until it is added as a reader"`
 }
 
 // ProbeRequest names the port to probe.
@@ -30,7 +32,9 @@ func (s *Service) Routes() []httpapi.Route {
 }
 
 func (s *Service) listPorts(context.Context, httpapi.None) (PortList, error) {
-	return PortList{s.List()}, nil
+	current := s.settings.Current()
+	keyboards := readers.Keyboards(current.Keyboards, s.devices.Specs(current))
+	return PortList{Ports: s.List(), Keyboards: keyboards[:min(len(keyboards), MaxPorts)]}, nil
 }
 
 func (s *Service) probePort(ctx context.Context, request ProbeRequest) (Port, error) {

@@ -10,6 +10,7 @@ import (
 
 	"shelfd/events"
 	profiles "shelfd/firmware-profiles"
+	"shelfd/internal/tagid"
 )
 
 const (
@@ -73,6 +74,7 @@ func (s *Session) Deliver(batch *Batch) { s.DeliverThen(batch, events.Delivery{}
 // DeliverThen is Deliver for a message that must be acknowledged: see events.Report.
 func (s *Session) DeliverThen(batch *Batch, delivery events.Delivery, done func()) {
 	now := time.Now()
+	s.overrideSwitch(batch.Reads)
 	s.overrideReporting(batch.Reads)
 	s.count(now, batch)
 	if taps := s.taps.Load(); taps != nil && len(batch.Reads) > 0 {
@@ -153,6 +155,24 @@ func (s *Session) Watch() []Sighting {
 	return s.sightings.watch(time.Now())
 }
 
+func (s *Session) overrideSwitch(reads []events.Read) {
+	if s.Spec.Tag == "" && !s.Spec.Invert {
+		return
+	}
+	for i := range reads {
+		read := &reads[i]
+		if read.Tag != "" && s.Spec.Tag != "" {
+			read.Tag = tagid.Canonical(s.Spec.Tag)
+		}
+		switch {
+		case s.Spec.Invert && read.Kind == events.ReadPresent:
+			read.Kind = events.ReadAbsent
+		case s.Spec.Invert && read.Kind == events.ReadAbsent:
+			read.Kind = events.ReadPresent
+		}
+	}
+}
+
 func (s *Session) overrideReporting(reads []events.Read) {
 	if s.Spec.Reports == "" {
 		return
@@ -166,6 +186,8 @@ func (s *Session) overrideReporting(reads []events.Read) {
 			*kind = events.ReadTap
 		case s.Spec.Reports == profiles.Once && *kind == events.ReadAbsent:
 			*kind = events.ReadOther
+		case *kind == events.ReadListed:
+			*kind = events.ReadOther // its tags are no longer ReadPresent
 		}
 	}
 }

@@ -44,6 +44,9 @@ type Spec struct {
 	Baud int
 	// Reports, if set, overrides whether a tag counts as resting or as a tap.
 	Reports profiles.Reporting
+	// Tag replaces the tag that a switch's profile supplies, and Invert swaps its present and absent.
+	Tag    string
+	Invert bool
 }
 
 // Scheme is the lower-case start of URL, or empty.

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -10,12 +11,13 @@ import (
 
 const maxFilterBytes = 512
 
-// Filters returns the topic filters of a reader, which by default takes readers/NAME and all below it.
+// Filters returns the topic filters of a reader: its own, or its profile's, or else readers/NAME and all below it.
 func Filters(spec device.Spec) []string {
-	filters := []string{spec.Topic}
-	if spec.Topic == "" {
-		filters[0] = "readers/" + spec.Name + "/#"
+	if spec.Profile != nil {
+		spec.Topic = cmp.Or(spec.Topic, spec.Profile.Message.Topic)
+		spec.StatusTopic = cmp.Or(spec.StatusTopic, spec.Profile.Message.StatusTopic)
 	}
+	filters := []string{cmp.Or(spec.Topic, "readers/"+spec.Name+"/#")}
 	if spec.StatusTopic != "" && !Matches(filters, spec.StatusTopic) {
 		filters = append(filters, spec.StatusTopic)
 	}

@@ -4,6 +4,7 @@ package message
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/buger/jsonparser"
@@ -35,7 +36,9 @@ type Decoder struct {
 	stamps   []stamp
 	tares    map[int]float64
 	tags     tagid.Parser
-	// records counts those of the message being decoded.
+	ignored  *regexp.Regexp
+	// topic is that of the message being decoded, and records counts its records.
+	topic   string
 	records int
 	// Fit counts the values that rules have used, so that profiles can be ranked on one message.
 	Fit int
@@ -53,6 +56,7 @@ type stamp struct {
 // New compiles a loaded profile.
 func New(profile *profiles.Profile) *Decoder {
 	d := &Decoder{settings: profile.Message, forms: profile.Decoder == "speedway", tares: map[int]float64{}}
+	d.ignored = optionalPattern(profile.Message.IgnoreTopics)
 	for _, rule := range profile.Message.JSON {
 		d.json = append(d.json, compileJSON(rule, &d.paths))
 	}
@@ -72,10 +76,13 @@ func (d *Decoder) Decode(out *device.Batch, topic string, data []byte) {
 	d.stamps = d.stamps[:0]
 	d.Marks = d.Marks[:0]
 	d.records = 0
+	d.topic = topic
 	var err error
 	switch {
 	case len(data) > MaxBytes:
 		err = ErrTooLarge
+	case d.ignored != nil && d.ignored.MatchString(topic):
+		out.Add(events.Read{Detail: "a topic that says nothing of a shelf"})
 	case len(body) == 0 && d.settings.Strict:
 		err = errEmpty
 	case len(body) == 0:
@@ -95,7 +102,9 @@ func (d *Decoder) Decode(out *device.Batch, topic string, data []byte) {
 		out.Reject(errTooMany.Error())
 	}
 	d.markBacklog(out)
-	clear(d.paths.values) // they would keep the whole message in memory
+	// These would keep the whole message in memory.
+	clear(d.paths.values)
+	d.topic = ""
 }
 
 // decodeJSON validates first, because the fast parser reads a cut-off -5450 as -54.
@@ -161,7 +170,7 @@ func (d *Decoder) record(out *device.Batch, record []byte) {
 	taken := false
 	for i := range d.json {
 		rule := &d.json[i]
-		if !rule.takes(d.paths.values) {
+		if !rule.takes(d.paths.values) || !rule.takesTopic(d.topic) {
 			continue
 		}
 		taken = true

@@ -42,7 +42,7 @@ func (c condition) holds(values []value) bool {
 
 func compileJSON(source profiles.JSONRule, paths *paths) jsonRule {
 	rule := jsonRule{
-		meaning:   compileMeaning(source.Meaning),
+		meaning:   compileMeaning(source.Meaning, source.TopicPattern),
 		source:    source,
 		unless:    paths.add(source.Unless),
 		antenna:   paths.add(source.Antenna),
@@ -111,6 +111,11 @@ func (d *Decoder) apply(out *device.Batch, rule *jsonRule) error {
 	if err := rule.readAntenna(&read, values); err != nil {
 		return err
 	}
+	if rule.suppliesTag() {
+		if err := rule.name(&read, d.topic, &d.tags); err != nil {
+			return err
+		}
+	}
 	switch {
 	case rule.needsTag:
 		if err := rule.readTag(&read, values, &d.tags); err != nil {
@@ -143,19 +148,17 @@ func (r *jsonRule) readAntenna(read *events.Read, values []value) (err error) {
 }
 
 func (r *jsonRule) readTag(read *events.Read, values []value, tags *tagid.Parser) (err error) {
-	read.Tag, err = r.parseJSONTag(tags, values[r.tag])
+	if r.tag != 0 {
+		read.Tag, err = r.parseJSONTag(tags, values[r.tag])
+	}
 	if err != nil {
 		return field(r.source.Tag, err)
 	}
 	if r.present == 0 {
 		return nil
 	}
-	present, err := parseFlag(values[r.present].raw)
-	if err != nil {
+	if err := r.readFlag(read, values[r.present].raw); err != nil {
 		return field(r.source.Present, err)
-	}
-	if !present {
-		read.Kind = events.ReadAbsent
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
 	"shelfd/events"
@@ -36,9 +37,21 @@ type meaning struct {
 	needsTag   bool
 	tagFormat  string
 	gramsScale float64
+	fixedTag   []byte
+	invert     bool
+	// topicTag and topicPattern are nil where any topic will do.
+	topicTag, topicPattern *regexp.Regexp
 }
 
-func compileMeaning(source profiles.Meaning) meaning {
+// optionalPattern takes an expression that the profile's loader has compiled.
+func optionalPattern(source string) *regexp.Regexp {
+	if source == "" {
+		return nil
+	}
+	return regexp.MustCompile(source)
+}
+
+func compileMeaning(source profiles.Meaning, topicPattern string) meaning {
 	kind := readKinds[source.Kind]
 	if kind == events.ReadLost {
 		source.Detail = cmp.Or(source.Detail, "The device says that it has stopped.")
@@ -49,7 +62,47 @@ func compileMeaning(source profiles.Meaning) meaning {
 		needsTag:   source.NeedsTag(),
 		tagFormat:  source.TagFormat,
 		gramsScale: cmp.Or(source.GramsScale, 1),
+		fixedTag:   []byte(source.FixedTag),
+		invert:     source.Invert,
+
+		topicTag:     optionalPattern(source.TopicTag),
+		topicPattern: optionalPattern(topicPattern),
 	}
+}
+
+func (m *meaning) takesTopic(topic string) bool {
+	return (m.topicPattern == nil || m.topicPattern.MatchString(topic)) && (m.topicTag == nil || m.topicTag.MatchString(topic))
+}
+
+func (m *meaning) suppliesTag() bool { return m.topicTag != nil || len(m.fixedTag) > 0 }
+
+// suppliedTag is the tag of a message that names none, on a topic that the rule takes.
+func (m *meaning) suppliedTag(topic string) []byte {
+	if m.topicTag == nil {
+		return m.fixedTag
+	}
+	return []byte(m.topicTag.FindStringSubmatch(topic)[1])
+}
+
+// name gives a read the supplied tag. A complaint gets it in its words, to say which sensor it is about.
+func (m *meaning) name(read *events.Read, topic string, tags *tagid.Parser) (err error) {
+	if !m.needsTag {
+		read.Detail = strings.TrimSpace(read.Detail + " " + excerpt(m.suppliedTag(topic)))
+		return nil
+	}
+	if read.Tag, err = m.parseTag(tags, m.suppliedTag(topic)); err != nil {
+		return field("the tag in the topic", err)
+	}
+	return nil
+}
+
+// readFlag makes the read an absence where the flag says so.
+func (m *meaning) readFlag(read *events.Read, raw []byte) error {
+	flag, err := parseFlag(raw)
+	if err == nil && flag == m.invert {
+		read.Kind = events.ReadAbsent
+	}
+	return err
 }
 
 func (m *meaning) parseTag(tags *tagid.Parser, raw []byte) (string, error) {

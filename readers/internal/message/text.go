@@ -13,25 +13,26 @@ import (
 
 type textRule struct {
 	meaning
-	topic                 string
-	pattern, topicPattern *regexp.Regexp
+	topic   string
+	pattern *regexp.Regexp
+	isFlag  bool
 }
 
 func compileText(source profiles.TextRule) textRule {
-	rule := textRule{meaning: compileMeaning(source.Meaning), topic: source.Topic}
-	// The loader has compiled both.
-	if source.Pattern != "" {
-		rule.pattern = regexp.MustCompile(source.Pattern)
-		rule.pattern.Longest()
+	rule := textRule{
+		meaning: compileMeaning(source.Meaning, source.TopicPattern),
+		topic:   source.Topic,
+		pattern: optionalPattern(source.Pattern),
+		isFlag:  source.Kind == "presence",
 	}
-	if source.TopicPattern != "" {
-		rule.topicPattern = regexp.MustCompile(source.TopicPattern)
+	if rule.pattern != nil {
+		rule.pattern.Longest()
 	}
 	return rule
 }
 
 func (r *textRule) takes(topic string, body []byte) bool {
-	if r.topicPattern != nil && !r.topicPattern.MatchString(topic) {
+	if !r.takesTopic(topic) {
 		return false
 	}
 	if r.topic != "" {
@@ -54,15 +55,24 @@ func (d *Decoder) decodeText(out *device.Batch, topic string, body []byte) (err 
 			continue
 		}
 		read := rule.read
-		if rule.needsTag {
+		if rule.suppliesTag() {
+			if err := rule.name(&read, topic, &d.tags); err != nil {
+				return err
+			}
+		} else {
+			d.Fit++ // a bare ON could be anything, so it does not speak for a profile
+		}
+		switch {
+		case rule.isFlag:
+			err = rule.readFlag(&read, body)
+		case rule.needsTag && !rule.suppliesTag():
 			read.Tag, err = rule.parseTag(&d.tags, body)
-		} else if read.Kind == events.ReadWeight {
+		case read.Kind == events.ReadWeight:
 			read, err = rule.weigh(read, body)
 		}
 		if err != nil {
 			return field("the message", err)
 		}
-		d.Fit++
 		emit(out, read)
 		return nil
 	}

@@ -70,9 +70,9 @@ func parseAntenna(raw []byte, fromZero bool) (int, error) {
 
 func parseFlag(raw []byte) (bool, error) {
 	switch string(raw) {
-	case "true", "1", "ON", "on":
+	case "true", "1", "ON", "on", "On", "True":
 		return true, nil
-	case "false", "0", "OFF", "off":
+	case "false", "0", "OFF", "off", "Off", "False":
 		return false, nil
 	}
 	return false, fmt.Errorf("must be true or false, not %s", excerpt(raw))

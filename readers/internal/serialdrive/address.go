@@ -3,6 +3,7 @@ package serialdrive
 import (
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	profiles "shelfd/firmware-profiles"
@@ -13,7 +14,8 @@ import (
 
 // address is where and how a reader is reached.
 type address struct {
-	path string
+	// Either path is a port of this machine, or bridge is a HOST:PORT.
+	path, bridge string
 	// lines are tried in turn. The user's choice is first.
 	lines    []serialport.Line
 	antennas []int
@@ -28,6 +30,18 @@ func Path(rawURL string) string {
 	return parsed.Host + parsed.Path
 }
 
+// bridgeOf returns the HOST:PORT that is all of a tcp:// URL, or "".
+func bridgeOf(rawURL string) string {
+	parsed, err := url.Parse(rawURL)
+	if err != nil || parsed.Hostname() == "" || parsed.User != nil || parsed.RequestURI() != "/" {
+		return ""
+	}
+	if port, err := strconv.ParseUint(parsed.Port(), 10, 16); err != nil || port == 0 {
+		return ""
+	}
+	return parsed.Host
+}
+
 func parseAddress(spec device.Spec) (address, error) {
 	settings := &spec.Profile.Serial
 	a := address{
@@ -35,9 +49,15 @@ func parseAddress(spec device.Spec) (address, error) {
 		lines:    linesOf(settings),
 		antennas: slices.Compact(slices.Sorted(slices.Values(spec.Antennas))),
 	}
-	if a.path == "" || strings.Contains(spec.URL, "?") {
+	if spec.Scheme() == "tcp" {
+		if a.bridge = bridgeOf(spec.URL); a.bridge == "" {
+			return a, fault.InvalidField("url", `a bridge needs its host and port and no more, like "tcp://192.168.1.60:4001"`).
+				WithReason("bridge_address", "")
+		}
+	} else if a.path == "" || strings.Contains(spec.URL, "?") {
 		return a, fault.InvalidField("url",
-			`the profile %s is for a serial port: set url to the port alone, like "serial:///dev/ttyUSB0"`,
+			`the profile %s is for a serial port: set url to the port alone, like "serial:///dev/ttyUSB0", `+
+				`or to a bridge, like "tcp://192.168.1.60:4001"`,
 			spec.Profile.Name)
 	}
 	if len(a.antennas) == 0 {

@@ -46,6 +46,19 @@ func (a attempts) fault(path string) *device.Fault {
 		Code:    device.CodeSilent,
 		Message: fmt.Sprintf("The device on %s is silent. %s", path, a),
 		Mend: "Check its power, its baud rate, that TX goes to RX, and that an RS-232 device is not wired " +
-			"to TTL pins. Keyboard (HID) models cannot be used.",
+			"to TTL pins. For a model that types, use the profile keyboard.",
+	}
+}
+
+func bridgeFault(address string, line serialport.Line, bytes int) *device.Fault {
+	message := fmt.Sprintf("The bridge at %s answers, but the device behind it is silent.", address)
+	if bytes > 0 {
+		message = fmt.Sprintf("The bridge at %s answers, but what it sends does not fit the profile.", address)
+	}
+	return &device.Fault{
+		Code:    CodeBridgeLine,
+		Message: message,
+		Mend: fmt.Sprintf("Set the bridge to raw TCP, not Telnet, and to the device's speed, usually %s. "+
+			"Check the model, its power, and that TX goes to RX.", line),
 	}
 }

@@ -37,13 +37,13 @@ type driver struct {
 	radio     string
 }
 
-func newDriver(session *device.Session, path string, line serialport.Line, antennas []int) (*driver, error) {
+func newDriver(session *device.Session, path string, antennas []int, open func() (serialport.Port, error)) (*driver, error) {
 	profile := session.Spec.Profile
 	decoder, err := serialproto.NewDecoder(profile)
 	if err != nil {
 		return nil, err
 	}
-	port, err := serialport.Open(path, line)
+	port, err := open()
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +103,9 @@ func (d *driver) drive(ctx context.Context) error {
 // keepReading sets the device up again whenever it reboots or falls silent.
 // Starting alone would not do: a reboot may have lost the region.
 func (d *driver) keepReading(ctx context.Context) error {
+	if hub, ok := d.decoder.Protocol.(serialproto.Hub); ok {
+		return d.survey(ctx, hub)
+	}
 	for restarts := 1; ; restarts++ {
 		if err := d.setUp(ctx); err != nil {
 			return err

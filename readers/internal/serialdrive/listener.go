@@ -31,7 +31,7 @@ func (l *listener) askEach(ctx context.Context) error {
 		body, _ := c.profile.Body(c.profile.Serial.Commands.Identify, 1) // checked when the profile was loaded
 		frame := slices.Concat([]byte(c.profile.Serial.Commands.Wake), c.decoder.Protocol.Request(body).Frame)
 		tries := 1
-		if c.profile.Decoder == profiles.TextLine {
+		if c.profile.SpeaksText() {
 			tries = 2 // the first only ends the line of noise that other probes left
 		} else if bytes.Equal(frame, previous) {
 			continue

@@ -26,6 +26,8 @@ type reporter struct {
 	// antenna is the port being polled, or 0. PortPolled is set if the poll names it.
 	antenna    int
 	portPolled bool
+	// namesOwnAntennas is set where the protocol itself says when an antenna is back.
+	namesOwnAntennas bool
 	// onTrial is set during a poll that the reader may not know, whose refusal is no fault.
 	onTrial bool
 	outcome roundOutcome
@@ -179,7 +181,7 @@ func (r *reporter) recover(m serialproto.Message) {
 	if r.passing != nil {
 		r.session.Warn(*r.passing)
 	}
-	if antenna := max(r.antenna, 1); r.loose[antenna] && !m.Has(events.ReadAntennaDown) {
+	if antenna := max(r.antenna, 1); r.loose[antenna] && !r.namesOwnAntennas && !m.Has(events.ReadAntennaDown) {
 		r.loose[antenna] = false
 		r.batch.Add(events.Read{Kind: events.ReadAntennaUp, Antenna: antenna})
 	}

@@ -19,6 +19,7 @@ const (
 	CodeRegionRefused = device.CodeRegionRefused
 	CodeNotReading    = "not_reading"
 	CodePower         = device.CodePower
+	CodeBridgeLine    = "bridge_line"
 	CodeUnstablePort  = "unstable_port_name"
 )
 
@@ -48,7 +49,11 @@ func New(spec device.Spec, pins serialport.Pins) (device.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&transport{address: address, pins: pins}).serve, nil
+	t := &transport{address: address, pins: pins}
+	if address.bridge != "" {
+		return t.serveBridge, nil
+	}
+	return t.serve, nil
 }
 
 // serve tries each line until one makes sense, and stays on it.
@@ -58,7 +63,8 @@ func (t *transport) serve(ctx context.Context, session *device.Session) error {
 	var tried attempts
 	for i := range t.lines {
 		at := (t.line + i) % len(t.lines)
-		d, err := newDriver(session, path, t.lines[at], t.antennas)
+		open := func() (serialport.Port, error) { return serialport.Open(path, t.lines[at]) }
+		d, err := newDriver(session, path, t.antennas, open)
 		if err != nil {
 			t.setUpOnce = false // the next device on this port may be another
 			return err
@@ -77,6 +83,21 @@ func (t *transport) serve(ctx context.Context, session *device.Session) error {
 		}
 	}
 	return tried.fault(path)
+}
+
+// serveBridge has no speeds to try, since the bridge sets the line.
+func (t *transport) serveBridge(ctx context.Context, session *device.Session) error {
+	open := func() (serialport.Port, error) { return serialport.Dial(ctx, t.bridge) }
+	d, err := newDriver(session, t.bridge, t.antennas, open)
+	if err != nil {
+		t.setUpOnce = false
+		return err
+	}
+	d.setUpOnce = &t.setUpOnce
+	if err := d.drive(ctx); !errors.Is(err, errNoSense) {
+		return err
+	}
+	return bridgeFault(t.bridge, t.lines[0], d.bytes)
 }
 
 func (t *transport) found(session *device.Session, path string, line int) {

@@ -53,7 +53,11 @@ func Adapter(path string) string {
 
 // alias looks in the directory serial beside the port, as /dev/serial is beside /dev/ttyUSB0.
 func alias(path, kind string) string {
-	dir := filepath.Join(filepath.Dir(path), "serial", kind)
+	return AliasIn(filepath.Join(filepath.Dir(path), "serial", kind), path)
+}
+
+// AliasIn returns the link in dir that leads to the same device as path, or "".
+func AliasIn(dir, path string) string {
 	entries, _ := os.ReadDir(dir) // absent without udev
 	for _, entry := range entries {
 		if alias := filepath.Join(dir, entry.Name()); Same(alias, path) {

@@ -48,6 +48,14 @@ type Preparer interface {
 	Prepare(ask Ask, identity []byte) error
 }
 
+// Hub is a Protocol whose device has sensors on numbered channels, and tells of each only when it changes or is asked.
+type Hub interface {
+	// Watch names the reader, whose name is in the tags of sensors that have none, and the channels to ask about.
+	Watch(reader string, channels []int)
+	// Question returns what to ask next, and news of any sensor that has stopped answering.
+	Question() (Request, []Message)
+}
+
 // New returns the protocol that a profile's decoder names.
 func New(decoder string, settings *profiles.Serial) (Protocol, error) {
 	switch decoder {
@@ -67,6 +75,8 @@ func New(decoder string, settings *profiles.Serial) (Protocol, error) {
 		return em4100{}, nil
 	case "pn532":
 		return pn532{}, nil
+	case profiles.Nexmosphere:
+		return newNexmosphere(), nil
 	case profiles.TextLine:
 		return newTextLine(settings)
 	}

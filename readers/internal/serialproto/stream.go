@@ -45,8 +45,11 @@ func (s *Stream) Idle() []Message {
 
 // Drain returns what is left when no more bytes will come.
 func (s *Stream) Drain() []Message {
-	if _, text := s.Protocol.(*textLine); text && len(s.pending) > 0 {
-		s.pending = append(s.pending, '\n')
+	switch s.Protocol.(type) {
+	case *textLine, *nexmosphere:
+		if len(s.pending) > 0 {
+			s.pending = append(s.pending, '\n')
+		}
 	}
 	s.reset()
 	s.scan(true)

@@ -143,7 +143,10 @@ func badLine(what string) Message {
 
 func (p *textLine) tagLine(rule profiles.LineRule, line match) Message {
 	text := line.group("tag")
-	if rule.TagFormat == "text" {
+	if rule.FixedTag != "" {
+		text = rule.FixedTag
+		rule.TagFormat = "text"
+	} else if rule.TagFormat == "text" {
 		text = printable([]byte(text))
 	}
 	tag, err := p.tags.Parse(cmp.Or(rule.TagFormat, "hex"), []byte(text))
