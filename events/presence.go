@@ -85,6 +85,10 @@ func (d *Detector) depart(ant *antenna, tag string) {
 
 // departUnlisted acts on a device's list of all that one antenna holds, which ends the reads.
 func (d *Detector) departUnlisted(dev *device, number int, reads []Read) {
+	if number < 0 || number > maxAntenna {
+		dev.refused++
+		return
+	}
 	listed := map[string]bool{}
 	for _, r := range slices.Backward(reads) {
 		if r.Kind != ReadPresent || r.Antenna != number {
@@ -93,10 +97,10 @@ func (d *Detector) departUnlisted(dev *device, number int, reads []Read) {
 		listed[r.Tag] = true
 	}
 	var gone []string
-	for tag, it := range d.items {
-		onIt := it.stage == onShelf && it.home != nil && it.home.device == dev && it.home.number == number
-		if onIt && !listed[tag] {
-			gone = append(gone, tag)
+	ant := d.antenna(dev, number)
+	for _, it := range ant.shelf.items {
+		if it.stage == onShelf && it.home == ant && !listed[it.tag] {
+			gone = append(gone, it.tag)
 		}
 	}
 	slices.Sort(gone)

@@ -3,6 +3,7 @@ package readers
 import (
 	"context"
 	"io"
+	"time"
 
 	"shelfd/readers/broker"
 	"shelfd/readers/internal/inbound"
@@ -28,6 +29,23 @@ type RefusedSignIn = inbound.RefusedSignIn
 
 // RefusedSignIns lists the devices turned away in the last hour, newest first.
 func (m *Manager) RefusedSignIns() []RefusedSignIn { return m.inbound.Refused.List() }
+
+// Invite lets devices with no reader's password into the built-in broker for a span, or for zero ends that.
+// Their topics are listed by Unclaimed, and they feed no reader.
+func (m *Manager) Invite(span time.Duration) { m.inbound.Invite(span) }
+
+// Invited is how much longer new devices are let in.
+func (m *Manager) Invited() time.Duration { return m.inbound.Invited() }
+
+// GuestSignIn gives what the invited device on an unclaimed topic signed in with. Both are empty if that is no secret.
+func (m *Manager) GuestSignIn(topic string) (username, passwordSHA256 string) {
+	for _, stray := range m.inbound.Unclaimed.List() {
+		if stray.Topic == topic && stray.Guest != nil {
+			return stray.Guest.Username, stray.Guest.PasswordSHA256
+		}
+	}
+	return "", ""
+}
 
 // Post takes a body that a webhook reader sent from an address, and returns once its effects are on disk.
 func (m *Manager) Post(ctx context.Context, name, password, from string, body io.Reader) error {

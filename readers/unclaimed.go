@@ -28,6 +28,8 @@ type Unclaimed struct {
 	StatusTopic string `json:"status_topic,omitempty"`
 	// Adoptable is false if the sender is a reader that signed in and left its own topic.
 	Adoptable bool `json:"adoptable"`
+	// Guest is the sender's address, if it was heard while new devices were let in.
+	Guest string `json:"guest,omitempty"`
 }
 
 // Unclaimed lists the topics that no reader takes, trying each of the profiles on their messages.
@@ -39,6 +41,9 @@ func (m *Manager) Unclaimed(known *profiles.Set) []Unclaimed {
 			Messages:  stray.Messages,
 			LastHeard: stray.LastHeard,
 			Adoptable: stray.Trusted,
+		}
+		if stray.Guest != nil {
+			found.Guest = stray.Guest.Address
 		}
 		for _, sample := range slices.Backward(stray.Samples[:]) {
 			if found.Profile == "" && len(sample) > 0 {

@@ -34,6 +34,10 @@ func (s *Service) readerRoutes() []httpapi.Route {
 			"The device profiles, and what is wrong with any file that cannot be used", s.listProfiles),
 		httpapi.JSON("GET /api/v1/topics", web.RoleAdmin,
 			"Topics on the built-in broker that no reader takes, with the profile that fits", s.listTopics),
+		httpapi.JSON("POST /api/v1/broker/invitation", web.RoleAdmin,
+			"Let new devices into the built-in broker for five minutes; their topics are listed, and they feed no reader", s.invite),
+		httpapi.Command("DELETE /api/v1/broker/invitation", web.RoleAdmin,
+			"Stop letting new devices in, and hang up on those that are no reader", s.endInvitation),
 		s.recordingRoute(),
 	}
 }
@@ -64,12 +68,13 @@ func notRunning(name string) *fault.Error {
 }
 
 type topicList struct {
-	Topics  []readers.Unclaimed     `json:"topics"`
-	Refused []readers.RefusedSignIn `json:"refused_sign_ins" doc:"Devices turned away in the last hour, newest first"`
+	Topics     []readers.Unclaimed     `json:"topics"`
+	Refused    []readers.RefusedSignIn `json:"refused_sign_ins" doc:"Devices turned away in the last hour, newest first"`
+	Invitation invitation              `json:"invitation"`
 }
 
 func (s *Service) listTopics(context.Context, httpapi.None) (topicList, error) {
-	return topicList{s.Unclaimed(), s.manager.RefusedSignIns()}, nil
+	return topicList{s.Unclaimed(), s.manager.RefusedSignIns(), s.invitation()}, nil
 }
 
 type profileSummary struct {
@@ -79,6 +84,8 @@ type profileSummary struct {
 	Reports profiles.Reporting `json:"reports"`
 	Setup   []string           `json:"setup"`
 	BuiltIn bool               `json:"built_in"`
+	Switch  bool               `json:"switch,omitempty" doc:"Its readers take tag and invert"`
+	Topic   string             `json:"topic,omitempty" doc:"Its readers' default topic, if that is not readers/NAME/#"`
 }
 
 type profileList struct {
@@ -91,7 +98,10 @@ func (s *Service) listProfiles(context.Context, httpapi.None) (profileList, erro
 	known, problem := s.Known()
 	for _, p := range known.All() {
 		setup := append([]string{}, p.Setup...)
-		list.Profiles = append(list.Profiles, profileSummary{p.Name, p.Title, p.Link, p.Reports, setup, p.BuiltIn})
+		list.Profiles = append(list.Profiles, profileSummary{
+			Name: p.Name, Title: p.Title, Link: p.Link, Reports: p.Reports, Setup: setup, BuiltIn: p.BuiltIn,
+			Switch: p.IsSwitch(), Topic: p.Message.Topic,
+		})
 	}
 	if joined, ok := problem.(interface{ Unwrap() []error }); ok {
 		for _, err := range joined.Unwrap() {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"shelfd/readers/internal/device"
 	"shelfd/readers/internal/intake"
@@ -24,6 +25,9 @@ type Hub struct {
 
 	mu         sync.Mutex
 	publishers map[*publisher]struct{}
+	// invitedUntil is when guests are no longer let in, and invitation hangs up on them then.
+	invitedUntil time.Time
+	invitation   *time.Timer
 }
 
 // table is never changed once it is in use.
@@ -66,7 +70,7 @@ func (h *Hub) Set(sessions []*device.Session) {
 		route.Close()
 	}
 	h.Unclaimed.forget(next)
-	h.dropRevoked(next)
+	h.dropRevoked()
 }
 
 func newRoute(session *device.Session) *route {

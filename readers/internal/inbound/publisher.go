@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"shelfd/events"
@@ -26,6 +27,10 @@ type publisher struct {
 	trusted  bool
 	hangUp   func()
 	since    time.Time
+	// guest is set until a device that was invited in has become a reader.
+	guest atomic.Bool
+	// self is what a new reader would be told of this connection.
+	self *Guest
 
 	// A device mostly keeps to one topic, so the last answer is kept.
 	table   *table
@@ -35,7 +40,7 @@ type publisher struct {
 	used []*route
 }
 
-// Admit lets a connection in if it is trusted or has some reader's credential.
+// Admit lets a connection in if it is trusted, has some reader's credential, or is invited.
 func (h *Hub) Admit(login broker.Login) broker.Publisher {
 	p := &publisher{
 		hub:      h,
@@ -45,6 +50,9 @@ func (h *Hub) Admit(login broker.Login) broker.Publisher {
 		trusted:  login.Trusted,
 		hangUp:   login.HangUp,
 		since:    time.Now(),
+	}
+	if !p.trusted {
+		p.self = p.asGuest(login)
 	}
 	if !h.signIn(p, login) {
 		return nil
@@ -72,6 +80,11 @@ func (h *Hub) signIn(p *publisher, login broker.Login) bool {
 			named = route
 		}
 	}
+	// A reader with a mistyped password stays out, so that it keeps the messages that a guest would lose.
+	if !admitted && named == nil && h.hasRoomForGuest() {
+		admitted = true
+		p.guest.Store(true)
+	}
 	if !admitted {
 		h.Refused.note(login, named)
 		return false
@@ -84,11 +97,15 @@ func (h *Hub) signIn(p *publisher, login broker.Login) bool {
 	return true
 }
 
-func (h *Hub) dropRevoked(now *table) {
+func (h *Hub) dropRevoked() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for p := range h.publishers {
-		if !p.trusted && !slices.ContainsFunc(now.routes, p.owns) {
+		switch {
+		case p.trusted:
+		case slices.ContainsFunc(h.routes(), p.owns):
+			p.guest.Store(false)
+		case !p.guest.Load() || !h.inviting():
 			p.hangUp()
 		}
 	}
@@ -137,11 +154,11 @@ func (p *publisher) findTargets(table *table, topic string) {
 }
 
 func (p *publisher) unclaimed(msg *broker.Message) (stored <-chan struct{}) {
-	if !p.trusted && !slices.ContainsFunc(p.table.all(), p.owns) {
+	if !p.trusted && !p.guest.Load() && !slices.ContainsFunc(p.table.all(), p.owns) {
 		return make(chan struct{}) // it is being hung up on, and must keep its message
 	}
 	if !p.table.claims(msg.Topic) {
-		p.hub.Unclaimed.note(msg, p.trusted)
+		p.hub.Unclaimed.note(msg, p.trusted, p.introduction())
 	}
 	if len(p.used) > 0 {
 		return nil // devices also publish discovery and log messages

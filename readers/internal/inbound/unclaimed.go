@@ -27,6 +27,8 @@ type Stray struct {
 	Samples [2][]byte
 	// Trusted is false if the sender was a signed-in reader that left its own topic.
 	Trusted bool
+	// Guest is the sender, if it was heard while new devices were let in.
+	Guest *Guest
 
 	sampledAt time.Time
 }
@@ -38,7 +40,7 @@ type Unclaimed struct {
 	sampled int
 }
 
-func (u *Unclaimed) note(msg *intake.Message, trusted bool) {
+func (u *Unclaimed) note(msg *intake.Message, trusted bool, guest *Guest) {
 	if len(msg.Topic) > maxTopicBytes {
 		return
 	}
@@ -52,6 +54,13 @@ func (u *Unclaimed) note(msg *intake.Message, trusted bool) {
 	stray.Messages++
 	stray.LastHeard = now
 	stray.Trusted = trusted
+	switch {
+	case guest == nil:
+	case stray.Guest == nil:
+		stray.Guest = guest
+	case *stray.Guest != *guest:
+		stray.Guest = &Guest{Address: stray.Guest.Address} // two senders, so neither's password is taken
+	}
 	if stray.Messages > 2 && now.Sub(stray.sampledAt) < time.Second {
 		return
 	}

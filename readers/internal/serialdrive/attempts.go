@@ -46,7 +46,7 @@ func (a attempts) fault(path string) *device.Fault {
 		Code:    device.CodeSilent,
 		Message: fmt.Sprintf("The device on %s is silent. %s", path, a),
 		Mend: "Check its power, its baud rate, that TX goes to RX, and that an RS-232 device is not wired " +
-			"to TTL pins. For a model that types, use the profile keyboard.",
+			"to TTL pins. For a keyboard (HID) model, use the profile keyboard.",
 	}
 }
 

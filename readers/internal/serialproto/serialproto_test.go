@@ -28,6 +28,7 @@ var samples = []struct{ profile, frame string }{
 	{"mfrc522", "\nCard UID: 45 C5 25 83\r\n"},
 	{"mt-sics", "\nS D 12:07.50 lb:oz\r\n"},
 	{"and-scale", "\nST,OK,+0001.234 kg\r\n"},
+	{"nexmosphere", "\nXR[PB004]\r\nX002A[0]\r\n"},
 	{"openscale", "\n1982,2.5,kg,\r\n"},
 }
 

@@ -13,7 +13,8 @@ export default async function readers(root) {
   const wave = button(t('wave.title'), { icon: 'hand', onclick: () => mapByWaving(rig) });
   pageActions(wave, button(t('reader.add'), { kind: 'primary', icon: 'plus', onclick: () => addReader(rig) }));
 
-  const found = card(t('found.title'), foundDevices(rig, (count) => { found.hidden = count === 0; }).element);
+  const finder = foundDevices(rig, (count) => { found.hidden = count === 0; });
+  const found = card(t('found.title'), finder.element);
   found.hidden = true;
   const none = h('.card', empty({ icon: 'readers', title: t('none.title'), text: t('none.text'), action: button(t('none.guide'), { href: '/setup/resume' }) }));
   const grid = h('.grid.reader-grid');
@@ -29,5 +30,5 @@ export default async function readers(root) {
     list.hidden = list.children.length === 0;
     shelves.hidden = !hasReaders && !hasShelves;
   });
-  fill(root, rig.problems.length > 0 && notice('warn', t('profiles.broken'), rig.problems.join('\n')), found, none, grid, shelves);
+  fill(root, rig.problems.length > 0 && notice('warn', t('profiles.broken'), rig.problems.join('\n')), finder.invitation, found, none, grid, shelves);
 }

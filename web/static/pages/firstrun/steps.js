@@ -42,7 +42,7 @@ export function readerStep(step) {
   });
   rig.watch(() => { cards.hidden = rig.readers.length === 0; });
   looking.hidden = found.element.hidden = true;
-  return [heading('reader'), cards, found.element, looking,
+  return [heading('reader'), cards, found.element, looking, found.invitation,
     h('.row', button(t('add_network'), { icon: 'plus', onclick: () => addReader(rig) })), onward(step, () => rig.readers.length > 0)];
 }
 

@@ -10,7 +10,7 @@ import { badge, button, disc, notice, toast } from '../../lib/ui.js';
 import { editReader } from './editor.js';
 import { renewPassword } from './hookup.js';
 import { showLiveReads } from './live.js';
-import { readerFault, strength } from './parts.js';
+import { isPlugged, readerFault, strength } from './parts.js';
 import { isDeclared, portLabel, portsOf, profileTitle, readerName, readerSetting, saveReader, shelfAt, shelfName } from './rig.js';
 import { chooseShelf } from './shelves.js';
 
@@ -41,7 +41,7 @@ function readerCard(rig, view) {
   const { name, label, state, link, declared } = view;
   const comesToUs = link === 'broker' || link === 'webhook';
   return h('section.card.stack.reader', { 'aria-label': label },
-    h('header.reader-head', disc(link === 'serial' ? 'plug' : 'signal', STATE_TONES[state]),
+    h('header.reader-head', disc(isPlugged(link) ? 'plug' : 'signal', STATE_TONES[state]),
       h('.grow', h('.row.spread', h('h2', label), badge(t(`state.${state}`), STATE_TONES[state])),
         h('p.muted.small', [label !== name && name, view.title, t(`link.${link}`)].filter(Boolean).join(' · ')), view.device && h('p.muted.small', view.device))),
     view.fault && readerFault(view.fault, 'bad', !declared && trustButton(rig, name, view.fault)),

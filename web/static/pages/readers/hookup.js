@@ -3,7 +3,7 @@
 import { path, post } from '../../lib/api.js';
 import { fill, h, icon, keyedList } from '../../lib/dom.js';
 import { iconButton } from '../../lib/entry.js';
-import { confirm, dialog } from '../../lib/forms.js';
+import { confirm, dialog, field, select } from '../../lib/forms.js';
 import { has, t } from '../../lib/i18n.js';
 import { button, notice } from '../../lib/ui.js';
 import { readerFault } from './parts.js';
@@ -23,8 +23,21 @@ export function showHookUp(rig, hookUp, profile) {
     hookUp.warnings.map((warning) => readerFault(warning, 'warn')),
     values.length > 0 && h('div', h('p', t('hookup.enter')), h('ul.list.hookup', values.map(copyRow))),
     hookUp.password && notice('warn', t('hookup.once')),
+    hookUp.esphome && esphomeDownload(hookUp.esphome),
     steps.length > 0 && h('.stack.tight', h('h3', t('hookup.steps')), h('ol.device-steps', steps.map((step) => h('li', step)))),
     progress);
+}
+
+function esphomeDownload(files) {
+  const choice = select(files.map(({ sensor }) => ({ value: sensor, label: t(`esphome.${sensor}`) })));
+  function save() {
+    const { name, yaml } = files.find(({ sensor }) => sensor === choice.value);
+    const href = URL.createObjectURL(new Blob([yaml], { type: 'application/yaml' }));
+    h('a', { href, download: name }).click();
+    URL.revokeObjectURL(href);
+  }
+  return h('.stack.tight', h('h3', t('esphome.title')), field(t('esphome.sensor'), choice, t('esphome.hint')),
+    h('.row', button(t('esphome.download'), { icon: 'download', onclick: save })));
 }
 
 function entries({ address, topic, username, password }) {

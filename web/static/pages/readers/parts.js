@@ -18,6 +18,8 @@ export function readerFault(fault, tone, action) {
   return element;
 }
 
+export const isPlugged = (link) => link === 'serial' || link === 'input';
+
 export function signal(dbm) {
   const bars = 1 + BAR_FLOORS.filter((floor) => dbm >= floor).length;
   return h('span.signal', { class: bars > 1 ? 'good' : 'warn' },

@@ -48,6 +48,9 @@ export const shelfAt = (rig, antenna) => rig.settings.shelves.find((shelf) => sh
 export const readerName = (rig, name) => readerSetting(rig, name)?.label || name;
 export const shelfName = (shelf) => shelf.name || shelf.id;
 
+/** Where a reader is added. With an invited device's topic, it takes that device's password. */
+export const readersRoute = (guest) => (guest ? `/readers?${new URLSearchParams({ guest })}` : '/readers');
+
 export function reportsOf(rig, name) {
   const reader = readerSetting(rig, name);
   return reader?.reports ?? profileOf(rig, reader?.profile)?.reports;
