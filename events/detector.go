@@ -127,7 +127,7 @@ func (d *Detector) observeShelf(ant *antenna, r *Read) {
 	case ReadPresent:
 		d.arrive(ant, r)
 	case ReadAbsent:
-		d.depart(ant, r.Tag)
+		d.depart(ant, r.Tag, false)
 	case ReadTap:
 		d.tap(ant, r.Tag)
 	case ReadWeight:

@@ -56,8 +56,8 @@ func (d *Detector) heardBetterAtHome(it *item, rival *signal) bool {
 	return home != nil && home.hasRSSI && rival.hasRSSI && rival.level < home.level
 }
 
-// depart acts on a device's word that a tag has left one antenna.
-func (d *Detector) depart(ant *antenna, tag string) {
+// depart acts on a device's word that a tag has left one antenna. It is inferred if nobody saw it go.
+func (d *Detector) depart(ant *antenna, tag string, inferred bool) {
 	it := d.items[tag]
 	if it == nil {
 		return
@@ -79,7 +79,7 @@ func (d *Detector) depart(ant *antenna, tag string) {
 			}
 		}
 		it.last = d.now
-		d.pickUp(it, d.now, never, false)
+		d.pickUp(it, d.now, never, inferred)
 	}
 }
 
@@ -105,7 +105,9 @@ func (d *Detector) departUnlisted(dev *device, number int, reads []Read) {
 	}
 	slices.Sort(gone)
 	for _, tag := range gone {
-		d.observe(dev, &Read{Kind: ReadAbsent, Tag: tag, Antenna: number})
+		if !d.setAside(ant, &Read{Kind: ReadAbsent, Tag: tag, Antenna: number}) {
+			d.depart(ant, tag, true)
+		}
 	}
 }
 

@@ -71,14 +71,12 @@ func TestANexmosphereTableIsRightAfterEachOutage(t *testing.T) {
 	require.Len(t, shop.Events(events.PickedUp), 1, "no outage lifts anything")
 
 	shop.Kill()
-	table.SetTags(watch, camera)
+	table.SetTags(watch)
 	table.Reboot()
 	shop.Start()
-	shop.Await("the phone's absence is found", func() bool {
-		all := shop.Events(events.PickedUp, events.Missing)
-		return all[len(all)-1].Tag == "XR004"
-	})
-	t.Logf("%+v", shop.Events()[8:])
+	gone := shop.Expect(events.PickedUp, 3)[1:]
+	require.ElementsMatch(t, []string{"XR004", "table-X003"}, tagsOf(gone))
+	require.True(t, gone[0].Unseen && gone[1].Unseen, "what left meanwhile is no shopper's lift")
 	require.Len(t, shop.Events(events.Appeared), 3)
 }
 
@@ -115,7 +113,9 @@ func TestAScannerThatTypesIsFoundAndOutlastsUnplugging(t *testing.T) {
 	shop.Kill()
 	shop.Start()
 	scan("4901234567894\n")
-	require.Equal(t, []string{"0006572982", "No-Enter", "4901234567894"}, tagsOf(shop.Expect(events.Scanned, 3)))
+	scans := shop.Expect(events.Scanned, 3)
+	require.Equal(t, []string{"0006572982", "No-Enter", "4901234567894"}, tagsOf(scans))
+	require.Equal(t, "04901234567894", scans[2].Product.GTIN)
 
 	add("second", path)
 	awaitFault(shop, 1, "keyboard_busy")

@@ -38,7 +38,9 @@ type nexmosphere struct {
 	moved xMove
 	// tagPrefix keeps apart the pick-up sensors of two controllers.
 	tagPrefix string
-	turns     xTurns
+	// askedState is the pick-up sensor that the last question was for, or 0.
+	askedState int
+	turns      xTurns
 }
 
 type xMove struct {
@@ -138,7 +140,7 @@ func (p *nexmosphere) value(c *xChannel, value int, moved xMove) []events.Read {
 	namesTag := moved.tag != "" && (moved.lifted && value == 1 || !moved.lifted && value == 0)
 	switch {
 	case c.isPickUp():
-		return []events.Read{c.read(fmt.Sprintf("%sX%03d", p.tagPrefix, c.number), value&xLiftedBits != 0)}
+		return p.pickUp(c, value&xLiftedBits != 0)
 	case namesTag && (c.isAntenna() || c.model == ""):
 		c.tags = slices.DeleteFunc(c.tags, func(tag string) bool { return tag == moved.tag })
 		if !moved.lifted {
@@ -152,6 +154,18 @@ func (p *nexmosphere) value(c *xChannel, value int, moved xMove) []events.Read {
 		c.urgent = true // the line with its tag was lost
 	}
 	return nil
+}
+
+// pickUp tells a lift from the answer that the sensor is empty, which it may have been for long.
+func (p *nexmosphere) pickUp(c *xChannel, lifted bool) []events.Read {
+	isAnswer := p.askedState == c.number
+	if isAnswer {
+		p.askedState = 0
+	}
+	if isAnswer && lifted {
+		return []events.Read{{Kind: events.ReadListed, Antenna: c.number}}
+	}
+	return []events.Read{c.read(fmt.Sprintf("%sX%03d", p.tagPrefix, c.number), lifted)}
 }
 
 func (c *xChannel) read(tag string, lifted bool) events.Read {

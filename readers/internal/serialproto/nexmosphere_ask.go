@@ -33,12 +33,14 @@ func (p *nexmosphere) Question() (Request, []Message) {
 		*c = xChannel{number: c.number}
 		news = []Message{{Reads: []events.Read{{Kind: events.ReadAntennaDown, Antenna: c.number}}}}
 	}
+	p.askedState = 0
 	question := "D%03dB[TYPE]"
 	switch {
 	case c.isAntenna():
 		question = "X%03dB[]"
 	case c.isPickUp() && c.urgent:
 		question = "X%03dA[]"
+		p.askedState = c.number
 	}
 	c.urgent = false
 	c.unanswered++
