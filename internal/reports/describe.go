@@ -69,6 +69,8 @@ func (s *Service) describeProducts(ctx context.Context, products []*events.Produ
 		last := filed[product.Key]
 		listed, isListed := catalogue[last.product]
 		switch {
+		case isListed && product.Style != "":
+			*product = events.Product{Style: product.Style, Name: listed.Name, Brand: listed.Brand, Category: listed.Category}
 		case isListed:
 			*product = listed.Product
 		case last.key != "":

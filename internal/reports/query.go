@@ -16,9 +16,20 @@ const MaxRows = 20_000
 // Report sums a period, with at most limit rows in each ranked list. It reads
 // only roll-ups, so its cost follows the number of products, not of events.
 func (s *Service) Report(ctx context.Context, period Period, limit int) (*Report, error) {
+	return s.Grouped(ctx, period, limit, ByProduct)
+}
+
+// Grouped is Report with a choice of what its rows stand for.
+func (s *Service) Grouped(ctx context.Context, period Period, limit int, by Grouping) (*Report, error) {
+	limit = min(limit, MaxRows)
 	report := &Report{Period: period, TimeZone: s.storeZone().String(), Today: s.Today()}
 	report.Behind = s.freshen(ctx)
-	if err := s.sum(ctx, report, min(limit, MaxRows)); err != nil {
+	sums := map[dimension]map[string]Figures{}
+	err := s.sum(ctx, report, sums, limit)
+	if err == nil && by == ByStyle {
+		err = s.regroup(ctx, report, sums, limit)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("read the totals: %w", err)
 	}
 	if err := s.describe(ctx, report); err != nil {
@@ -30,7 +41,7 @@ func (s *Service) Report(ctx context.Context, period Period, limit int) (*Report
 // Today is the date in the store.
 func (s *Service) Today() Day { return DayOf(s.options.Now(), s.storeZone()) }
 
-func (s *Service) sum(ctx context.Context, report *Report, limit int) error {
+func (s *Service) sum(ctx context.Context, report *Report, sums map[dimension]map[string]Figures, limit int) error {
 	// One snapshot makes the tables agree with each other.
 	db, err := s.store.DB().BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
@@ -38,7 +49,6 @@ func (s *Service) sum(ctx context.Context, report *Report, limit int) error {
 	}
 	defer func() { _ = db.Rollback() }()
 
-	sums := map[dimension]map[string]Figures{}
 	for _, by := range dimensions() {
 		if sums[by], err = sumBy(ctx, db, by, report.Period); err != nil {
 			return err
@@ -57,26 +67,31 @@ func (s *Service) sum(ctx context.Context, report *Report, limit int) error {
 }
 
 func (r *Report) fill(sums map[dimension]map[string]Figures, outNow map[string]bool, limit int) {
-	products := func(score func(string, Figures) int64) []ProductRow {
-		rows := []ProductRow{}
-		for _, key := range rank(sums[byProduct], limit, score) {
-			rows = append(rows, ProductRow{events.Product{Key: events.ProductKey(key)}, sums[byProduct][key], outNow[key]})
-		}
-		return rows
-	}
 	r.Total = sums[byStore][""]
 	r.Hours = hourRows(sums[byHour])
 	r.HoldTimes = holdRows(sums[byHold])
-	r.Products = products(byPickUps)
-	r.PickUpsSold = pickUpsSold(sums[byProduct])
-	r.SeldomBought = products(byLostSales(r.Total.PickedUp, r.PickUpsSold))
-	r.OutOfStock = products(byTimeOut)
+	r.rankProducts(sums[byProduct], outNow, limit)
+	r.OutOfStock = productRows(sums[byProduct], outNow, limit, byTimeOut)
 	r.Tried, r.TriedOn, r.TriedBought = triedRows(sums[byTried], limit)
 	delete(sums[byShelf], "") // sales that were matched to no shelf
 	r.Shelves = []ShelfRow{}
 	for _, shelf := range rank(sums[byShelf], limit, byPickUps) {
 		r.Shelves = append(r.Shelves, ShelfRow{Shelf: shelf, Figures: sums[byShelf][shelf]})
 	}
+}
+
+func (r *Report) rankProducts(sums map[string]Figures, outNow map[string]bool, limit int) {
+	r.Products = productRows(sums, outNow, limit, byPickUps)
+	r.PickUpsSold = pickUpsSold(sums)
+	r.SeldomBought = productRows(sums, outNow, limit, byLostSales(r.Total.PickedUp, r.PickUpsSold))
+}
+
+func productRows(sums map[string]Figures, outNow map[string]bool, limit int, score func(string, Figures) int64) []ProductRow {
+	rows := []ProductRow{}
+	for _, key := range rank(sums, limit, score) {
+		rows = append(rows, ProductRow{events.Product{Key: events.ProductKey(key)}, sums[key], outNow[key]})
+	}
+	return rows
 }
 
 const figureColumns = `picked_up, holds, held_ms, sold, returned, out_ms`

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -35,6 +36,7 @@ type reportInput struct {
 	From  string        `query:"from" doc:"The first day, such as 2026-03-14; by default six days before the last"`
 	To    string        `query:"to" doc:"The last day; by default today"`
 	Limit httpapi.Limit `query:"limit" doc:"Rows in each ranked list, up to 20,000; by default 20, or all in a file"`
+	Group string        `query:"group" enum:"product,style" doc:"style sums each style's variants in products, seldom_bought and tried"`
 }
 
 func (s *Service) requested(ctx context.Context, in reportInput, defaultLimit int) (*Report, error) {
@@ -46,7 +48,11 @@ func (s *Service) requested(ctx context.Context, in reportInput, defaultLimit in
 	if err != nil {
 		return nil, err
 	}
-	return s.Report(ctx, period, limit)
+	by := cmp.Or(Grouping(in.Group), ByProduct)
+	if by != ByProduct && by != ByStyle {
+		return nil, fault.InvalidField("group", "a report cannot be grouped by %.40q", in.Group).WithFix("give product or style")
+	}
+	return s.Grouped(ctx, period, limit, by)
 }
 
 func (s *Service) getReport(ctx context.Context, in reportInput) (*Report, error) {

@@ -102,6 +102,9 @@ func (c choices) apply(scene Scene) Scene {
 	for i := range scene.Held {
 		c.hide(&scene.Held[i])
 	}
+	if !c.shows("variant") {
+		scene.Grid = nil
+	}
 	for _, offers := range [][]Offer{scene.Suggested, scene.Featured} {
 		for i := range offers {
 			c.hide(&offers[i].Product)

@@ -38,6 +38,7 @@ type Place struct {
 type Whereabouts struct {
 	Found
 	Items []Sighting `json:"items"`
+	Grid  *Grid      `json:"grid,omitempty" doc:"The variants of its style"`
 }
 
 // Sighting is where and when a tagged item was last seen.
@@ -146,7 +147,12 @@ func (s *Service) Locate(ctx context.Context, key events.ProductKey) (Whereabout
 	if err != nil {
 		return Whereabouts{}, err
 	}
-	return Whereabouts{Found{Product: p, Places: current.places(p)[p.Key]}, s.sightings(current, items)}, nil
+	variants, err := s.variantsOf(ctx, p)
+	return Whereabouts{
+		Found: Found{Product: p, Places: current.places(p)[p.Key]},
+		Items: s.sightings(current, items),
+		Grid:  current.grid(variants, p.Key, func(string) bool { return true }),
+	}, err
 }
 
 func (s *Service) sightings(current *view, items []events.Item) []Sighting {

@@ -27,6 +27,7 @@ type Audience struct {
 // Scene is all that a kiosk shows at one moment.
 type Scene struct {
 	Held      []events.Product `json:"held" doc:"Up to three products in hand, in the order in which they were lifted"`
+	Grid      *Grid            `json:"grid,omitempty" doc:"The other sizes and colours, while one product is held"`
 	Suggested []Offer          `json:"suggested"`
 	Featured  []Offer          `json:"featured" doc:"For the attract screen; empty while something is held"`
 }
@@ -65,6 +66,12 @@ func (k *kiosk) look(ctx context.Context) (Scene, error) {
 	if err != nil {
 		return Scene{}, err
 	}
+	var variants []events.Product
+	if len(held) == 1 {
+		if variants, err = s.variantsOf(store.Prompt(ctx), held[0].product); err != nil {
+			return Scene{}, err
+		}
+	}
 	// The choices are read last, so that they are no older than the products.
 	choices, err := s.fieldChoices(store.Prompt(ctx))
 	if err != nil {
@@ -73,7 +80,7 @@ func (k *kiosk) look(ctx context.Context) (Scene, error) {
 	k.view = current
 	k.lifts = lifts
 	k.version = version
-	k.scene = choices.apply(current.scene(held, k.audience))
+	k.scene = choices.apply(current.scene(held, variants, k.audience))
 	return k.scene, nil
 }
 
@@ -127,7 +134,7 @@ func (s *Service) compared(ctx context.Context, lifts []lift) ([]lifted, error) 
 	return named, nil
 }
 
-func (v *view) scene(held []lifted, audience Audience) Scene {
+func (v *view) scene(held []lifted, variants []events.Product, audience Audience) Scene {
 	scene := Scene{Held: []events.Product{}, Suggested: []Offer{}, Featured: []Offer{}}
 	if len(held) == 0 {
 		scene.Featured = feature(v.offers(audience.Watches))
@@ -136,6 +143,7 @@ func (v *view) scene(held []lifted, audience Audience) Scene {
 	for _, each := range held {
 		scene.Held = append(scene.Held, each.product)
 	}
+	scene.Grid = v.grid(variants, held[0].product.Key, audience.Sees).forKiosk()
 	scene.Suggested = suggest(held, v.offers(audience.Sees))
 	return scene
 }

@@ -16,6 +16,7 @@ const (
 	brandPoints     = 2
 	shelfPoints     = 1
 	attributePoints = 1
+	sizePoints      = 1
 	// maxAttributePoints keeps a long list of like attributes from outweighing the rest.
 	maxAttributePoints = 2
 	// repeatPoints are lost for each suggestion of the same category, so that a case gets a place among the phones.
@@ -31,6 +32,7 @@ type offer struct {
 func (o offer) public() Offer {
 	shown := *o.product.Summary()
 	shown.Picture = o.product.Picture
+	shown.WasPrice = o.product.WasPrice
 	return Offer{shown, o.shelf.named()}
 }
 
@@ -57,12 +59,12 @@ func (v *view) offers(chosen func(shelf string) bool) iter.Seq[offer] {
 // feature chooses products for the attract screen, those with a picture if there are enough.
 func feature(offers iter.Seq[offer]) []Offer {
 	var all, pictured []offer
-	seen := map[events.ProductKey]bool{}
+	seen := map[string]bool{}
 	for o := range offers {
-		if seen[o.product.Key] {
+		if seen[styleOf(o.product)] {
 			continue
 		}
-		seen[o.product.Key] = true
+		seen[styleOf(o.product)] = true
 		all = append(all, o)
 		if o.product.Picture != "" {
 			pictured = append(pictured, o)
@@ -79,14 +81,17 @@ func feature(offers iter.Seq[offer]) []Offer {
 	return featured
 }
 
-// suggest ranks what is in stock by how much it has in common with what is in hand.
+// styleOf tells styles apart. Products that were imported without one go by their name.
+func styleOf(p *events.Product) string { return cmp.Or(p.Style, p.Name) }
+
+// suggest ranks the other styles in stock by how much they have in common with what is in hand.
 func suggest(held []lifted, offers iter.Seq[offer]) []Offer {
 	var related []offer
 	for o := range offers {
 		inHand := false
 		for i := range held {
 			o.points = max(o.points, kinship(&held[i].product, o.product, held[i].shelf == o.shelf.ID))
-			inHand = inHand || held[i].product.Key == o.product.Key
+			inHand = inHand || styleOf(&held[i].product) == styleOf(o.product)
 		}
 		if o.points > 0 && !inHand {
 			related = append(related, o)
@@ -96,7 +101,7 @@ func suggest(held []lifted, offers iter.Seq[offer]) []Offer {
 	for len(related) > 0 && len(suggested) < maxSuggested {
 		best := slices.MaxFunc(related, func(a, b offer) int { return cmp.Compare(a.points, b.points) })
 		suggested = append(suggested, best.public())
-		related = slices.DeleteFunc(related, func(o offer) bool { return o.product.Key == best.product.Key })
+		related = slices.DeleteFunc(related, func(o offer) bool { return styleOf(o.product) == styleOf(best.product) })
 		for i, o := range related {
 			if o.product.Category == best.product.Category {
 				related[i].points -= repeatPoints
@@ -112,7 +117,10 @@ func kinship(held, other *events.Product, sameShelf bool) (points int) {
 			points = min(points+attributePoints, maxAttributePoints)
 		}
 	}
-	// Another variant of it, or "Case for …".
+	if slices.ContainsFunc(held.Options, func(option events.Option) bool { return slices.Contains(other.Options, option) && isSize(option) }) {
+		points += sizePoints
+	}
+	// Such as "Case for …".
 	if held.Name != "" && strings.Contains(other.Name, held.Name) {
 		points += namedPoints
 	}

@@ -42,6 +42,7 @@ func (s *Shelf) Weighed() bool { return s.ItemGrams > 0 }
 type Product struct {
 	Name        string            `toml:"name"`
 	Variant     string            `toml:"variant"`
+	Options     []events.Option   `toml:"options"`
 	Brand       string            `toml:"brand"`
 	Category    string            `toml:"category"`
 	Price       string            `toml:"price"`
@@ -88,11 +89,15 @@ func (p *Product) RefillBelow() int { return p.Full/2 + 1 }
 
 // Listing is the product as a catalogue holds it.
 func (p *Product) Listing() events.Product {
-	return events.Product{
+	listing := events.Product{
 		Key: p.Key(), GTIN: p.Key().GTIN(), SKU: strings.ToUpper(p.Brand[:3]) + "-" + strconv.Itoa(p.number),
 		Name: p.Name, Variant: p.Variant, Brand: p.Brand, Category: p.Category, Description: p.Description,
-		Price: p.Price, SalePrice: p.SalePrice, Currency: Currency, Attributes: p.Attributes,
+		Price: p.Price, SalePrice: p.SalePrice, Currency: Currency, Attributes: p.Attributes, Options: p.Options,
 	}
+	if len(p.Options) > 0 {
+		listing.Style = p.Name
+	}
+	return listing
 }
 
 // tag is an SGTIN-96 of the company prefix that GS1 uses in its examples.

@@ -19,6 +19,7 @@ CREATE INDEX catalog_timed_ends ON catalog (timed_ends) WHERE timed_ends IS NOT 
 
 ALTER TABLE catalog ADD COLUMN was_price TEXT;
 ALTER TABLE catalog ADD COLUMN style TEXT;
+CREATE INDEX catalog_style ON catalog (style) WHERE style IS NOT NULL;
 ALTER TABLE catalog ADD COLUMN options TEXT; -- a JSON list of names and values
 
 -- What the shop's own records said of a product's stock, and when that was true, in Unix seconds.

@@ -17,10 +17,11 @@ export function productName(product) {
   return product?.sku || barcode(product?.gtin) || t('product.unknown');
 }
 
-/** What a shopper pays, with the regular price struck out beside a sale price. */
+/** What a shopper pays, with any higher price that it had struck out beside it. */
 export function price(product) {
   const regular = money(product.price, product.currency);
-  if (!product.sale_price || Number(product.sale_price) === Number(product.price)) return h('span.price', h('span.amount', regular));
+  const was = product.was_price && [' ', h('s.muted', money(product.was_price, product.currency))];
+  if (!product.sale_price || Number(product.sale_price) === Number(product.price)) return h('span.price', h('span.amount', regular), was);
   return h('span.price', h('span.amount', money(product.sale_price, product.currency)), ' ', regular && h('s.muted', regular));
 }
 

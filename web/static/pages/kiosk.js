@@ -25,7 +25,7 @@ export default function (root) {
   function draw() {
     const { held, suggested, featured } = scene;
     if (held.length === 0) return show([{ name: 'attract', shop: store.name, currency: store.currency, offers: onShow(featured, turn) }]);
-    show([{ name: held.length === 1 ? 'single' : 'comparison', held }, ...(suggested.length > 0 ? [{ name: 'suggestions', suggested }] : [])]);
+    show([{ name: held.length === 1 ? 'single' : 'comparison', grid: scene.grid, held }, ...(suggested.length > 0 ? [{ name: 'suggestions', suggested }] : [])]);
   }
 
   function play(next) {

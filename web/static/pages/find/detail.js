@@ -3,6 +3,7 @@
 import { get, newest } from '../../lib/api.js';
 import { fill, h, keyedList } from '../../lib/dom.js';
 import { number, timeAgo } from '../../lib/format.js';
+import { variantGrid } from '../../lib/grid.js';
 import { t } from '../../lib/i18n.js';
 import { poll } from '../../lib/live.js';
 import { barcode, picture, price, productName } from '../../lib/product.js';
@@ -25,7 +26,7 @@ export function productDetail({ shelfName, back }) {
     Object.assign(view, choice);
     return refresh();
   };
-  const parts = { summary, places, items: (data) => items(data, change), history: (data) => history(data, shelfName, change) };
+  const parts = { summary, places, variants, items: (data) => items(data, change), history: (data) => history(data, shelfName, change) };
   const load = newest(() => Promise.all([
     get('/whereabouts', { product: key }),
     key || view.tag ? get('/history', { ...(view.tag ? { tag: view.tag } : { product: key }), limit: view.limit }) : { events: [] },
@@ -40,6 +41,7 @@ export function productDetail({ shelfName, back }) {
     view.show([
       { name: 'summary', product: found.product, seen: found.items[0]?.last_seen },
       { name: 'places', places: found.places },
+      found.grid && { name: 'variants', grid: found.grid },
       found.items.length > 0 && { name: 'items', items: soughtFirst, all: view.allItems, tag: view.tag },
       { name: 'history', events, tag: view.tag, limit: view.limit, names: events.map((event) => shelfName(event.shelf)) },
     ].filter(Boolean));
@@ -73,6 +75,18 @@ function places({ places: all }) {
     place.known && place.in_hand > 0 && badge(t('in_hand.count', { count: place.in_hand }), 'accent', 'hand'),
     place.unconfirmed && badge(t('unconfirmed'), 'warn', 'unknown'),
     place.known ? h('strong.amount', number(place.quantity)) : badge(t('shelf.unknown'), 'warn', 'unknown')))));
+}
+
+function addressOf(product) {
+  const address = new URLSearchParams(location.search);
+  address.set('product', product);
+  return `?${address}`;
+}
+
+function variants({ grid }) {
+  const count = ({ product, floor = 0, stockroom, unsure }, name) => h('a.plain', { href: addressOf(product), title: name },
+    h('strong', unsure && floor === 0 ? '?' : number(floor)), stockroom > 0 && h('span.muted.small', ` +${number(stockroom)}`));
+  return card(t('variants'), h('.variants-frame', variantGrid(grid, count)), h('p.muted.small', t('variants.key')));
 }
 
 function items({ items: every, all, tag }, change) {

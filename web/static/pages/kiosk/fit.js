@@ -53,7 +53,7 @@ function sharedStart(one, other) {
 
 /** Leaves out the last rows whole, rather than show a part of one. */
 function dropOverflow(section) {
-  const parts = [...section.querySelectorAll('tbody tr, .details > div, .tip')];
+  const parts = [...section.querySelectorAll('.comparison tbody tr, .description, .details > div, .tip')];
   const frame = section.querySelector('.about') ?? section;
   const room = () => frame.getBoundingClientRect().bottom - parseFloat(getComputedStyle(frame).paddingBottom);
   for (const part of parts) part.hidden = false;

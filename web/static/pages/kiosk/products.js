@@ -4,6 +4,7 @@ import { h, icon } from '../../lib/dom.js';
 import { has, t } from '../../lib/i18n.js';
 import { picture, price, productName } from '../../lib/product.js';
 import { fitted } from './fit.js';
+import { sizes } from './sizes.js';
 
 const MAX_DETAILS = 6;
 const MAX_ROWS = 8;
@@ -17,7 +18,7 @@ function bigPrice(product) {
   return h('p.big-price', { class: Number(product.sale_price) < Number(product.price) && 'sale' }, price(product));
 }
 
-export function single({ held: [product] }) {
+export function single({ grid, held: [product] }) {
   const details = Object.entries(product.attributes ?? {}).slice(0, MAX_DETAILS);
   return fitted(h('section.single', picture(product), h('.about',
     product.brand && h('p.brand-name', product.brand),
@@ -25,6 +26,7 @@ export function single({ held: [product] }) {
     !product.name && h('p.variant', productName(product)),
     product.variant && h('p.variant.clamp', product.variant),
     bigPrice(product),
+    grid && sizes(grid),
     product.description && h('p.description.clamp', product.description),
     details.length > 0 && h('dl.details', details.map(([name, value]) => h('div', h('dt.truncate', detailName(name)), h('dd.clamp', value)))),
     product.name && h('p.tip', icon('hand'), t('compare.tip')))));

@@ -20,22 +20,22 @@ const bought = (row) => Math.max(row.sold - row.returned, 0);
 const meanHold = (row) => (row.holds > 0 ? duration(row.held_ms / row.holds) : '–');
 const share = (row) => (row.picked_up > 0 ? percent(bought(row) / row.picked_up) : '–');
 
-export function partsOf(report) {
+export function partsOf(report, group) {
   const { total, from, to, behind } = report;
   const counting = behind > 0 ? [{ name: 'counting', behind }] : [];
   if (total.picked_up + total.sold + total.returned + report.tried_on + report.out_of_stock.length === 0) return behind > 0 ? counting : [{ name: 'nothing' }];
   const names = [from !== to && 'days', 'hours', 'hold_times', 'products', 'shelves', 'seldom_bought', 'out_of_stock', 'compared'];
-  const tries = report.tried_on > 0 ? [{ name: 'tried', from, to, rows: report.tried, sums: { tried: number(report.tried_on), bought: number(report.tried_bought) } }] : [];
-  return [...counting, { name: 'total', total, pickUpsSold: report.pick_ups_sold }, ...names.filter(Boolean).map((name) => ({ name, from, to, rows: report[name], noSales: total.sold === 0 })), ...tries];
+  const tries = report.tried_on > 0 ? [{ name: 'tried', from, to, group, rows: report.tried, sums: { tried: number(report.tried_on), bought: number(report.tried_bought) } }] : [];
+  return [...counting, { name: 'total', total, pickUpsSold: report.pick_ups_sold }, ...names.filter(Boolean).map((name) => ({ name, from, to, group, rows: report[name], noSales: total.sold === 0 })), ...tries];
 }
 
 export function drawPart(part) {
   if (part.name === 'counting') return h('.wide', notice('info', t('reports.counting', { count: part.behind })));
   if (part.name === 'nothing') return h('.card.wide', empty({ icon: 'reports', title: t('reports.nothing'), text: t('reports.nothing.text') }));
   if (part.name === 'total') return totals(part);
-  const { name, from, to, rows } = part;
+  const { name, from, to, group, rows } = part;
   const title = t(`reports.${name}`);
-  const csv = button('CSV', { kind: 'quiet', icon: 'download', href: url(`/reports/${name}.csv`, { from, to }), download: true, 'aria-label': t('reports.csv', { title }) });
+  const csv = button('CSV', { kind: 'quiet', icon: 'download', href: url(`/reports/${name}.csv`, { from, to, group }), download: true, 'aria-label': t('reports.csv', { title }) });
   const body = { days, hours, hold_times: holdTimes, products, shelves, seldom_bought: seldomBought, out_of_stock: outOfStock, compared, tried }[name];
   const element = card({ title, actions: csv }, rows.length > 0 ? body(part, title) : h('p.muted', t(`reports.${name}.none`)));
   element.classList.toggle('wide', name === 'days' || name === 'compared' || name === 'tried');
