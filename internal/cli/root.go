@@ -52,6 +52,7 @@ func rootCommand() *cobra.Command {
 		backupCommand(),
 		restoreCommand(),
 		versionCommand(),
+		wrapperCommand(),
 	)
 	return root
 }

@@ -29,6 +29,10 @@ type Source struct {
 	URL URL `toml:"url" json:"url"`
 	// Tables are those that federated queries may read, each as table or schema.table.
 	Tables []string `toml:"tables,omitempty" json:"tables,omitempty"`
+	// Writable lets an administrator's statements change those tables.
+	Writable bool `toml:"writable,omitempty" json:"writable,omitempty"`
+	// Isolate has a child process talk to the source.
+	Isolate bool `toml:"isolate,omitempty" json:"isolate,omitempty"`
 	// Lookup is the SELECT that finds one product in a database.
 	Lookup        string   `toml:"lookup,omitempty" json:"lookup,omitempty"`
 	LookupTimeout Duration `toml:"lookup_timeout,omitempty" json:"lookup_timeout,omitzero"`
@@ -95,6 +99,8 @@ func (s Source) checkDatabase() error {
 		return WrongBecause("url", err)
 	case s.Token != "" || s.TokenHeader != "":
 		return Wrong("token", "only a web service takes a token").WithFix("put a database's password in its url")
+	case s.Writable && len(s.Tables) == 0:
+		return Wrong("tables", "a writable source has none").WithFix("list the tables that may be written")
 	case len(s.Fields) > 0:
 		return Wrong("fields", "only a web service takes fields").WithFix("rename a column with AS in the lookup")
 	case slices.Contains([]string{"main", "temp", "shelfd"}, strings.ToLower(s.Name)):
@@ -143,6 +149,8 @@ func (s Source) checkService() error {
 		return Wrong("lookup", "a web service takes no SQL").WithFix("put {gtin} in its url")
 	case len(s.Tables) > 0:
 		return Wrong("tables", "a web service has no tables").WithFix("remove them")
+	case s.Writable:
+		return Wrong("writable", "only a database can be written").WithFix("remove it")
 	case !headerName.MatchString(s.TokenHeader):
 		return Wrong("token_header", "%q is not a header's name", s.TokenHeader).
 			WithFix("write one such as X-Api-Key")

@@ -12,6 +12,7 @@ import (
 	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/forward/queue"
+	"shelfd/internal/forward/sqldest"
 	"shelfd/internal/forward/twophase"
 	"shelfd/store"
 )
@@ -94,13 +95,17 @@ func (s *shop) strand() twophase.InDoubt {
 	members, err := (*s.groups.Load())[0].open(ctx)
 	require.NoError(s.t, err)
 	require.NoError(s.t, withDatabases(s.sqlGroups(), func(databases []twophase.Participant) error {
+		transaction := s.coordinator.Begin()
+		defer transaction.End()
 		var branches []twophase.Branch
 		for i, db := range databases {
 			batch, err := members[i].queue.Next(ctx, queue.MaxBatch, members[i].queue.Condition().Since)
-			require.NoError(s.t, errors.Join(err, db.DB.Connect(ctx), db.DB.SetUp(ctx, true)))
-			branches = append(branches, twophase.Branch{Participant: db, Batch: batch.Messages})
+			member := db.DB.(*sqldest.Database)
+			require.NoError(s.t, errors.Join(err, member.Connect(ctx), member.SetUp(ctx, true)))
+			require.NoError(s.t, member.Write(ctx, transaction.BranchID(db.Name), batch.Messages))
+			branches = append(branches, twophase.Branch{Participant: db})
 		}
-		_, err := s.coordinator.Commit(ctx, branches, func(*store.Tx) error { return errors.New("disk full") })
+		_, err := transaction.Commit(ctx, branches, func(*store.Tx) error { return errors.New("disk full") })
 		require.ErrorContains(s.t, err, "disk full")
 		return nil
 	}))

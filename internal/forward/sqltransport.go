@@ -109,14 +109,22 @@ func (s *sqlTransport) deliver(ctx context.Context) (bool, error) {
 
 // deliverTogether offers nothing beforehand: the numbers are stored with the decision, and without it they never show.
 func (s *sqlTransport) deliverTogether(ctx context.Context) (bool, error) {
+	transaction := s.service.coordinator.Begin()
+	defer transaction.End()
 	var branches []twophase.Branch
 	var writes []func(*store.Tx) error
+	// In order, so that stores which share databases take their locks in the same order.
 	for i, d := range s.destinations {
-		participant := twophase.Participant{Name: d.Name, DB: s.connections[i].db}
-		branches = append(branches, twophase.Branch{Participant: participant, Batch: d.batch.Messages})
+		db := s.connections[i].db
+		d.err = db.Write(ctx, transaction.BranchID(d.Name), d.batch.Messages)
+		if d.err != nil {
+			faultpoint.Reach(faultpoint.DuringRollback)
+			return false, nil
+		}
+		branches = append(branches, twophase.Branch{Participant: twophase.Participant{Name: d.Name, DB: db}})
 		writes = append(writes, d.queue.WriteAccepted(d.batch))
 	}
-	decided, err := s.service.coordinator.Commit(ctx, branches, func(tx *store.Tx) error {
+	decided, err := transaction.Commit(ctx, branches, func(tx *store.Tx) error {
 		for _, write := range writes {
 			if err := write(tx); err != nil {
 				return err

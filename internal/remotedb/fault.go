@@ -38,7 +38,9 @@ const (
 	Exhausted = "exhausted"
 	// TooLarge is a row that a Reader will not take.
 	TooLarge = "too_large"
-	Other    = "failed"
+	// NoRollback is a table whose changes could not be taken back.
+	NoRollback = "no_rollback"
+	Other      = "failed"
 )
 
 var fixes = map[string]string{
@@ -142,7 +144,7 @@ func codeOfState(state string) string {
 		return BadLogin
 	case "40":
 		return Conflict
-	case "22", "23":
+	case "22", "23", "P0":
 		return BadData
 	case "42":
 		return BadSQL
@@ -172,7 +174,7 @@ func codeOfNumber(number int) string {
 		return Conflict
 	case 1062:
 		return Duplicate
-	case 1048, 1264, 1265, 1292, 1364, 1366, 1406, 1452, 3140, 3819, 4025:
+	case 1048, 1264, 1265, 1292, 1364, 1366, 1406, 1451, 1452, 1644, 3140, 3819, 4025:
 		return BadData
 	case 1021, 1037, 1040, 1114, 1203, 1226:
 		return Exhausted

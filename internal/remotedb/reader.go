@@ -58,6 +58,19 @@ func (t *Target) OpenReader(options ReadOptions) (*Reader, error) {
 // Each runs a statement and gives its columns, after visit has had each row to keep.
 // A row holds database/sql's driver values. An error from visit drops the connection, and is returned.
 func (r *Reader) Each(ctx context.Context, text string, args []any, visit func(row []any) error) ([]Column, error) {
+	each := r.eachOfMySQL
+	if r.dialect == Postgres {
+		each = r.eachOfPostgres
+	}
+	return r.meter.each(ctx, each, text, args, visit)
+}
+
+type eachFunc func(ctx context.Context, text string, args []any, visit func(row []any) error) ([]Column, error)
+
+// each runs a statement in either dialect, and names a row that is past the limit.
+func (m *rowMeter) each(
+	ctx context.Context, each eachFunc, text string, args []any, visit func(row []any) error,
+) ([]Column, error) {
 	// Cancelling spares the driver from draining rows that no one wants.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -68,14 +81,10 @@ func (r *Reader) Each(ctx context.Context, text string, args []any, visit func(r
 		}
 		return err
 	}
-	each := r.eachOfMySQL
-	if r.dialect == Postgres {
-		each = r.eachOfPostgres
-	}
 	columns, err := each(ctx, text, args, visitOrCancel)
 	_, tooLarge := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err)
-	if tooLarge || err != nil && r.meter.overran.Swap(false) {
-		return nil, fault.New(fault.Remote, TooLarge, "a row is larger than %d MiB", r.options.MaxRowBytes>>20).
+	if tooLarge || err != nil && m.overran.Swap(false) {
+		return nil, fault.New(fault.Remote, TooLarge, "a row is larger than %d MiB", m.limit>>20).
 			WithFix("Leave out the columns that hold pictures or documents.")
 	}
 	return columns, err

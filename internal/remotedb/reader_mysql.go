@@ -2,6 +2,7 @@ package remotedb
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"net"
@@ -31,6 +32,10 @@ func (r *Reader) eachOfMySQL(ctx context.Context, text string, args []any, visit
 	if err != nil {
 		return nil, err
 	}
+	return r.meter.visitRows(rows, visit)
+}
+
+func (m *rowMeter) visitRows(rows *sql.Rows, visit func([]any) error) ([]Column, error) {
 	defer rows.Close()
 	types, err := rows.ColumnTypes()
 	if err != nil {
@@ -42,7 +47,7 @@ func (r *Reader) eachOfMySQL(ctx context.Context, text string, args []any, visit
 	}
 	places := make([]any, len(columns))
 	for rows.Next() {
-		r.meter.rows.Add(1)
+		m.rows.Add(1)
 		row := make([]any, len(columns))
 		for i := range row {
 			places[i] = &row[i]

@@ -11,8 +11,11 @@ import (
 
 // readSettings last for one transaction, because behind a pooler the session passes to other programs.
 // Values come as text, so the forms of dates and bytes are fixed too.
-const readSettings = `SELECT set_config('transaction_read_only', 'on', true),
-	set_config('DateStyle', 'ISO', true), set_config('bytea_output', 'hex', true)`
+const (
+	readSettings = `SELECT set_config('transaction_read_only', 'on', true), ` + textForms
+	textForms    = `set_config('DateStyle', 'ISO', true), set_config('bytea_output', 'hex', true)`
+	inUTC        = `set_config('TimeZone', 'UTC', true)`
+)
 
 // eachOfPostgres sends the settings and the statement as one batch, which is one transaction and one round trip.
 func (r *Reader) eachOfPostgres(
@@ -20,7 +23,7 @@ func (r *Reader) eachOfPostgres(
 ) (columns []Column, err error) {
 	settings := readSettings
 	if r.options.UTC {
-		settings += `, set_config('TimeZone', 'UTC', true)`
+		settings += ", " + inUTC
 	}
 	pooled, err := r.db.Conn(ctx)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"strings"
 	"time"
@@ -40,9 +39,6 @@ type Target struct {
 type Options struct {
 	// MaxConnections bounds the pool. Zero means one.
 	MaxConnections int
-	// MySQLSession sets variables, each given as SQL text, on each connection to MySQL.
-	// PostgreSQL has none: behind a pooler its sessions are shared, so use SET LOCAL.
-	MySQLSession map[string]string
 }
 
 // Parse checks a postgres://, postgresql://, mysql:// or mariadb:// URL. It opens no connection.
@@ -86,9 +82,7 @@ func (t *Target) Open(options Options) (*sql.DB, error) {
 	if t.Dialect == Postgres {
 		return newPool(stdlib.GetConnector(*t.postgres.Copy()), options.MaxConnections), nil
 	}
-	config := t.mysql.Clone()
-	maps.Copy(config.Params, options.MySQLSession)
-	connector, err := t.mysqlConnector(config)
+	connector, err := t.mysqlConnector(t.mysql.Clone())
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,16 @@ type finder interface {
 }
 
 func openFinder(settings config.Source) (finder, error) {
+	local, err := openLocalFinder(settings)
+	if err != nil || !settings.Isolate {
+		return local, err
+	}
+	// It has checked the settings, and has not connected.
+	defer local.close()
+	return isolate(settings, local.parameters()), nil
+}
+
+func openLocalFinder(settings config.Source) (finder, error) {
 	if settings.IsDatabase() {
 		return openDatabase(settings)
 	}

@@ -25,8 +25,16 @@ var ErrMayNotList = send.Fail(send.Block, send.CodeSetup,
 	"Run GRANT XA_RECOVER_ADMIN ON *.* TO the user, then release the destination.")
 
 func (d *Database) explain(err error) error {
-	if err == nil {
+	switch {
+	case err == nil:
 		return nil
+	case errors.Is(err, remotedb.ErrMayNotList):
+		return ErrMayNotList
+	case errors.Is(err, remotedb.ErrCannotPrepare):
+		return badSetup(remotedb.ErrCannotPrepare.Message,
+			"Set max_prepared_transactions to at least the number of stores, restart PostgreSQL, then release the destination.")
+	case errors.Is(err, remotedb.ErrBranchHeld):
+		return send.Fail(send.Retry, send.CodeBusy, remotedb.ErrBranchHeld.Message, remotedb.ErrBranchHeld.Fix)
 	}
 	if failure, ok := errors.AsType[*send.Failure](err); ok {
 		return failure
@@ -98,6 +106,3 @@ func readOnlyForNow(err error) bool {
 func badSetup(message, fix string) error {
 	return send.Fail(send.Block, send.CodeSetup, message, fix)
 }
-
-// quoted makes a literal of a branch id, which cannot be a bound parameter.
-func quoted(branch string) string { return "'" + strings.ReplaceAll(branch, "'", "''") + "'" }

@@ -2,8 +2,6 @@ package sqldest
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,77 +22,26 @@ const (
 ) ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin`
 )
 
-const (
-	mysqlUnknownBranch = 1397
-	// mysqlBranchError is all that MySQL 8 answers to an XA RECOVER that it does not allow.
-	mysqlBranchError = 1401
-	// mysqlRolledBack is the answer for a branch that changed nothing, once its connection has gone.
-	mysqlRolledBack = 1402
-)
-
-// mysqlSession pins one connection, because an XA branch belongs to it.
-type mysqlSession struct {
-	pool *sql.DB
-	conn *sql.Conn
-}
+type mysqlSession struct{ remotedb.MySQLSession }
 
 func connectMySQL(ctx context.Context, target *remotedb.Target) (session, error) {
-	// No one else can finish a prepared branch while its connection lasts, and a half-open one lasts for wait_timeout.
-	pool, err := target.Open(remotedb.Options{MySQLSession: map[string]string{
-		"wait_timeout": "60", "innodb_lock_wait_timeout": "5", "lock_wait_timeout": "5", "autocommit": "1",
-	}})
+	connected, err := target.ConnectMySQL(ctx)
 	if err != nil {
 		return nil, err
 	}
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return nil, errors.Join(err, pool.Close())
-	}
-	return mysqlSession{pool, conn}, nil
-}
-
-func (m mysqlSession) exec(ctx context.Context, query string, args ...any) error {
-	_, err := m.conn.ExecContext(ctx, query, args...)
-	return err
-}
-
-// column gives the last column of each row of a query.
-func (m mysqlSession) column(ctx context.Context, query string, args ...any) (values []string, err error) {
-	rows, err := m.conn.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	names, err := rows.Columns()
-	if err != nil {
-		return nil, err
-	}
-	var value string
-	into := slices.Repeat([]any{&value}, len(names))
-	for rows.Next() {
-		if err := rows.Scan(into...); err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-	}
-	return values, rows.Err()
-}
-
-func (m mysqlSession) checkTwoPhase(ctx context.Context) error {
-	_, err := m.prepared(ctx)
-	return err
+	return mysqlSession{connected}, nil
 }
 
 // createTables looks first, so that a user who may not create tables can use existing ones.
 func (m mysqlSession) createTables(ctx context.Context) error {
 	tables := []struct{ name, create string }{{"shelfd_events", mysqlEvents}, {"shelfd_positions", mysqlPositions}}
 	for _, table := range tables {
-		engines, err := m.column(ctx, `SELECT ifnull(engine, '') FROM information_schema.tables
+		engines, err := m.Column(ctx, `SELECT ifnull(engine, '') FROM information_schema.tables
 			WHERE table_schema = database() AND table_name = ?`, table.name)
 		switch {
 		case err != nil:
 		case len(engines) == 0:
-			err = m.exec(ctx, table.create)
+			err = m.Exec(ctx, table.create)
 		case engines[0] != "InnoDB":
 			err = badSetup(fmt.Sprintf("the table %s uses the engine %s, which cannot roll back", table.name, engines[0]),
 				fmt.Sprintf("Run ALTER TABLE %s ENGINE = InnoDB, then release the destination.", table.name))
@@ -110,30 +57,23 @@ func (m mysqlSession) checkStatement(ctx context.Context, text string) error {
 	return m.run(ctx, text, nil)
 }
 
-func (m mysqlSession) begin(ctx context.Context, branch string) error {
-	if branch == "" {
-		return m.exec(ctx, "START TRANSACTION")
-	}
-	return m.exec(ctx, "XA START "+quoted(branch))
-}
-
 func (m mysqlSession) position(ctx context.Context, epoch string) (seq int64, err error) {
-	err = m.conn.QueryRowContext(ctx, `SELECT coalesce(max(seq), 0) FROM shelfd_positions WHERE epoch = ?`, epoch).Scan(&seq)
+	err = m.Conn.QueryRowContext(ctx, `SELECT coalesce(max(seq), 0) FROM shelfd_positions WHERE epoch = ?`, epoch).Scan(&seq)
 	return seq, err
 }
 
 func (m mysqlSession) advance(ctx context.Context, last send.Message) (was int64, err error) {
 	epoch := send.EpochOf(last.ID)
-	err = m.exec(ctx, `INSERT INTO shelfd_positions VALUES (?, ?, 0, 0, now(3)) ON DUPLICATE KEY UPDATE seq = seq`,
+	err = m.Exec(ctx, `INSERT INTO shelfd_positions VALUES (?, ?, 0, 0, now(3)) ON DUPLICATE KEY UPDATE seq = seq`,
 		epoch, last.Site)
 	if err != nil {
 		return 0, err
 	}
-	err = m.conn.QueryRowContext(ctx, `SELECT seq FROM shelfd_positions WHERE epoch = ? FOR UPDATE`, epoch).Scan(&was)
+	err = m.Conn.QueryRowContext(ctx, `SELECT seq FROM shelfd_positions WHERE epoch = ? FOR UPDATE`, epoch).Scan(&was)
 	if err != nil || was >= last.Seq {
 		return was, err
 	}
-	return was, m.exec(ctx, `UPDATE shelfd_positions SET site = ?, seq = ?, delivery = ?, updated = now(3) WHERE epoch = ?`,
+	return was, m.Exec(ctx, `UPDATE shelfd_positions SET site = ?, seq = ?, delivery = ?, updated = now(3) WHERE epoch = ?`,
 		last.Site, last.Seq, last.Delivery, epoch)
 }
 
@@ -145,7 +85,7 @@ func (m mysqlSession) insert(ctx context.Context, batch []send.Message) (map[str
 		ids = append(ids, message.ID)
 		missing[message.ID] = true
 	}
-	present, err := m.column(ctx, `SELECT id FROM shelfd_events WHERE id IN `+placeholders(len(ids)), ids...)
+	present, err := m.Column(ctx, `SELECT id FROM shelfd_events WHERE id IN `+placeholders(len(ids)), ids...)
 	for _, id := range present {
 		delete(missing, id)
 	}
@@ -160,13 +100,13 @@ func (m mysqlSession) insert(ctx context.Context, batch []send.Message) (map[str
 	}
 	rows := slices.Repeat([]string{placeholders(len(names))}, len(missing))
 	insert := `INSERT INTO shelfd_events (` + strings.Join(names, ", ") + `) VALUES ` + strings.Join(rows, ", ")
-	return missing, m.exec(ctx, insert, values...)
+	return missing, m.Exec(ctx, insert, values...)
 }
 
 func placeholders(count int) string { return "(?" + strings.Repeat(", ?", count-1) + ")" }
 
 func (m mysqlSession) run(ctx context.Context, text string, rows [][]any) error {
-	statement, err := m.conn.PrepareContext(ctx, text)
+	statement, err := m.Conn.PrepareContext(ctx, text)
 	if err != nil {
 		return err
 	}
@@ -177,45 +117,4 @@ func (m mysqlSession) run(ctx context.Context, text string, rows [][]any) error 
 		}
 	}
 	return nil
-}
-
-func (m mysqlSession) commit(ctx context.Context) error { return m.exec(ctx, "COMMIT") }
-
-func (m mysqlSession) prepare(ctx context.Context, branch string) error {
-	if err := m.exec(ctx, "XA END "+quoted(branch)); err != nil {
-		return err
-	}
-	return m.exec(ctx, "XA PREPARE "+quoted(branch))
-}
-
-func (m mysqlSession) prepared(ctx context.Context) ([]string, error) {
-	branches, err := m.column(ctx, "XA RECOVER")
-	if remotedb.ErrorNumber(err) == mysqlBranchError || remotedb.Classify(err) == remotedb.Denied {
-		return nil, ErrMayNotList
-	}
-	return branches, err
-}
-
-func (m mysqlSession) finish(ctx context.Context, branch string, commit bool) error {
-	command := "XA ROLLBACK "
-	if commit {
-		command = "XA COMMIT "
-	}
-	err := m.exec(ctx, command+quoted(branch))
-	if number := remotedb.ErrorNumber(err); number != mysqlUnknownBranch && number != mysqlRolledBack {
-		return err
-	}
-	// "Unknown" is also the answer while another connection holds the branch.
-	listed, err := m.prepared(ctx)
-	if slices.Contains(listed, branch) {
-		return send.Fail(send.Retry, send.CodeBusy, "an earlier connection still holds the transaction "+branch,
-			"The server drops that connection within a minute.")
-	}
-	return err
-}
-
-func (m mysqlSession) close() {
-	// The socket closes either way.
-	_ = m.conn.Close()
-	_ = m.pool.Close()
 }

@@ -2,8 +2,6 @@ package sqldest
 
 import (
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -11,12 +9,8 @@ import (
 	"shelfd/internal/remotedb"
 )
 
-// postgresTimeouts free the locks of a connection that a lost uplink left half open.
-// They last for one transaction, because behind a pooler the session passes to other programs.
-const postgresTimeouts = `SET LOCAL lock_timeout = '5s'; SET LOCAL idle_in_transaction_session_timeout = '60s';`
-
 // The lock keeps stores that start together from creating the tables at once.
-const postgresTables = postgresTimeouts + `
+const postgresTables = remotedb.PostgresTimeouts + `
 SELECT pg_advisory_xact_lock(hashtext('shelfd_events'));
 CREATE TABLE IF NOT EXISTS shelfd_events (
   id text PRIMARY KEY, site text NOT NULL, seq bigint NOT NULL, delivery bigint NOT NULL, time timestamptz NOT NULL,
@@ -34,36 +28,21 @@ FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text
   AS batch (id, site, seq, delivery, at, kind, shelf, tag, gtin, quantity, body)
 ON CONFLICT (id) DO NOTHING RETURNING id`
 
-const (
-	postgresUnknownBranch = "42704"
-	closeTimeout          = time.Second
-)
-
-type postgres struct{ conn *pgx.Conn }
+type postgres struct{ remotedb.PostgresSession }
 
 func connectPostgres(ctx context.Context, target *remotedb.Target) (session, error) {
 	conn, err := target.ConnectPostgres(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return postgres{conn}, nil
-}
-
-func (p postgres) checkTwoPhase(ctx context.Context) error {
-	var slots string
-	err := p.conn.QueryRow(ctx, `SELECT current_setting('max_prepared_transactions')`).Scan(&slots)
-	if err != nil || slots != "0" {
-		return err
-	}
-	return badSetup("the server has prepared transactions turned off: max_prepared_transactions is 0",
-		"Set max_prepared_transactions to at least the number of stores, restart PostgreSQL, then release the destination.")
+	return postgres{remotedb.PostgresSession{Conn: conn}}, nil
 }
 
 // createTables looks first, so that a user who may not create tables can use existing ones.
 func (p postgres) createTables(ctx context.Context) error {
 	var exist bool
 	var encoding string
-	err := p.conn.QueryRow(ctx, `SELECT to_regclass('shelfd_events') IS NOT NULL
+	err := p.Conn.QueryRow(ctx, `SELECT to_regclass('shelfd_events') IS NOT NULL
 		AND to_regclass('shelfd_positions') IS NOT NULL, current_setting('server_encoding')`).Scan(&exist, &encoding)
 	if err != nil || exist {
 		return err
@@ -72,24 +51,17 @@ func (p postgres) createTables(ctx context.Context) error {
 	if encoding != "UTF8" && encoding != "SQL_ASCII" {
 		return badSetup("the database's encoding is "+encoding+", which cannot hold every product's name", fixEncoding)
 	}
-	_, err = p.conn.Exec(ctx, postgresTables)
+	_, err = p.Conn.Exec(ctx, postgresTables)
 	return err
 }
 
 func (p postgres) checkStatement(ctx context.Context, text string) error {
-	_, err := p.conn.PgConn().Prepare(ctx, "", text, nil)
-	return err
-}
-
-// begin overrides a server that commits without flushing, and leaves any stricter setting alone.
-func (p postgres) begin(ctx context.Context, _ string) error {
-	_, err := p.conn.Exec(ctx, `BEGIN;`+postgresTimeouts+`
-		SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'`)
+	_, err := p.Conn.PgConn().Prepare(ctx, "", text, nil)
 	return err
 }
 
 func (p postgres) position(ctx context.Context, epoch string) (seq int64, err error) {
-	err = p.conn.QueryRow(ctx, `SELECT coalesce(max(seq), 0) FROM shelfd_positions WHERE epoch = $1`, epoch).Scan(&seq)
+	err = p.Conn.QueryRow(ctx, `SELECT coalesce(max(seq), 0) FROM shelfd_positions WHERE epoch = $1`, epoch).Scan(&seq)
 	return seq, err
 }
 
@@ -102,7 +74,7 @@ func (p postgres) advance(ctx context.Context, last send.Message) (was int64, er
 	steps.Queue(`UPDATE shelfd_positions SET site = $2, seq = $3, delivery = $4, updated = now()
 		WHERE epoch = $1 AND seq < $3`,
 		epoch, last.Site, last.Seq, last.Delivery)
-	err = p.conn.SendBatch(ctx, &steps).Close()
+	err = p.Conn.SendBatch(ctx, &steps).Close()
 	return was, err
 }
 
@@ -115,7 +87,7 @@ func (p postgres) insert(ctx context.Context, batch []send.Message) (map[string]
 		}
 		arrays = append(arrays, values)
 	}
-	rows, _ := p.conn.Query(ctx, postgresInsert, arrays...) // rows carries the error
+	rows, _ := p.Conn.Query(ctx, postgresInsert, arrays...) // rows carries the error
 	var id string
 	inserted := map[string]bool{}
 	_, err := pgx.ForEachRow(rows, []any{&id}, func() error { inserted[id] = true; return nil })
@@ -127,42 +99,5 @@ func (p postgres) run(ctx context.Context, text string, rows [][]any) error {
 	for _, row := range rows {
 		steps.Queue(text, row...)
 	}
-	return p.conn.SendBatch(ctx, &steps).Close()
-}
-
-func (p postgres) commit(ctx context.Context) error { return p.end(ctx, "COMMIT", "COMMIT") }
-
-func (p postgres) prepare(ctx context.Context, branch string) error {
-	return p.end(ctx, "PREPARE TRANSACTION "+quoted(branch), "PREPARE TRANSACTION")
-}
-
-// end checks the command tag, because in a failed transaction the server rolls back and reports no error.
-func (p postgres) end(ctx context.Context, command, wanted string) error {
-	tag, err := p.conn.Exec(ctx, command)
-	if err == nil && tag.String() != wanted {
-		return fmt.Errorf("the server answered %s with %s", wanted, tag)
-	}
-	return err
-}
-
-func (p postgres) prepared(ctx context.Context) ([]string, error) {
-	rows, _ := p.conn.Query(ctx, `SELECT gid FROM pg_prepared_xacts WHERE database = current_database() ORDER BY prepared`)
-	return pgx.CollectRows(rows, pgx.RowTo[string])
-}
-
-func (p postgres) finish(ctx context.Context, branch string, commit bool) error {
-	command := "ROLLBACK PREPARED "
-	if commit {
-		command = "COMMIT PREPARED "
-	}
-	if _, err := p.conn.Exec(ctx, command+quoted(branch)); remotedb.SQLState(err) != postgresUnknownBranch {
-		return err
-	}
-	return nil
-}
-
-func (p postgres) close() {
-	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
-	defer cancel()
-	_ = p.conn.Close(ctx) // the socket closes either way
+	return p.Conn.SendBatch(ctx, &steps).Close()
 }

@@ -13,13 +13,13 @@ import (
 	"shelfd/internal/remotedb"
 )
 
-// session is one connection, in one dialect. An empty branch means a plain transaction.
+// session is one connection, in one dialect.
 type session interface {
-	checkTwoPhase(ctx context.Context) error
+	remotedb.Session
+
 	createTables(ctx context.Context) error
 	checkStatement(ctx context.Context, text string) error
 
-	begin(ctx context.Context, branch string) error
 	// position gives the last seq taken from an epoch, or zero.
 	position(ctx context.Context, epoch string) (int64, error)
 	// advance locks the position of last's epoch, raises it to last, and gives what it was.
@@ -27,12 +27,6 @@ type session interface {
 	// insert adds the rows that are missing, and gives their ids.
 	insert(ctx context.Context, batch []send.Message) (map[string]bool, error)
 	run(ctx context.Context, text string, rows [][]any) error
-	commit(ctx context.Context) error
-	prepare(ctx context.Context, branch string) error
-
-	prepared(ctx context.Context) ([]string, error)
-	finish(ctx context.Context, branch string, commit bool) error
-	close()
 }
 
 // Database is one connection to a SQL destination. After any failure it must be
@@ -84,7 +78,7 @@ func (d *Database) SetUp(ctx context.Context, twoPhase bool) (err error) {
 		return nil
 	}
 	if twoPhase {
-		err = d.session.checkTwoPhase(ctx)
+		err = d.session.CheckTwoPhase(ctx)
 	}
 	if err == nil {
 		err = d.session.createTables(ctx)
@@ -98,7 +92,7 @@ func (d *Database) SetUp(ctx context.Context, twoPhase bool) (err error) {
 
 // Rehearse begins a transaction and writes no rows in it, which takes the same rights as a batch. Close follows.
 func (d *Database) Rehearse(ctx context.Context) error {
-	if err := d.session.begin(ctx, ""); err != nil {
+	if err := d.session.Begin(ctx, ""); err != nil {
 		return d.explain(err)
 	}
 	names := strings.Join(columns(), ", ")
@@ -117,7 +111,7 @@ func (d *Database) Rehearse(ctx context.Context) error {
 // Close drops the connection.
 func (d *Database) Close() {
 	if d.session != nil {
-		d.session.close()
+		d.session.Close()
 	}
 	d.session = nil
 	d.ready = false
@@ -131,7 +125,7 @@ func (d *Database) Position(ctx context.Context, epoch string) (int64, error) {
 
 // Write begins a transaction and writes the batch in it. With a branch id, Prepare follows; with none, Commit.
 func (d *Database) Write(ctx context.Context, branch string, batch []send.Message) error {
-	err := d.session.begin(ctx, branch)
+	err := d.session.Begin(ctx, branch)
 	for err == nil && len(batch) > 0 {
 		// After a restore, a batch can hold events of two epochs.
 		epoch := send.EpochOf(batch[0].ID)
@@ -169,20 +163,20 @@ func (d *Database) writeEpoch(ctx context.Context, batch []send.Message) error {
 }
 
 // Commit ends a plain transaction.
-func (d *Database) Commit(ctx context.Context) error { return d.explain(d.session.commit(ctx)) }
+func (d *Database) Commit(ctx context.Context) error { return d.explain(d.session.Commit(ctx, "")) }
 
 // Prepare ends the first phase of a branch.
 func (d *Database) Prepare(ctx context.Context, branch string) error {
-	return d.explain(d.session.prepare(ctx, branch))
+	return d.explain(d.session.Prepare(ctx, branch))
 }
 
 // Prepared lists every prepared branch that this connection could finish, other programs' too.
 func (d *Database) Prepared(ctx context.Context) ([]string, error) {
-	branches, err := d.session.prepared(ctx)
+	branches, err := d.session.Prepared(ctx)
 	return branches, d.explain(err)
 }
 
 // Finish commits or rolls back a prepared branch. One that has already ended is no error.
 func (d *Database) Finish(ctx context.Context, branch string, commit bool) error {
-	return d.explain(d.session.finish(ctx, branch, commit))
+	return d.explain(d.session.Finish(ctx, branch, commit))
 }

@@ -1,4 +1,4 @@
-// Package twophase commits a batch to several databases together or not at all.
+// Package twophase commits a change to several databases together or not at all.
 // The archive is its log: a decision to commit is on disk before any branch hears
 // it, and a prepared branch with no decision is rolled back.
 package twophase
@@ -12,33 +12,47 @@ import (
 	"time"
 
 	"shelfd/internal/forward/faultpoint"
-	"shelfd/internal/forward/send"
-	"shelfd/internal/forward/sqldest"
 	"shelfd/store"
 )
 
 // finishTimeout bounds the second phase at one branch. Recovery does what it leaves.
 const finishTimeout = 5 * time.Second
 
-// Participant is a connected SQL destination.
-type Participant struct {
-	Name string
-	DB   *sqldest.Database
+// Database is a connection to a server that can hold branches.
+type Database interface {
+	// Connect reaches the server, unless a connection is held.
+	Connect(ctx context.Context) error
+	Prepare(ctx context.Context, branch string) error
+	// Prepared lists the server's prepared branches, other programs' too.
+	Prepared(ctx context.Context) ([]string, error)
+	// Finish ends a prepared branch. One that has already ended is no error.
+	Finish(ctx context.Context, branch string, commit bool) error
 }
 
-// Branch is one participant's part of a transaction. Commit sets Err if the participant fails.
+// SourcePrefix starts the name of a participant that is a source, since a destination may have the same name.
+const SourcePrefix = "source:"
+
+// Participant is a SQL destination or a writable source.
+type Participant struct {
+	Name string
+	DB   Database
+}
+
+// Branch is a participant that has done its part of a transaction. Commit sets Err if it fails.
 type Branch struct {
 	Participant
-	Batch []send.Message
-	Err   error
+	Err error
 }
 
 type decision struct{ tx, destination string }
 
-// Coordinator runs every commit group of one archive.
+// Coordinator runs every two-phase commit of one archive: those of commit groups, and writes to sources.
 type Coordinator struct {
 	store *store.Store
 	site  string
+
+	// resolving keeps recovery from acting on a decision that a person is changing.
+	resolving sync.RWMutex
 
 	mutex sync.Mutex
 	// running holds the transactions under way, which are not in doubt.
@@ -55,47 +69,55 @@ func New(archive *store.Store) *Coordinator {
 	}
 }
 
-// Commit runs one transaction, and stores record together with the decision. Once
-// it is decided, a branch that failed is left to Recover. err is the archive's own failure.
-func (c *Coordinator) Commit(
+// Transaction is under way from Begin to End. Meanwhile recovery leaves its branches alone.
+type Transaction struct {
+	ID          string
+	coordinator *Coordinator
+}
+
+// Begin names a transaction. It writes nothing.
+func (c *Coordinator) Begin() Transaction {
+	id := newTx(c.site, c.store.Lineage())
+	c.locked(func() { c.running[id] = true })
+	return Transaction{id, c}
+}
+
+// End hands whatever the transaction has left prepared to recovery.
+func (t Transaction) End() { t.coordinator.locked(func() { delete(t.coordinator.running, t.ID) }) }
+
+// BranchID is the id under which a participant must do its part.
+func (t Transaction) BranchID(participant string) string { return branchOf(t.ID, participant) }
+
+// Commit runs both phases, and stores record together with the decision. Once it
+// is decided, a branch that failed is left to Recover. err is the archive's own failure.
+func (t Transaction) Commit(
 	ctx context.Context, branches []Branch, record func(*store.Tx) error,
 ) (decided bool, err error) {
-	tx := newTx(c.site, c.store.Lineage())
-	c.locked(func() { c.running[tx] = true })
-	defer c.locked(func() { delete(c.running, tx) })
-
-	if prepared := prepareAll(ctx, tx, branches); prepared < len(branches) {
+	c := t.coordinator
+	if prepared := prepareAll(ctx, t.ID, branches); prepared < len(branches) {
 		faultpoint.Reach(faultpoint.DuringRollback)
 		for i := range prepared {
-			branches[i].finish(ctx, tx, false)
+			branches[i].finish(ctx, t.ID, false)
 		}
 		return false, nil
 	}
 	faultpoint.Reach(faultpoint.AfterPrepare)
 	// A failed write may have reached the disk, so only recovery, which reads the disk, may end the branches.
-	if err := c.decide(context.WithoutCancel(ctx), tx, branches, record); err != nil {
+	if err := c.decide(context.WithoutCancel(ctx), t.ID, branches, record); err != nil {
 		return false, fmt.Errorf("record the decision to commit: %w", err)
 	}
 	faultpoint.Reach(faultpoint.AfterDecision)
 	for i := range branches {
-		if branches[i].finish(ctx, tx, true) {
-			c.locked(func() { c.ended[decision{tx, branches[i].Name}] = true })
+		if branches[i].finish(ctx, t.ID, true) {
+			c.locked(func() { c.ended[decision{t.ID, branches[i].Name}] = true })
 		}
 		faultpoint.Reach(faultpoint.DuringCommit)
 	}
 	return true, nil
 }
 
-// prepareAll gives how many branches it prepared. It goes in order, so that
-// stores which share databases take their locks in the same order.
+// prepareAll gives how many branches it prepared.
 func prepareAll(ctx context.Context, tx string, branches []Branch) int {
-	for i := range branches {
-		b := &branches[i]
-		b.Err = b.DB.Write(ctx, branchOf(tx, b.Name), b.Batch)
-		if b.Err != nil {
-			return 0
-		}
-	}
 	faultpoint.Reach(faultpoint.BeforePrepare)
 	for i := range branches {
 		b := &branches[i]

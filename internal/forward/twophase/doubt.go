@@ -3,6 +3,7 @@ package twophase
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -50,7 +51,7 @@ type DoubtBranch struct {
 	id          string
 }
 
-// Unasked is a destination that could not be asked for its prepared branches.
+// Unasked is a participant that could not be asked for its prepared branches.
 type Unasked struct {
 	Destination string       `json:"destination"`
 	Error       *fault.Error `json:"error"`
@@ -81,7 +82,7 @@ func (c *Coordinator) Survey(ctx context.Context, participants []Participant) (S
 		name := participants[i].Name
 		asked[name] = answer.err == nil
 		if answer.err != nil {
-			survey.Unreachable = append(survey.Unreachable, Unasked{name, send.Explain(answer.err).Fault})
+			survey.Unreachable = append(survey.Unreachable, Unasked{name, explain(answer.err)})
 		}
 		for _, id := range answer.prepared {
 			// Participants on one MySQL server all list each other's branches.
@@ -98,6 +99,13 @@ func (c *Coordinator) Survey(ctx context.Context, participants []Participant) (S
 	sorted := slices.SortedFunc(maps.Values(branches), func(a, b DoubtBranch) int { return cmp.Compare(a.id, b.id) })
 	survey.Transactions, err = c.gather(ctx, sorted)
 	return survey, err
+}
+
+func explain(err error) *fault.Error {
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		return known
+	}
+	return send.Explain(err).Fault
 }
 
 func (c *Coordinator) ask(ctx context.Context, participants []Participant) []listing {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"shelfd/events"
@@ -24,6 +25,8 @@ var (
 			WithFix("shelfd tx list shows those that are")
 	ErrAgainstDecision = fault.New(fault.Conflict, CodeAgainstDecision,
 		"the databases may then disagree until the batch is sent again")
+	errAgainstWrite = fault.New(fault.Conflict, CodeAgainstDecision,
+		"the sources may then disagree for good, because a write is never sent again")
 	ErrStillPrepared = fault.New(fault.Conflict, "still_prepared", "a server still holds it prepared, with its locks").
 				WithFix("commit it or roll it back")
 )
@@ -39,10 +42,12 @@ type Record struct {
 }
 
 // Resolve ends an in-doubt transaction by hand, and records that. To go against
-// the logged decision takes force. No Commit or Recover may run meanwhile.
+// the logged decision takes force.
 func (c *Coordinator) Resolve(
 	ctx context.Context, participants []Participant, id string, action Action, force bool, now time.Time,
 ) (Record, error) {
+	c.resolving.Lock()
+	defer c.resolving.Unlock()
 	survey, err := c.Survey(ctx, participants)
 	if err != nil {
 		return Record{}, err
@@ -59,10 +64,14 @@ func (c *Coordinator) Resolve(
 		Time: events.Time{Time: now}.String(), ID: id, Action: action, Decision: doubt.Decision,
 		Forced: action != Forget && doubt.Decision != Unknown && action != doubt.Decision,
 	}
+	warning := ErrAgainstDecision
+	if strings.HasPrefix(doubt.Branches[0].Destination, SourcePrefix) {
+		warning = errAgainstWrite
+	}
 	switch {
 	case record.Forced && !force:
 		return record, fmt.Errorf("%s goes against the logged decision, which is %s: %w",
-			action, doubt.Decision, ErrAgainstDecision)
+			action, doubt.Decision, warning)
 	case action == Forget && slices.ContainsFunc(doubt.Branches, func(b DoubtBranch) bool { return b.State == Prepared }):
 		return record, ErrStillPrepared
 	}

@@ -12,6 +12,8 @@ import (
 // Recover ends this archive's in-doubt branches at one participant, as the log decides.
 // It never touches a branch of another site, epoch or program.
 func (c *Coordinator) Recover(ctx context.Context, participant Participant) error {
+	c.resolving.RLock()
+	defer c.resolving.RUnlock()
 	// Read before the listing: a decision whose branch is then not prepared has been carried out.
 	open, err := c.openDecisions(ctx)
 	if err != nil {
