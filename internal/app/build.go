@@ -106,7 +106,10 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 	totals := reports.New(archive, reports.Options{Now: time.Now, Delay: reports.DefaultDelay, Log: log})
 	forwarder := forward.New(archive, log)
 	forwarder.Overview = a.overview
+	writes := federated.NewWriter(queries, archive, forwarder.Coordinator(), log)
+	forwarder.IncludeSources(writes.WithParticipants)
 	a.add("queries", queries)
+	a.add("writes to sources", writes)
 	a.add("source tests", query.NewSourceTester(live, joiner))
 	a.add("standing queries", standingQueries)
 	a.add("reports", totals)

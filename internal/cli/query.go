@@ -19,30 +19,37 @@ import (
 const explainedArguments = 10
 
 type queryOptions struct {
-	request      federated.Request
-	csv, explain bool
+	request                     federated.Request
+	csv, explain, write, dryRun bool
 }
 
 func queryCommand() *cobra.Command {
 	var options queryOptions
 	command := addJSONFlag(&cobra.Command{
 		Use:   "query SQL",
-		Short: "Run one read-only SELECT over events, products and remote tables",
+		Short: "Run a SELECT over events, products and remote tables, or write to sources",
 		Long: "Run one read-only SELECT, in SQLite's dialect, over events, products and the\n" +
-			"tables of each [[source]], which are named source.table. With -, the SQL comes from standard input.",
+			"tables of each [[source]], which are named source.table. With -, the SQL comes from standard input.\n" +
+			"With --write, run INSERT, UPDATE and DELETE statements on writable sources, as one transaction.",
 		Example: `  shelfd query "SELECT shelf, count(*) FROM events WHERE kind = 'picked_up' GROUP BY shelf"` + "\n" +
-			`  shelfd query --explain "SELECT e.time, p.name FROM events e JOIN erp.products p USING (gtin)"`,
+			`  shelfd query --explain "SELECT e.time, p.name FROM events e JOIN erp.products p USING (gtin)"` + "\n" +
+			`  shelfd query --write --dry-run "UPDATE erp.stock SET on_hand = 5 WHERE sku = 'TEA'"`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return options.run(command, args[0]) },
 	})
 	flags := command.Flags()
 	flags.BoolVar(&options.csv, "csv", false, "print CSV that is safe to open in a spreadsheet")
 	flags.BoolVar(&options.explain, "explain", false,
-		"run the statement, and print what each source was sent instead of the rows")
+		"run the statement, and print what each source was sent, with the estimates, instead of the rows")
+	flags.BoolVar(&options.write, "write", false, "change writable sources; all statements commit, or none")
+	flags.BoolVar(&options.dryRun, "dry-run", false, "with --write: run the statements, count their rows, and roll back")
 	flags.IntVar(&options.request.Limit, "limit", federated.MaxRows, "fail after this many `ROWS`")
 	flags.DurationVar(&options.request.Timeout.Duration, "timeout", federated.DefaultTimeout, "fail after this long")
 	command.MarkFlagsMutuallyExclusive(jsonFlag, "csv")
 	command.MarkFlagsMutuallyExclusive("explain", "csv")
+	for _, forReading := range []string{"csv", "explain", "limit"} {
+		command.MarkFlagsMutuallyExclusive("write", forReading)
+	}
 	return command
 }
 
@@ -52,12 +59,17 @@ func (o *queryOptions) run(command *cobra.Command, sql string) error {
 		return wrongCallf("--limit must be between 1 and %d", federated.MaxRows)
 	case o.request.Timeout.Duration <= 0 || o.request.Timeout.Duration > federated.MaxTimeout:
 		return wrongCallf("--timeout must be more than 0 and at most %s", federated.MaxTimeout)
+	case o.dryRun && !o.write:
+		return wrongCallf("--dry-run goes with --write")
 	case sql == "-":
 		text, err := io.ReadAll(io.LimitReader(command.InOrStdin(), sandbox.MaxSQLBytes+1))
 		if err != nil {
 			return fmt.Errorf("read the statement: %w", err)
 		}
 		sql = string(text)
+	}
+	if o.write {
+		return runWrite(command, federated.WriteRequest{SQL: sql, DryRun: o.dryRun, Timeout: o.request.Timeout})
 	}
 	o.request.SQL = sql
 	// The data is let go before printing, which may wait on a pager.
@@ -101,8 +113,13 @@ func printSent(command *cobra.Command, sent []federated.Sent) error {
 		fmt.Fprintln(command.ErrOrStderr(), "No source was asked for rows.")
 		return nil
 	}
-	return printRows(command, sent, []string{"SOURCE", "ROWS", "TIME", "SENT"}, func(s federated.Sent) []string {
-		return []string{s.Source, fmt.Sprint(s.Rows), fmt.Sprint(s.TookMS, " ms"), shortSent(s)}
+	heads := []string{"SOURCE", "ROWS", "ESTIMATE", "TIME", "SENT"}
+	return printRows(command, sent, heads, func(s federated.Sent) []string {
+		estimate := "no statistics"
+		if s.TableRows > 0 {
+			estimate = fmt.Sprintf("%d of %d", s.EstimatedRows, s.TableRows)
+		}
+		return []string{s.Source, fmt.Sprint(s.Rows), estimate, fmt.Sprint(s.TookMS, " ms"), shortSent(s)}
 	})
 }
 

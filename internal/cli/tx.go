@@ -18,7 +18,7 @@ import (
 const transactionsPath = "/api/v1/transactions"
 
 func txCommand() *cobra.Command {
-	command := &cobra.Command{Use: "tx", Short: "See and end the in-doubt transactions of commit groups"}
+	command := &cobra.Command{Use: "tx", Short: "See and end the in-doubt transactions of commit groups and writes to sources"}
 	command.PersistentFlags().Bool(jsonFlag, false, "print one JSON object a line")
 	command.AddCommand(
 		txListCommand(),
@@ -26,13 +26,14 @@ func txCommand() *cobra.Command {
 		txActionCommand(twophase.Rollback, "Roll back an in-doubt transaction"),
 		txActionCommand(twophase.Forget, "Stop waiting for a server that is gone"),
 		txHistoryCommand(),
+		txWritesCommand(),
 	)
 	return command
 }
 
 func txListCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "list", Short: "Ask the SQL destinations for transactions in doubt", Args: cobra.NoArgs,
+		Use: "list", Short: "Ask the SQL destinations and writable sources for transactions in doubt", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withAPI(command, func(ctx context.Context, client *control.Client) error {
 				survey, err := control.Get[twophase.Survey](ctx, client, transactionsPath)

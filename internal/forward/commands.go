@@ -12,6 +12,7 @@ import (
 	"shelfd/internal/forward/send"
 	"shelfd/internal/forward/sqldest"
 	"shelfd/internal/forward/twophase"
+	"shelfd/internal/remotedb"
 )
 
 // ErrNothingRefused means that Skip found no refused event.
@@ -90,17 +91,33 @@ func (s *Service) command(ctx context.Context, name string, work func(*destinati
 	return unknownDestination(name)
 }
 
-// InDoubt asks every SQL destination for this site's prepared transactions.
+// Lender gives work connections to participants, and closes them afterwards.
+type Lender func(ctx context.Context, work func([]twophase.Participant) error) error
+
+// Coordinator is the archive's one coordinator, which writes to sources share.
+func (s *Service) Coordinator() *twophase.Coordinator { return s.coordinator }
+
+// IncludeSources has InDoubt and Resolve ask the sources too. Call it before either.
+func (s *Service) IncludeSources(lend Lender) { s.withSources = lend }
+
+func (s *Service) withParticipants(ctx context.Context, groups []*group, work func([]twophase.Participant) error) error {
+	return withDatabases(groups, func(destinations []twophase.Participant) error {
+		return s.withSources(ctx, func(sources []twophase.Participant) error { return work(append(destinations, sources...)) })
+	})
+}
+
+// InDoubt asks every SQL destination and writable source for this site's prepared transactions.
 func (s *Service) InDoubt(ctx context.Context) (survey twophase.Survey, err error) {
 	groups := s.sqlGroups()
-	err = withDatabases(groups, func(participants []twophase.Participant) error {
+	err = s.withParticipants(ctx, groups, func(participants []twophase.Participant) error {
 		survey, err = s.coordinator.Survey(ctx, participants)
 		return err
 	})
-	// A lone destination needs no right to list branches.
+	// A lone destination needs no right to list branches, and a source that lacks it prepares none.
 	survey.Unreachable = slices.DeleteFunc(survey.Unreachable, func(unasked twophase.Unasked) bool {
 		isLone := func(g *group) bool { return len(g.settings) == 1 && g.settings[0].Name == unasked.Destination }
-		return unasked.Error == sqldest.ErrMayNotList.Fault && slices.ContainsFunc(groups, isLone)
+		return unasked.Error == sqldest.ErrMayNotList.Fault && slices.ContainsFunc(groups, isLone) ||
+			unasked.Error.Code == remotedb.ErrMayNotList.Code
 	})
 	return survey, err
 }
@@ -113,7 +130,7 @@ func (s *Service) Resolve(
 	defer s.control.Unlock()
 	groups := s.sqlGroups()
 	err = s.paused(groups, func() error {
-		return withDatabases(groups, func(participants []twophase.Participant) error {
+		return s.withParticipants(ctx, groups, func(participants []twophase.Participant) error {
 			record, err = s.coordinator.Resolve(ctx, participants, id, action, force, time.Now())
 			return err
 		})

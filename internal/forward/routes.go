@@ -34,7 +34,7 @@ func (s *Service) Routes() []httpapi.Route {
 			"Send again what is still kept, with the same delivery numbers", s.rewind),
 
 		httpapi.JSON("GET /api/v1/transactions", web.RoleAdmin,
-			"In-doubt transactions, as the SQL destinations list them now", httpapi.NoInput(s.InDoubt)),
+			"In-doubt transactions, as the SQL destinations and writable sources list them now", httpapi.NoInput(s.InDoubt)),
 		httpapi.JSON("GET /api/v1/transactions/history", web.RoleAdmin,
 			"What was done to transactions by hand, newest first", s.listResolved),
 		httpapi.JSON("POST /api/v1/transactions/{id}/commit", web.RoleAdmin,

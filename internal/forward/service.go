@@ -43,6 +43,8 @@ type Service struct {
 	log         *slog.Logger
 	coordinator *twophase.Coordinator
 	timing      timing
+	// withSources lends the participants that are not destinations.
+	withSources Lender
 
 	// control makes changes take turns. Statuses do not wait for it.
 	control sync.Mutex
@@ -55,6 +57,7 @@ type Service struct {
 func New(archive *store.Store, log *slog.Logger) *Service {
 	s := &Service{store: archive, backlog: spill.NewLog(archive), log: log, coordinator: twophase.New(archive), timing: defaultTiming()}
 	s.config.Store(&config.Config{})
+	s.withSources = func(_ context.Context, work func([]twophase.Participant) error) error { return work(nil) }
 	s.groups.Store(new([]*group))
 	return s
 }

@@ -12,7 +12,7 @@ var (
 	ErrCannotPrepare = fault.New(fault.Remote, Denied,
 		"the server has prepared transactions turned off: max_prepared_transactions is 0").
 		WithFix("Set max_prepared_transactions to at least the number of stores, and restart PostgreSQL.")
-	ErrMayNotList = fault.New(fault.Remote, Denied, "a two-phase commit needs the right XA_RECOVER_ADMIN, which this user lacks").
+	ErrMayNotList = fault.New(fault.Remote, "may_not_list", "a two-phase commit needs the right XA_RECOVER_ADMIN, which this user lacks").
 			WithFix("Run GRANT XA_RECOVER_ADMIN ON *.* TO the user.")
 	ErrBranchHeld = fault.New(fault.Remote, Conflict, "an earlier connection still holds the transaction").
 			WithFix("The server drops that connection within a minute.")

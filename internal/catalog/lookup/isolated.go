@@ -26,7 +26,7 @@ type isolated struct {
 	process *child.Process[events.ProductKey, childReply]
 }
 
-// childSetup is what a finder needs of a source's settings. Secrets are plain text here, since their own types hide them.
+// childSetup is what a finder needs of a source's settings.
 type childSetup struct {
 	URL, Lookup, Token, TokenHeader string
 	Fields                          map[string]string

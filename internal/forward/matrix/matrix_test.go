@@ -49,18 +49,23 @@ type scenario struct {
 	subject, partner *server
 }
 
+func pick(first bool, a, b string) string { return map[bool]string{true: a, false: b}[first] }
+
 func (s scenario) name() string {
-	pick := func(first bool, a, b string) string { return map[bool]string{true: a, false: b}[first] }
 	return strings.Join([]string{
 		pick(s.twoPhase, "two-phase", "one-phase"), pick(s.killShelfd, "kill-shelfd", "kill-database"),
 		string(s.point), pick(s.writes, "writes", "changes-nothing"),
 	}, "/")
 }
 
-func TestMatrix(t *testing.T) {
+func skipUnlessSlow(t *testing.T) {
 	if os.Getenv("CI") != "true" && os.Getenv("SHELFD_SLOW") == "" {
 		t.Skip("this takes up to a minute; set SHELFD_SLOW=1 to run it")
 	}
+}
+
+func TestMatrix(t *testing.T) {
+	skipUnlessSlow(t)
 	for name, start := range map[string]func(*testing.T) *server{"postgres": startPostgres, "mariadb": startMariaDB} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

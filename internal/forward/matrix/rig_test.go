@@ -108,9 +108,14 @@ func newShop(t *testing.T, destinations string) *shop {
 
 // runTo starts shelfd and holds it at a point, until resume is called.
 func (s *shop) runTo(point faultpoint.Point) (resume func()) {
+	return s.holdAt(point, func() { s.Start() })
+}
+
+func (s *shop) holdAt(point faultpoint.Point, setOff func()) (resume func()) {
 	armed := filepath.Join(s.points, string(point))
 	require.NoError(s.t, os.WriteFile(armed, nil, 0o600))
-	s.Start().Await("it reaches "+string(point), func() bool {
+	setOff()
+	s.Await("it reaches "+string(point), func() bool {
 		_, err := os.Stat(armed + faultpoint.ReachedSuffix)
 		return err == nil
 	})

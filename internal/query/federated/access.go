@@ -34,6 +34,8 @@ type access struct {
 	used  []int
 	terms []term
 	order []vtab.OrderBy
+	// leads is set if it comes before a table that could have given it a key.
+	leads bool
 
 	// answers holds nil for the probes in wanted.
 	answers    map[string]*batch
@@ -114,7 +116,7 @@ func (a *access) fetch(ctx context.Context, probes []probe) (*batch, error) {
 	for i, place := range a.used {
 		columns[i] = a.table.columns[place]
 	}
-	rows, err := a.table.run.fetch(ctx, a.table.source, query, columns)
+	rows, err := a.table.fetch(ctx, query, columns)
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,11 @@ func newColumn(dialect remotedb.Dialect, name, remoteType string) column {
 	return c
 }
 
+// isSent reports whether a comparison with the column can go to the source.
+func (c column) isSent() bool {
+	return c.class != opaque && c.class != bits && c.class != float && c.class != blob
+}
+
 func (c column) declaration() string {
 	declared := "TEXT"
 	switch c.class {

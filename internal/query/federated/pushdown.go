@@ -20,6 +20,7 @@ type remoteQuery struct {
 	text      string
 	arguments []string
 	limit     int64
+	estimate  int64
 }
 
 func (q remoteQuery) boundValues() []any {
@@ -32,7 +33,7 @@ func (q remoteQuery) boundValues() []any {
 
 // query writes a SELECT whose rows include all that match any of the probes. With none, it is the whole table.
 func (a *access) query(probes []probe) remoteQuery {
-	q := remoteQuery{dialect: a.table.source.dialect}
+	q := remoteQuery{dialect: a.table.source.Dialect}
 	names := []string{"1"}
 	if len(a.used) > 0 {
 		names = nil
@@ -53,6 +54,10 @@ func (a *access) query(probes []probe) remoteQuery {
 	if q.limit > 0 {
 		q.text += fmt.Sprint(" LIMIT ", q.limit)
 	}
+	if a.table.locks {
+		q.text += " FOR UPDATE"
+	}
+	q.estimate = a.estimate(len(probes), q.limit)
 	return q
 }
 
@@ -74,7 +79,7 @@ func (a *access) conditions(q *remoteQuery, probes []probe) (conditions []string
 
 // ordering puts NULL first, as SQLite and MySQL do.
 func (a *access) ordering() string {
-	dialect := a.table.source.dialect
+	dialect := a.table.source.Dialect
 	keys := make([]string, len(a.order))
 	for i, by := range a.order {
 		direction := ""

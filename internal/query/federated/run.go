@@ -22,6 +22,8 @@ type run struct {
 	tables  []*table
 	// collates is set if the statement names a collation, which a virtual table is not told.
 	collates bool
+	// readsLocal is set if it names a table of the archive.
+	readsLocal bool
 	// room is how many more bytes may be fetched.
 	room int
 	sent []Sent
@@ -69,32 +71,66 @@ func namedTables(settings config.Source, tokens sandbox.Tokens) (named []string)
 func localName(table string) string { return table[strings.LastIndex(table, ".")+1:] }
 
 func (r *run) addTable(ctx context.Context, s *source, name string) error {
-	columns, err := s.describe(ctx, name)
+	described, err := s.Describe(ctx, name)
 	if err != nil {
 		return s.failure(err)
 	}
-	t := &table{run: r, source: s, name: name, columns: columns}
+	t := &table{run: r, source: s, name: name, statistics: described.Statistics}
+	for _, remote := range described.Columns {
+		t.columns = append(t.columns, newColumn(s.Dialect, remote.Name, remote.Type))
+	}
 	r.tables = append(r.tables, t)
 	return r.conn.Exec(ctx, fmt.Sprintf("CREATE VIRTUAL TABLE %s.%s USING %s(%s)",
 		sandbox.Quote(s.name), sandbox.Quote(localName(name)), moduleName, r.module.offer(t)))
 }
 
-func (r *run) passes(ctx context.Context, query string, maxRows int) (sandbox.Result, error) {
-	statement, err := r.conn.Prepare(ctx, query, maxRows)
-	if err != nil {
-		return sandbox.Result{}, err
+func namesLocalTable(tokens sandbox.Tokens) bool {
+	for i := range tokens {
+		if tokens[i:i+1].Mention("events", "products", "stock") && !tokens.At(i-1).Is(".") && !tokens.At(i+1).Is(".") {
+			return true
+		}
 	}
-	defer statement.Close()
+	return false
+}
+
+func (r *run) tableOf(s statement) *table {
+	return r.tables[slices.IndexFunc(r.tables, func(t *table) bool { return t.source.name == s.source && t.name == s.table })]
+}
+
+// forget drops what earlier statements fetched, which they may have changed.
+func (r *run) forget() {
+	for _, t := range r.tables {
+		t.accesses = nil
+	}
+	r.room = maxFetchedBytes
+	r.sent = nil
+}
+
+func (r *run) query(ctx context.Context, query string, maxRows int) (result sandbox.Result, err error) {
+	compiled, err := r.conn.Prepare(ctx, query, maxRows)
+	if err != nil {
+		return result, err
+	}
+	defer compiled.Close()
+	err = r.passes(ctx, func() (err error) {
+		result, err = compiled.Run(ctx)
+		return err
+	})
+	return result, err
+}
+
+// passes runs a statement again and again, until it lacks no rows.
+func (r *run) passes(ctx context.Context, runOnce func() error) error {
 	for pass := 1; ; pass++ {
 		// A pass that lacked rows proves nothing, and neither does its error.
-		result, err := statement.Run(ctx)
+		err := runOnce()
 		lacking := r.lacking()
 		if len(lacking) == 0 || err != nil && ctx.Err() != nil {
-			return result, err
+			return err
 		}
 		for _, a := range lacking {
 			if err := a.fetchWanted(ctx, pass > maxKeyedPasses); err != nil {
-				return sandbox.Result{}, err
+				return err
 			}
 		}
 	}
@@ -117,6 +153,6 @@ func (r *run) close() {
 		r.module.withdraw(t)
 	}
 	for _, s := range r.sources {
-		s.reader.Close()
+		s.Close()
 	}
 }

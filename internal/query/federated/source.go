@@ -2,41 +2,33 @@ package federated
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"shelfd/internal/config"
 	"shelfd/internal/fault"
 	"shelfd/internal/query/sandbox"
-	"shelfd/internal/remotedb"
+	"shelfd/internal/remotedb/wrapper"
 )
 
-const (
-	// maxFetchedBytes bounds the memory that one request's remote rows take.
-	maxFetchedBytes = 64 << 20
-	maxRowBytes     = 16 << 20
-	rowBytes        = 24
-	valueBytes      = 24
-)
+// maxFetchedBytes bounds the memory that one statement's remote rows take.
+const maxFetchedBytes = 64 << 20
 
 // source is a request's own connection to a remote database.
 type source struct {
-	name    string
-	target  *remotedb.Target
-	dialect remotedb.Dialect
-	reader  *remotedb.Reader
+	name string
+	*wrapper.Wrapper
 }
 
 // row holds values as SQLite takes them: nil, int64, float64, string or []byte.
-type row []any
+type row = []any
 
 func openSource(settings config.Source) (*source, error) {
-	target, err := remotedb.Parse(string(settings.URL))
-	if err != nil {
-		return nil, fmt.Errorf("source %s: %w", settings.Name, err)
-	}
-	reader, err := target.OpenReader(remotedb.ReadOptions{MaxRowBytes: maxRowBytes, UTC: true})
-	return &source{settings.Name, target, target.Dialect, reader}, err
+	s := &source{name: settings.Name}
+	var err error
+	s.Wrapper, err = wrapper.Open(string(settings.URL), settings.Isolate)
+	return s, s.failure(err)
 }
 
 // failure names the source, because a statement may use several.
@@ -44,56 +36,36 @@ func (s *source) failure(err error) error {
 	if err == nil {
 		return nil
 	}
-	cause := s.target.Explain(err)
+	cause, known := errors.AsType[*fault.Error](err)
+	if !known {
+		return fmt.Errorf("source %s: %w", s.name, err)
+	}
 	return fault.New(fault.Remote, "source_"+cause.Code, "source %s: %s.", s.name, cause.Message).WithFix("%s", cause.Fix)
 }
 
-// describe asks by a query, which finds tables and views exactly as later ones will.
-func (s *source) describe(ctx context.Context, table string) ([]column, error) {
-	noRows := "SELECT * FROM " + s.dialect.QuoteTable(table) + " LIMIT 0"
-	described, err := s.reader.Each(ctx, noRows, nil, func([]any) error { return nil })
-	columns := make([]column, len(described))
-	for i, remote := range described {
-		columns[i] = newColumn(s.dialect, remote.Name, remote.Type)
-	}
-	return columns, err
-}
-
-// fetch sends a query and converts its rows, which have the given columns.
-func (r *run) fetch(ctx context.Context, s *source, query remoteQuery, columns []column) ([]row, error) {
+// fetch sends a query to a table's source and converts its rows, which have the given columns.
+func (t *table) fetch(ctx context.Context, query remoteQuery, columns []column) ([]row, error) {
 	start := time.Now()
-	var fetched []row
-	_, err := s.reader.Each(ctx, query.text, query.boundValues(), func(remote []any) error {
-		values := row(remote[:len(columns)])
+	fetched, err := t.source.Query(ctx, query.text, query.boundValues(), t.run.room)
+	if err != nil {
+		return nil, t.source.failure(err)
+	}
+	t.run.room -= fetched.Bytes
+	if t.run.room < 0 {
+		return nil, sandbox.TooLarge("source %s: the statement needs more than %d MiB of remote rows",
+			t.source.name, maxFetchedBytes>>20)
+	}
+	for n, values := range fetched.Values {
 		for i, c := range columns {
 			values[i] = c.convert(values[i])
 		}
-		r.room -= values.size()
-		if r.room < 0 {
-			return sandbox.TooLarge("source %s: the statement needs more than %d MiB of remote rows",
-				s.name, maxFetchedBytes>>20)
-		}
-		fetched = append(fetched, values)
-		return nil
+		fetched.Values[n] = values[:len(columns)]
+	}
+	t.run.sent = append(t.run.sent, Sent{
+		Source: t.source.name, SQL: query.text, Arguments: query.arguments, Rows: len(fetched.Values),
+		EstimatedRows: query.estimate, TableRows: int64(t.statistics.Rows), TookMS: time.Since(start).Milliseconds(),
 	})
-	if sandbox.IsFault(err) {
-		return nil, err
-	}
-	r.sent = append(r.sent, Sent{s.name, query.text, query.arguments, len(fetched), time.Since(start).Milliseconds()})
-	return fetched, s.failure(err)
-}
-
-func (r row) size() int {
-	size := rowBytes + valueBytes*len(r)
-	for _, value := range r {
-		switch typed := value.(type) {
-		case string:
-			size += len(typed)
-		case []byte:
-			size += len(typed)
-		}
-	}
-	return size
+	return fetched.Values, nil
 }
 
 // Table is a remote table as queries see it.
@@ -108,19 +80,19 @@ func Describe(ctx context.Context, settings config.Source) ([]Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer s.reader.Close()
-	if err := s.reader.Ping(ctx); err != nil {
-		return nil, s.target.Explain(err)
+	defer s.Close()
+	if err := s.Ping(ctx); err != nil {
+		return nil, err
 	}
 	tables := make([]Table, len(settings.Tables))
 	for i, name := range settings.Tables {
-		columns, err := s.describe(ctx, name)
+		described, err := s.Describe(ctx, name)
 		if err != nil {
-			return nil, s.target.Explain(err)
+			return nil, err
 		}
 		tables[i].Name = s.name + "." + localName(name)
-		for _, c := range columns {
-			tables[i].Columns = append(tables[i].Columns, c.name)
+		for _, c := range described.Columns {
+			tables[i].Columns = append(tables[i].Columns, c.Name)
 		}
 	}
 	return tables, nil

@@ -8,18 +8,11 @@ import (
 	"sync"
 
 	"modernc.org/sqlite/vtab"
+
+	"shelfd/internal/remotedb"
 )
 
 const moduleName = "remote"
-
-// These costs make the planner drive a join from its local side and ask a source by key.
-// A keyed access claims enough rows for SQLite to index the other side when it does come first.
-const (
-	scanRows  = 1_000_000
-	scanCost  = 1e15
-	keyedRows = 500
-	keyedCost = 500.0
-)
 
 // module hands SQLite the tables that requests have offered. A driver can have only one of a name.
 type module struct{ offered sync.Map }
@@ -56,7 +49,10 @@ type table struct {
 	source     *source
 	name, word string
 	columns    []column
-	accesses   []*access
+	statistics remotedb.Statistics
+	// locks keeps others from changing the rows that are fetched, until the transaction ends.
+	locks    bool
+	accesses []*access
 }
 
 // BestIndex claims the constraints that can narrow a fetch. It omits none, so
@@ -65,7 +61,6 @@ func (t *table) BestIndex(info *vtab.IndexInfo) error {
 	a := &access{table: t, used: t.usedColumns(info.ColUsed), answers: map[string]*batch{}}
 	isLimit := func(c vtab.Constraint) bool { return c.Op == vtab.OpLIMIT && c.Usable }
 	limited := slices.ContainsFunc(info.Constraints, isLimit) && t.canOrder(info.OrderBy)
-	keys, narrowings := 0, 0
 	for i, c := range info.Constraints {
 		claimed := term{c.Column, c.Op}
 		// SQLite offers its limit only to a table that takes every other constraint.
@@ -74,21 +69,12 @@ func (t *table) BestIndex(info *vtab.IndexInfo) error {
 		}
 		info.Constraints[i].ArgIndex = len(a.terms)
 		a.terms = append(a.terms, claimed)
-		narrowings++
-		if c.Op == vtab.OpEQ {
-			keys++
-		}
 	}
 	if limited {
 		a.order = info.OrderBy
 		info.OrderByConsumed = len(info.OrderBy) > 0
 	}
-	info.EstimatedRows = scanRows
-	info.EstimatedCost = scanCost / float64(1+narrowings)
-	if keys > 0 {
-		info.EstimatedRows = keyedRows
-		info.EstimatedCost = keyedCost / float64(keys)
-	}
+	a.price(info)
 	info.IdxNum = int64(len(t.accesses))
 	t.accesses = append(t.accesses, a)
 	return nil

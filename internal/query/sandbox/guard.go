@@ -115,6 +115,11 @@ func CheckSelect(tokens Tokens) error {
 	if first := tokens.At(0); !first.Is("SELECT", "WITH", "VALUES") {
 		return refused("a statement that starts with " + strings.ToUpper(first.Text))
 	}
+	return CheckNames(tokens)
+}
+
+// CheckNames is the part of CheckSelect for SQL that its owner makes a SELECT of.
+func CheckNames(tokens Tokens) error {
 	for _, t := range tokens {
 		if name := strings.ToLower(t.Text); name == "sqlite_dbpage" || name == "dbstat" {
 			return refused("reading " + name)

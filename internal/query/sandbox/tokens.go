@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -72,6 +73,29 @@ func (ts Tokens) Mention(names ...string) bool {
 // Split tokenizes exactly one statement, with balanced parentheses and no parameters.
 // Such a statement cannot reach out of the parentheses that it is put in.
 func Split(text string) (Tokens, error) {
+	all, err := tokenize(text)
+	if err != nil {
+		return nil, err
+	}
+	return all, all.checkWhole()
+}
+
+// SplitScript is Split for one or more statements, with semicolons between them.
+func SplitScript(text string) (statements []Tokens, err error) {
+	left, err := tokenize(text)
+	for more := err == nil; more; more = err == nil && len(left) > 0 {
+		end := slices.IndexFunc(left, func(t Token) bool { return t.Is(";") })
+		if end < 0 {
+			end = len(left)
+		}
+		statements = append(statements, left[:end])
+		err = left[:end].checkWhole()
+		left = left[min(end+1, len(left)):]
+	}
+	return statements, err
+}
+
+func tokenize(text string) (Tokens, error) {
 	switch {
 	case len(text) > MaxSQLBytes:
 		return nil, Wrong("the statement is longer than %d KiB", MaxSQLBytes>>10).WithFix("shorten it")
@@ -91,7 +115,7 @@ func Split(text string) (Tokens, error) {
 	for all.At(len(all) - 1).Is(";") {
 		all = all[:len(all)-1]
 	}
-	return all, all.checkWhole()
+	return all, nil
 }
 
 func (ts Tokens) checkWhole() error {

@@ -1,6 +1,6 @@
 import { Fault, post } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
-import { dialog, field } from '../../lib/forms.js';
+import { checkbox, dialog, field } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
 import { price, productName } from '../../lib/product.js';
 import { button, facts, notice } from '../../lib/ui.js';
@@ -18,7 +18,8 @@ export function editSource(saved, onchange) {
   const settings = saved ?? {};
   const input = inputsFor(settings);
   const code = (name, value, placeholder) => field(t(`setting.${name}`), codeArea({ name, value, placeholder }), t(`setting.${name}.hint`));
-  const database = h('fieldset.stack', code('lookup', settings.lookup ?? '', 'SELECT name, price FROM products WHERE ean = :gtin13'), input('tables', {}, t('setting.tables.hint')));
+  const choice = (name) => h('div', checkbox(t(`setting.${name}`), { name, checked: Boolean(settings[name]) }), h('p.muted.small', t(`setting.${name}.hint`)));
+  const database = h('fieldset.stack', code('lookup', settings.lookup ?? '', 'SELECT name, price FROM products WHERE ean = :gtin13'), input('tables', {}, t('setting.tables.hint')), choice('writable'));
   const web = h('fieldset.stack', input('token', SECRET, t('setting.token.hint')));
   const answer = h('fieldset.stack', input('token_header', { placeholder: 'X-Api-Key' }, t('setting.token_header.hint')),
     code('fields', Object.entries(settings.fields ?? {}).map((pair) => pair.join(' = ')).join('\n'), 'name = hits.0.label\nprice = hits.0.offer.amount'));
@@ -28,7 +29,7 @@ export function editSource(saved, onchange) {
 
   function read(form) {
     const values = filledValues(form);
-    return { ...values, tables: listOf(values.tables), fields: pathsOf(values.fields) };
+    return { ...values, tables: listOf(values.tables), fields: pathsOf(values.fields), writable: 'writable' in values, isolate: 'isolate' in values };
   }
   async function onsubmit(_, form) {
     await saveEntry('sources', read(form), { isNew: !saved });
@@ -41,7 +42,7 @@ export function editSource(saved, onchange) {
     addressField(settings, SOURCE_TYPES, [[isDatabase, database], [isWeb, web], [isWeb, answer]]),
     database, web,
     h('details', h('summary', t('more_settings')), h('.stack',
-      input('lookup_timeout', { placeholder: '150ms' }, t('setting.lookup_timeout.hint')), input('cache_for', { placeholder: '15m' }), answer)),
+      input('lookup_timeout', { placeholder: '150ms' }, t('setting.lookup_timeout.hint')), input('cache_for', { placeholder: '15m' }), answer, choice('isolate'))),
     test.element);
 }
 

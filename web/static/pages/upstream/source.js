@@ -4,7 +4,7 @@ import { h } from '../../lib/dom.js';
 import { number } from '../../lib/format.js';
 import { dialog } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
-import { button, facts } from '../../lib/ui.js';
+import { badge, button, facts } from '../../lib/ui.js';
 import { failureNotice } from '../manage/entries.js';
 import { cardHead } from './parts.js';
 import { editSource, SOURCE_TYPES, sourceTest } from './source-editor.js';
@@ -19,6 +19,7 @@ export function sourceCard(entry, reload) {
     h('.figures', figure(t('lookups.found'), 'found'), figure(t('lookups.missed'), 'missed'), figure(t('lookups.late'), 'late'), figure(t('lookups.failed'), 'failed')),
     fault && failureNotice(fault, state === 'down' ? 'bad' : 'warn'),
     settings.tables && facts([[t('setting.tables'), settings.tables.join(t('comma'))]]),
+    (settings.writable || settings.isolate) && h('p.row', settings.writable && badge(t('source.writable'), 'warn'), settings.isolate && badge(t('source.isolated'))),
     h('footer.row', button(t('test'), { onclick: () => testSaved(settings.name) })));
 }
 

@@ -1,4 +1,4 @@
-// Transactions that a commit group left in doubt.
+// Transactions that a commit group or a write to sources left in doubt.
 
 import { get, newest, path, post } from '../../lib/api.js';
 import { h, keyedList } from '../../lib/dom.js';
@@ -9,6 +9,9 @@ import { poll } from '../../lib/live.js';
 import { badge, button, card, disc, notice, table, toast } from '../../lib/ui.js';
 
 const REFRESH_MS = 5000;
+const SOURCE = 'source:';
+
+const nameOf = (participant) => (participant.startsWith(SOURCE) ? t('tx.source', { name: participant.slice(SOURCE.length) }) : participant);
 
 /** The card shows only where it can matter. destinations() gives the present entries. */
 export function transactionsCard(destinations) {
@@ -21,7 +24,7 @@ export function transactionsCard(destinations) {
   async function reload() {
     const answer = await load();
     const [transactions, unreachable] = [answer.transactions ?? [], answer.unreachable ?? []];
-    const said = unreachable.map(({ destination }) => ({ tone: 'warn', text: t('tx.unreachable', { name: destination }) }));
+    const said = unreachable.map(({ destination }) => ({ tone: 'warn', text: t('tx.unreachable', { name: nameOf(destination) }) }));
     if (transactions.length > 0) said.unshift({ tone: 'info', text: t('tx.about') });
     show(transactions);
     showRemarks(said.length > 0 ? said : [{ tone: 'good', text: t('tx.none') }]);
@@ -39,14 +42,15 @@ function row(transaction, reload) {
   return h('li', disc('database', 'warn'),
     h('.grow.stack.tight', h('strong.code', id),
       h('p.row', badge(t(`tx.decision.${decision}`), decision === 'unknown' ? 'warn' : 'info'),
-        branches?.map(({ destination, state }) => badge(t(`tx.branch.${state}`, { name: destination })))),
+        branches?.map(({ destination, state }) => badge(t(`tx.branch.${state}`, { name: nameOf(destination) })))),
       h('p.muted.small', automatic ? t('tx.automatic') : t('tx.manual'))),
     h('.row', action('commit'), action('rollback'), action('forget')));
 }
 
-async function resolve({ id, decision }, action) {
+async function resolve({ id, decision, branches }, action) {
   const force = action !== 'forget' && decision !== 'unknown' && action !== decision;
-  const text = force ? t(`tx.against.${action}`) : decision === 'unknown' && action !== 'forget' ? t('tx.unknown.text') : t(`tx.${action}.text`);
+  const kind = branches?.some(({ destination }) => destination.startsWith(SOURCE)) ? 'tx.write' : 'tx';
+  const text = force ? t(`${kind}.against.${action}`) : decision === 'unknown' && action !== 'forget' ? t(`${kind}.unknown.text`) : t(`tx.${action}.text`);
   const question = force
     ? { title: t('tx.against'), text, submit: t(`tx.${action}.anyway`) }
     : { title: t(`tx.${action}.title`), text, submit: t(`tx.${action}`), kind: 'primary' };
