@@ -3,6 +3,8 @@ package testrig
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -21,4 +23,17 @@ func (p *Process) RequirePeakBelow(mebibytes int) {
 	if !raceDetector {
 		require.Less(p.t, kibibytes>>10, mebibytes)
 	}
+}
+
+// Children gives the ids of the process's own children.
+func (p *Process) Children() (ids []int) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.command.Process.Pid))
+	for _, list := range lists {
+		listed, _ := os.ReadFile(list) // its thread may have ended
+		for field := range strings.FieldsSeq(string(listed)) {
+			id, _ := strconv.Atoi(field)
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }

@@ -166,7 +166,7 @@ func (p *Process[Request, Reply]) kill() {
 
 var (
 	outOfMemory = regexp.MustCompile(`out of memory|cannot allocate memory`)
-	crashLine   = regexp.MustCompile(`(?m)^(panic|fatal error|shelfd): .*`)
+	crashLine   = regexp.MustCompile(`(?m)^(panic|fatal error|SIGSEGV|shelfd): .*`)
 )
 
 // lastWords keeps the start of what a child writes as it dies.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"syscall"
@@ -28,6 +29,8 @@ func Serve[Request, Reply, Setup any](
 	// A signal to the whole group must not cut off a commit that the parent is finishing.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	debug.SetMemoryLimit(MaxMemory / 2)
+	// Threads count against the limit too.
+	runtime.GOMAXPROCS(2)
 	if err := confine(); err != nil {
 		return err
 	}
