@@ -44,7 +44,7 @@ func aggregatesIn(tokens sandbox.Tokens) (found []aggregate) {
 			a.distinct = a.argument[0].Is("DISTINCT")
 			a.argument = a.argument[1:]
 		}
-		if tokens.At(end+1).Is("FILTER") && tokens.At(end+3).Is("WHERE") {
+		if tokens.At(end+1).Is("FILTER") && tokens.At(end+2).Is("(") && tokens.At(end+3).Is("WHERE") {
 			start := end + 4
 			end = closing(tokens, end+2)
 			a.filter = tokens[start:end]
