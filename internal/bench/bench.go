@@ -25,8 +25,10 @@ type Options struct {
 	Postgres string
 	// Histories, if not empty, is where Scale keeps the archives that it builds, for the next time.
 	Histories string
-	Plan      Plan
-	Log       *slog.Logger
+	// Executable is the shelfd that Peers runs.
+	Executable string
+	Plan       Plan
+	Log        *slog.Logger
 	// Progress is told what is about to be measured, and Show is given each table when it is whole.
 	Progress func(string)
 	Show     func(*Table) error

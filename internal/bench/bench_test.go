@@ -23,7 +23,7 @@ func tinyBench(t *testing.T) (*Bench, map[string]*Table) {
 		Plan: Plan{
 			Shares: []int{40}, Rates: []int{10_000}, RateShares: []int{10}, Burst: brief, Paced: brief,
 			Tags: 1000, Watch: 5 * brief, Flood: 5 * brief, Tuples: 20, Intervals: milliseconds(0, 1),
-			BrokerTags: [2]int{100, 200}, BrokerReads: 1000, Events: [2]int{100, 1000}, Rest: 5 * brief,
+			BrokerTags: [2]int{100, 200}, BrokerReads: 1000, Events: [2]int{100, 1000}, Rest: 5 * brief, PeerMessages: 500,
 		},
 	})
 	require.NoError(t, err)
@@ -94,6 +94,17 @@ func TestJoinKeepsOrderOnARealPostgreSQL(t *testing.T) {
 
 	server.Kill()
 	require.ErrorContains(t, b.Join(t.Context()), "check --postgres")
+}
+
+func TestPeersTakeEveryMessageFromARealMosquitto(t *testing.T) {
+	testrig.Program(t, "mosquitto_sub")
+	testrig.StartMosquitto(t, "").Kill() // skips where there is none
+	b, tables := tinyBench(t)
+	b.Executable = testrig.Binary(t)
+	require.NoError(t, b.Peers(t.Context()))
+	for _, c := range peerCases() {
+		require.Positive(t, tables["peers"].figure("peak_MiB", c.name).Min)
+	}
 }
 
 func TestAStoppedMeasurementShowsNothing(t *testing.T) {

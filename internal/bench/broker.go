@@ -77,7 +77,11 @@ func connectToBroker(ctx context.Context, a *appliance) (net.Conn, error) {
 	if err := await(ctx, "the broker listens", func() bool { return a.Devices.BrokerAddress() != nil }); err != nil {
 		return nil, err
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", a.Devices.BrokerAddress().String())
+	return connectTo(ctx, a.Devices.BrokerAddress().String())
+}
+
+func connectTo(ctx context.Context, broker string) (net.Conn, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", broker)
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,9 @@ type Plan struct {
 	BrokerReads int
 	Events      [2]int
 	Rest        time.Duration
+
+	// PeerMessages go to each program that Peers compares, from the fewer of BrokerTags.
+	PeerMessages int
 }
 
 // Quick is a plan for an installer who waits.
@@ -39,6 +42,7 @@ func Quick() Plan {
 	plan.BrokerReads = 300_000
 	plan.Events = [2]int{10_000, 100_000}
 	plan.Rest = 3 * time.Second
+	plan.PeerMessages = 50_000
 	return plan
 }
 
@@ -51,6 +55,7 @@ func Full() Plan {
 		Tuples: 100, Intervals: milliseconds(0, 2, 5, 10, 20, 35, 50),
 		BrokerTags: [2]int{10_000, 100_000}, BrokerReads: 2_000_000,
 		Events: [2]int{1_000_000, 10_000_000}, Rest: 10 * time.Second,
+		PeerMessages: 200_000,
 	}
 }
 

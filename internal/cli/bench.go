@@ -30,7 +30,7 @@ type benchCall struct {
 func benchCommand() *cobra.Command {
 	var call benchCall
 	command := &cobra.Command{
-		Use:   "bench [archive|shelves|join|scale]",
+		Use:   "bench [archive|shelves|join|scale|peers]",
 		Short: "Measure this box and its disk, and say how large a store it suits",
 		Long: `Measure this box and its disk, and say how large a store it suits.
 It works in a scratch folder that it removes, and never opens the store's archive.
@@ -38,9 +38,10 @@ It works in a scratch folder that it removes, and never opens the store's archiv
   archive  five ways to archive, the disk's limits, and a model of both
   shelves  50,000 tags with queries, a destination and browsers; then past the limit
   join     three ways to call a PostgreSQL
-  scale    how costs follow the number of tags and of events`,
+  scale    how costs follow the number of tags and of events
+  peers    the cost of following Mosquitto, beside mosquitto_sub's (Linux)`,
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
-		ValidArgs: []string{"archive", "shelves", "join", "scale"},
+		ValidArgs: []string{"archive", "shelves", "join", "scale", "peers"},
 		RunE:      func(command *cobra.Command, args []string) error { return call.run(command, append(args, "")[0]) },
 	}
 	flags := command.Flags()
@@ -78,7 +79,7 @@ func (c *benchCall) run(command *cobra.Command, part string) error {
 		return err
 	}
 	measure := map[string]func(context.Context) error{
-		"archive": b.Archive, "shelves": b.Shelves, "join": b.Join, "scale": b.Scale,
+		"archive": b.Archive, "shelves": b.Shelves, "join": b.Join, "scale": b.Scale, "peers": b.Peers,
 		"": func(ctx context.Context) error { return sizeBox(ctx, command, b) },
 	}
 	err = measure[part](ctx)
@@ -105,6 +106,9 @@ func (c *benchCall) prepare(command *cobra.Command, part string) (err error) {
 		if c.Dir, err = besideTheData(command); err != nil {
 			return err
 		}
+	}
+	if c.Executable, err = os.Executable(); err != nil {
+		return err
 	}
 	c.Log = newLog(command, slog.LevelWarn)
 	c.Progress = func(doing string) { fmt.Fprintln(command.ErrOrStderr(), doing) }
