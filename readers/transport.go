@@ -57,7 +57,7 @@ func checkSwitch(spec Spec) error {
 		return fault.InvalidField("tag", noSwitch, "tag", spec.Profile.Name)
 	case spec.Topic == "" && spec.Profile.Message.Topic != "":
 		return fault.InvalidField("topic", "every sensor under %s would get the one tag: give that sensor's own topic",
-			spec.Profile.Message.Topic)
+			spec.Profile.Message.Topic).WithReason("tag_needs_topic", "")
 	}
 	if _, err := new(tagid.Parser).Parse("text", []byte(spec.Tag)); err != nil {
 		return fault.InvalidField("tag", "tag %w", err)

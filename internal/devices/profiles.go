@@ -66,7 +66,8 @@ func (p *Profiles) Check(settings config.Config) error {
 			return config.Wrong("profile", "%v", err)
 		}
 		if err := checker.Check([]readers.Spec{spec}); err != nil {
-			return config.Wrong(fault.From(err).Field, "%v", err)
+			cause := fault.From(err)
+			return config.Wrong(cause.Field, "%v", err).WithReason(cause.Reason, cause.Subject)
 		}
 		return nil
 	})

@@ -132,9 +132,10 @@ func TestZigbeeContactsOnTheStoresBrokerAreProducts(t *testing.T) {
 		bridge.Send("zigbee2mqtt/bridge/state", `{"state":"online"}`)
 		return readersOf(shop)[0].State == events.StateUp
 	})
+	shop.Must(http.MethodPut, "/api/v1/ties/jar", `{"gtin":"4901234567894"}`)
 	bridge.Send("zigbee2mqtt/jar", `{"battery":90,"contact":true}`)
 	bridge.Send("zigbee2mqtt/jar", `{"battery":89,"contact":true}`)
-	shop.Expect(events.Appeared, 1)
+	require.Equal(t, "04901234567894", shop.Expect(events.Appeared, 1)[0].Product.GTIN)
 	bridge.Send("zigbee2mqtt/vase/availability", `{"state":"offline"}`)
 	awaitWarning(shop, "The device reports: A sensor is offline: vase", true)
 
@@ -154,4 +155,7 @@ func TestASwitchStandsForItsReadersTagAndCanBeInverted(t *testing.T) {
 	require.Equal(t, "04A1B2C3", shop.Expect(events.Appeared, 1)[0].Tag)
 	device.Send("readers/s/input/0", "1")
 	shop.Expect(events.PickedUp, 1)
+
+	_, reply := shop.Request(http.MethodPost, "/api/v1/readers", `{"name":"z","profile":"zigbee2mqtt","tag":"jar"}`)
+	require.Contains(t, reply, `"reason":"tag_needs_topic"`)
 }

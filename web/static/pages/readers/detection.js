@@ -4,7 +4,7 @@ import { h } from '../../lib/dom.js';
 import { number, percent } from '../../lib/format.js';
 import { t } from '../../lib/i18n.js';
 import { badge } from '../../lib/ui.js';
-import { reportsOf, splitAntenna } from './rig.js';
+import { profileOf, readerSetting, reportsOf, splitAntenna } from './rig.js';
 
 const METHOD_TONES = { movement: 'good', weight: 'good', leaving: 'info' };
 
@@ -13,7 +13,10 @@ export function steadyDetection(rig, id) {
   const { antennas = [], known, method, advice = [], testing } = rig.detection.get(id) ?? {};
   if (antennas.length === 0) return { advice: [] };
   if (antennas.every((antenna) => reportsOf(rig, splitAntenna(antenna).reader) === 'once')) return { kind: 'tap', advice: [] };
-  return known ? { kind: method, advice, testing } : { kind: 'unseen', advice: [], testing };
+  // Advice on radio settings is no use for a sensor that has none.
+  const sensors = antennas.map((antenna) => profileOf(rig, readerSetting(rig, splitAntenna(antenna).reader)?.profile));
+  const useful = sensors.every((profile) => profile?.switch || profile?.name === 'nexmosphere') ? [] : advice;
+  return known ? { kind: method, advice: useful, testing } : { kind: 'unseen', advice: [], testing };
 }
 
 export const canTest = ({ kind }) => Object.hasOwn(METHOD_TONES, kind);
