@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,8 @@ import (
 )
 
 const explainedArguments = 10
+
+var startsAsWrite = regexp.MustCompile(`(?i)^\s*(INSERT|UPDATE|DELETE)\b`)
 
 type queryOptions struct {
 	request                     federated.Request
@@ -78,6 +81,9 @@ func (o *queryOptions) run(command *cobra.Command, sql string) error {
 		answer, err = control.Send[federated.Answer](ctx, client, http.MethodPost, "/api/v1/query", o.request)
 		return err
 	})
+	if err != nil && startsAsWrite.MatchString(sql) {
+		return fmt.Errorf("%w. To change a source, add --write", err)
+	}
 	if err != nil {
 		return err
 	}

@@ -99,11 +99,12 @@ func TestAnInstallerTestsASourceAndEndsATransaction(t *testing.T) {
 	b.Fill("Address", database.URL)
 	b.Fill("SQL that finds a product", "SELECT title FROM items WHERE ean = :gtin13")
 	b.Fill("Tables for queries", "items")
+	b.Eval(`['writable', 'isolate'].forEach((name) => document.querySelector('dialog [name=' + name + ']').click())`)
 	b.Fill("Barcode to test with", "4901234567894")
 	b.Click("Test")
 	b.See("Sencha", "ean, title")
 	b.Click("Save")
-	b.See("Not asked yet")
+	b.See("Not asked yet", "Writable", "Own process")
 }
 
 func TestUpstreamCardsSayOnlyWhatHasBeenSeen(t *testing.T) {

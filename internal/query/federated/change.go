@@ -77,10 +77,14 @@ func (c *change) findColumns() error {
 
 // identity gives the columns that find a row again at its source: a key, or else all that compare exactly.
 func (t *table) identity() []column {
-	return slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool {
-		if len(t.statistics.Keys) > 0 {
-			return !slices.Contains(t.statistics.Keys[0], c.name)
+	for _, key := range t.statistics.Keys {
+		parts := slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return !slices.Contains(key, c.name) })
+		// MySQL may have given the table a key that it does not show.
+		if len(parts) == len(key) {
+			return parts
 		}
+	}
+	return slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool {
 		return c.class == opaque || c.class == float || c.class == blob
 	})
 }
