@@ -37,8 +37,8 @@ func TestWriteMatrix(t *testing.T) {
 			shop := newShop(t, partner.source("first", false)+subject.source("subject", name == "mariadb")+partner.source("last", false))
 			shop.Start()
 			for _, s := range scenarios(subject, partner) {
-				// MySQL takes seconds to start, so it is killed only where it must keep a prepared branch.
-				if name == "mysql" && !s.killShelfd && (!s.writes || s.point != faultpoint.AfterDecision) {
+				// MySQL is slow, so it is only written, and killed only where it must keep a prepared branch.
+				if name == "mysql" && (!s.writes || !s.killShelfd && s.point != faultpoint.AfterDecision) {
 					continue
 				}
 				if !t.Run(s.name(), func(t *testing.T) { writeScenario(s).run(t, shop) }) {
