@@ -1,9 +1,12 @@
 package events
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
+
+	"shelfd/events/epc"
 )
 
 const (
@@ -120,6 +123,19 @@ func (d *Detector) tap(ant *antenna, tag string) {
 	ant.lastTap = strings.Clone(tag)
 	d.emit(Event{
 		Kind: Scanned, Tag: ant.lastTap, Shelf: ant.shelf.ID, Quantity: 1,
-		Product: d.keyOf(tag).Product(), Restocking: d.restocking(ant.shelf),
+		Product: cmp.Or(d.keyOf(tag), scannedProduct(tag)).Product(), Restocking: d.restocking(ant.shelf),
 	})
+}
+
+// scannedProduct is the product of a barcode that a scanner typed.
+// It takes UPC-A and EAN-13 only: a card's id of four or seven bytes can pass for the other lengths.
+func scannedProduct(tag string) ProductKey {
+	if len(tag) != 12 && len(tag) != 13 {
+		return ""
+	}
+	gtin, err := epc.GTIN(tag)
+	if err != nil {
+		return ""
+	}
+	return ProductKey(gtin)
 }

@@ -53,8 +53,7 @@ func (s *Store) withTies(use func(map[string]events.ProductKey)) error {
 	return nil
 }
 
-// TagProduct is the GTIN of a GS1 tag, else the product that its id or its printed number is tied to,
-// else the GTIN of a barcode that a scanner typed, else empty.
+// TagProduct is the GTIN of a GS1 tag, else the product that its id or its printed number is tied to, else empty.
 func (s *Store) TagProduct(tag string) (key events.ProductKey) {
 	if gtin := epc.GTINOf(tag); gtin != "" {
 		return events.ProductKey(gtin)
@@ -65,19 +64,7 @@ func (s *Store) TagProduct(tag string) (key events.ProductKey) {
 			key = cmp.Or(key, ties[spelling])
 		}
 	})
-	return cmp.Or(key, scannedProduct(tag))
-}
-
-// scannedProduct takes UPC-A and EAN-13 only: a card's id of four or seven bytes can pass for the other lengths.
-func scannedProduct(tag string) events.ProductKey {
-	if len(tag) != 12 && len(tag) != 13 {
-		return ""
-	}
-	gtin, err := epc.GTIN(tag)
-	if err != nil {
-		return ""
-	}
-	return events.ProductKey(gtin)
+	return key
 }
 
 // FirstItemTag gives the first of some tags that an item has, or empty. It is for shelfd's own use.
