@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"time"
 
+	"shelfd/events"
 	"shelfd/internal/plumbing/sqlrows"
 )
 
@@ -25,4 +27,20 @@ func (c *CatalogChange) SetBookStock(ctx context.Context, stock map[int64]BookSt
 		}
 		return insert.Exec(tx)
 	})
+}
+
+// BookStocks gives the book stock of each product that has one, by its own key. It is for shelfd's own use.
+func (s *Store) BookStocks(ctx context.Context) (map[events.ProductKey]BookStock, error) {
+	// Where products share a key, the one that it finds comes last.
+	const query = `SELECT ` + ownKey + `, b.quantity, b.at
+		FROM book_stock b CROSS JOIN catalog_shown c ON c.id = b.product ORDER BY c.inactive DESC, c.id DESC`
+	stock := map[events.ProductKey]BookStock{}
+	_, err := All(ctx, s, query, func(rows *sql.Rows, _ *struct{}) error {
+		var key string
+		var book BookStock
+		err := rows.Scan(&key, &book.Quantity, unixTime{&book.At})
+		stock[events.ProductKey(key)] = book
+		return err
+	})
+	return stock, err
 }

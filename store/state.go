@@ -69,3 +69,8 @@ func scanScale(rows *sql.Rows, scale *events.Scale) error {
 	return rows.Scan(&scale.Shelf, &scale.Product, &scale.Quantity, &scale.InHand, &scale.ItemGrams,
 		(*[]byte)(&scale.Detail))
 }
+
+// ItemsSoldSince gives the items that became sold from a time on. It is for shelfd's own use.
+func (s *Store) ItemsSoldSince(ctx context.Context, since time.Time) ([]events.Item, error) {
+	return All(ctx, s, selectItems+`WHERE state = 'sold' AND since >= ?`, scanItem, since.UnixMilli())
+}

@@ -28,6 +28,7 @@ import (
 	"shelfd/internal/sales"
 	"shelfd/internal/sales/tills"
 	"shelfd/internal/shelves"
+	"shelfd/internal/stock"
 	"shelfd/store"
 	"shelfd/web"
 )
@@ -94,9 +95,13 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 	a.add("pictures", productPictures)
 	a.add("products", catalog.NewProducts(archive, productPictures))
 	a.add("ties", ties)
+	a.add("tagging", catalog.NewTagging(archive, pipe, joiner))
 	a.add("imports", imports)
 	a.add("sales", salesIntake)
 	a.add("tills", tills.New(tills.Options{Store: archive, Sales: salesIntake, Pipeline: pipe, Catalog: imports, Log: log}))
+	a.add("stock counts", stock.New(stock.Options{
+		Store: archive, Shelves: model, Sales: salesIntake, Catalog: joiner, Uploads: uploads, Log: log,
+	}))
 
 	// Those who read the log.
 	queries, err := federated.New(sandboxed, func() []config.Source { return live.Current().Sources })

@@ -37,6 +37,8 @@ type Source struct {
 	Lookup        string   `toml:"lookup,omitempty" json:"lookup,omitempty"`
 	LookupTimeout Duration `toml:"lookup_timeout,omitempty" json:"lookup_timeout,omitzero"`
 	CacheFor      Duration `toml:"cache_for,omitempty" json:"cache_for,omitzero"`
+	// Stock is the SELECT that lists a database's book quantities.
+	Stock string `toml:"stock,omitempty" json:"stock,omitempty"`
 
 	// Token is sent to a web service: as a bearer token, or as the value of TokenHeader.
 	Token       Secret `toml:"token,omitempty" json:"token,omitempty"`
@@ -84,6 +86,9 @@ func (s Source) check(earlier Config) error {
 			WithFix("choose another")
 	}
 	if err := s.LookupTimeout.checkWithin("lookup_timeout", 0, maxLookupTimeout); err != nil {
+		return err
+	}
+	if err := s.checkStock(earlier); err != nil {
 		return err
 	}
 	if s.IsDatabase() {
@@ -141,6 +146,20 @@ func (s Source) checkLookup(dialect remotedb.Dialect) error {
 		return WrongBecause("lookup", err)
 	}
 	return checkParameters("lookup", statement.Names, "SELECT name, price FROM products WHERE gtin = :gtin")
+}
+
+func (s Source) checkStock(earlier Config) error {
+	switch {
+	case s.Stock == "":
+		return nil
+	case !s.IsDatabase():
+		return Wrong("stock", "only a database gives book quantities").WithFix("import them from a file")
+	case len(s.Stock) > maxLookupBytes:
+		return Wrong("stock", "it is longer than %d KiB", maxLookupBytes>>10).WithFix("move the work into a view")
+	case slices.ContainsFunc(earlier.Sources, func(other Source) bool { return other.Stock != "" }):
+		return Wrong("stock", "another source gives the book quantities").WithFix("keep one of the two")
+	}
+	return nil
 }
 
 func (s Source) checkService() error {

@@ -27,6 +27,8 @@ type shelfSnapshot struct {
 	liftedAt        time.Time
 	plan            []PlanLine
 	planVersion     string
+	// lost counts the missing items by product, the dismissed ones too.
+	lost map[events.ProductKey]int
 }
 
 // takeSnapshot copies only the shelves that have changed. If nothing has, it gives the last snapshot.
@@ -58,6 +60,7 @@ func (m *Model) copyShelf(shelf *contents) *shelfSnapshot {
 		liftedAt:    shelf.liftedAt,
 		plan:        shelf.plan,
 		planVersion: shelf.planVersion,
+		lost:        map[events.ProductKey]int{},
 	}
 	if !takesPlan(shelf.status.role) {
 		copied.plan = nil
@@ -69,6 +72,9 @@ func (m *Model) copyShelf(shelf *contents) *shelfSnapshot {
 		copied.lines = append(copied.lines, *counted)
 	}
 	for _, item := range shelf.missing {
+		if shelf.isLost(item.Tag) {
+			copied.lost[item.Product]++
+		}
 		if !m.isDismissed(item) && !shelf.passed[item.Tag].AwaitsSale {
 			copied.missing = append(copied.missing, item)
 		}

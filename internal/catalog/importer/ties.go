@@ -14,7 +14,7 @@ import (
 const fieldTag = "tag"
 
 var tieFields = []tabular.Field{
-	{Name: fieldTag, Headers: "tag,epc,tag id,epc hex,epc code,rfid,rfid tag,uid,tag uid,タグ,タグid,epcコード,hex"},
+	{Name: fieldTag, Headers: upload.TagHeaders},
 	{Name: fieldGTIN, Headers: upload.GTINHeaders},
 	{Name: fieldSKU, Headers: upload.SKUHeaders + ",product,item"},
 }

@@ -12,3 +12,6 @@ const (
 		"ugs,référence,ref,referencia,código,codice,codice articolo,codice prodotto,cod articolo,cod art,cod prodotto,riferimento,cod," +
 		"артикул,артикул товара,артикул продавца,артикул поставщика,арт,код товара,код номенклатуры,货号,상품코드,plu,code,コード,код"
 )
+
+// TagHeaders lists the names of a column of tags.
+const TagHeaders = "tag,epc,tag id,epc hex,epc code,rfid,rfid tag,uid,tag uid,タグ,タグid,epcコード,hex"

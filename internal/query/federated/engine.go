@@ -74,7 +74,7 @@ func New(archive *sandbox.Archive, sources func() []config.Source) (*Engine, err
 func (e *Engine) Routes() []httpapi.Route {
 	return []httpapi.Route{
 		httpapi.JSON("POST /api/v1/query", web.RoleAdmin,
-			"Run one read-only SELECT over events, products, stock and remote tables", httpapi.BodyOnly(e.Query)),
+			"Run one read-only SELECT over events, products, stock, counted_stock and remote tables", httpapi.BodyOnly(e.Query)),
 	}
 }
 
@@ -103,7 +103,7 @@ func (e *Engine) withRun(ctx context.Context, sources []config.Source, tokens sa
 	case <-ctx.Done():
 		return errBusy
 	}
-	conn, err := e.archive.Open(ctx, "events", "products")
+	conn, err := e.archive.Open(ctx, "events", "products", "counted_stock")
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (r *run) addTable(ctx context.Context, s *source, name string) error {
 
 func namesLocalTable(tokens sandbox.Tokens) bool {
 	for i := range tokens {
-		if tokens[i:i+1].Mention("events", "products", "stock") && !tokens.At(i-1).Is(".") && !tokens.At(i+1).Is(".") {
+		if tokens[i:i+1].Mention("events", "products", "stock", "counted_stock") && !tokens.At(i-1).Is(".") && !tokens.At(i+1).Is(".") {
 			return true
 		}
 	}

@@ -133,7 +133,7 @@ func (s *server) query(ctx context.Context, text string, args []any, room int) (
 	if s.writer != nil {
 		each = s.writer.Each
 	}
-	_, err = each(ctx, text, args, func(row []any) error {
+	rows.Columns, err = each(ctx, text, args, func(row []any) error {
 		rows.Bytes += Size(row)
 		if rows.Bytes > room {
 			return errNoRoom

@@ -36,7 +36,8 @@ type Table struct {
 
 // Rows hold database/sql's driver values.
 type Rows struct {
-	Values [][]any
+	Columns []remotedb.Column
+	Values  [][]any
 	// Bytes is about the memory that they take. Past the room that was given, Values is empty.
 	Bytes int
 }

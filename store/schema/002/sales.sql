@@ -13,6 +13,7 @@ CREATE TABLE receipts (
 ) STRICT, WITHOUT ROWID;
 
 CREATE INDEX receipts_by_import ON receipts (import) WHERE import IS NOT NULL;
+CREATE INDEX receipts_by_time ON receipts (min(ifnull(time_ms, learnt_ms), learnt_ms));
 CREATE INDEX old_rows ON receipts (learnt_ms) WHERE version = 0 AND id GLOB 'row-*';
 
 CREATE TABLE sales_imports (

@@ -19,7 +19,8 @@ export function editSource(saved, onchange) {
   const input = inputsFor(settings);
   const code = (name, value, placeholder) => field(t(`setting.${name}`), codeArea({ name, value, placeholder }), t(`setting.${name}.hint`));
   const choice = (name) => h('div', checkbox(t(`setting.${name}`), { name, checked: Boolean(settings[name]) }), h('p.muted.small', t(`setting.${name}.hint`)));
-  const database = h('fieldset.stack', code('lookup', settings.lookup ?? '', 'SELECT name, price FROM products WHERE ean = :gtin13'), input('tables', {}, t('setting.tables.hint')), choice('writable'));
+  const database = h('fieldset.stack', code('lookup', settings.lookup ?? '', 'SELECT name, price FROM products WHERE ean = :gtin13'),
+    code('stock', settings.stock ?? '', 'SELECT ean AS gtin, on_hand AS quantity FROM stock'), input('tables', {}, t('setting.tables.hint')), choice('writable'));
   const web = h('fieldset.stack', input('token', SECRET, t('setting.token.hint')));
   const answer = h('fieldset.stack', input('token_header', { placeholder: 'X-Api-Key' }, t('setting.token_header.hint')),
     code('fields', Object.entries(settings.fields ?? {}).map((pair) => pair.join(' = ')).join('\n'), 'name = hits.0.label\nprice = hits.0.offer.amount'));
