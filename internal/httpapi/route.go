@@ -107,7 +107,7 @@ func Stream[In, Out any](pattern string, role web.Role, summary string, watch fu
 		}
 		var stream *web.Stream
 		err := watch(r.Context(), in, func(value Out) error {
-			data, err := json.Marshal(value)
+			data, err := encodeStreamed(value)
 			if err != nil {
 				return err
 			}
@@ -124,6 +124,14 @@ func Stream[In, Out any](pattern string, role web.Role, summary string, watch fu
 	})
 	route.Stream = true
 	return Describe[Out](route)
+}
+
+// encodeStreamed lets a value that many streams send be encoded once.
+func encodeStreamed(value any) ([]byte, error) {
+	if shared, ok := value.(interface{ Encoded() ([]byte, error) }); ok {
+		return shared.Encoded()
+	}
+	return json.Marshal(value)
 }
 
 // Raw makes a route whose handler writes the answer, such as a file. It may fail only while it has written nothing.

@@ -44,6 +44,8 @@ type Pipeline interface {
 
 // Service answers questions about the shelves. It is safe for concurrent use.
 type Service struct {
+	latestStep latestStep
+
 	archive  *store.Store
 	model    *Model
 	pipeline Pipeline

@@ -2,8 +2,10 @@ package shelves
 
 import (
 	"context"
+	"encoding/json"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"shelfd/events"
@@ -29,6 +31,44 @@ type Update struct {
 	Counts    *Counts       `json:"counts,omitempty"`
 	TaskOrder []string      `json:"task_order,omitzero" doc:"Every listed task's id"`
 	Tasks     []Task        `json:"tasks,omitzero" doc:"The new and changed ones"`
+
+	encode func() ([]byte, error)
+}
+
+// Encoded gives the update as JSON.
+func (u Update) Encoded() ([]byte, error) {
+	if u.encode == nil {
+		return json.Marshal(u)
+	}
+	return u.encode()
+}
+
+// latestStep is the last update that was made. Screens look at the same moments, so most can use it as it is.
+type latestStep struct {
+	mutex         sync.Mutex
+	before, after *view
+	update        Update
+}
+
+// between gives the zero Update if nothing differs.
+func (l *latestStep) between(before, after *view, now time.Time) Update {
+	if before == nil || before == after { // a first update is too large to keep
+		return difference(before, after)
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.before == before && l.after == after {
+		return l.update
+	}
+	l.before = before
+	l.after = after
+	l.update = difference(before, after)
+	if !reflect.ValueOf(l.update).IsZero() {
+		l.update.Time = events.Time{Time: now}
+		plain := l.update
+		l.update.encode = sync.OnceValues(plain.Encoded)
+	}
+	return l.update
 }
 
 // Watch sends the shelves and then their changes, until ctx ends or send fails.
@@ -43,12 +83,14 @@ func (s *Service) Watch(ctx context.Context, send func(Update) error) error {
 		if err != nil {
 			return false, err
 		}
-		update := difference(sent, current)
+		update := s.latestStep.between(sent, current, s.model.now())
 		sent = current
 		if !pulse && reflect.ValueOf(update).IsZero() {
 			return false, nil
 		}
-		update.Time = events.Time{Time: s.model.now()}
+		if update.Time.IsZero() {
+			update.Time = events.Time{Time: s.model.now()}
+		}
 		return true, send(update)
 	})
 }
@@ -94,7 +136,8 @@ func (s *Service) feed(ctx context.Context, pace pace, step func(pulse bool) (se
 		if sent {
 			lastSent = time.Now()
 		}
-		if !wait.For(ctx, pace.rest) {
+		// Rests end on a common beat, so that screens look at the same view.
+		if !wait.For(ctx, time.Until(time.Now().Truncate(pace.rest).Add(pace.rest))) {
 			return nil
 		}
 		select {
