@@ -3,6 +3,7 @@ module shelfd
 go 1.26.8
 
 require (
+	github.com/abema/go-mp4 v1.7.1
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/buger/jsonparser v1.6.1
 	github.com/cenkalti/backoff/v5 v5.0.3

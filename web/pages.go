@@ -36,6 +36,7 @@ func pageTable() []page {
 		{"count", "/stock/{id}", RoleStaff, shell, ""},
 		{"tagging", "/tagging", RoleStaff, shell, "manage"},
 		{"products", "/products", RoleAdmin, shell, "manage"},
+		{"brand", "/brand", RoleAdmin, shell, "manage"},
 		{"alerts", "/alerts", RoleAdmin, shell, "manage"},
 		{"actions", "/actions", RoleAdmin, shell, "manage"},
 		{"readers", "/readers", RoleAdmin, shell, "install"},
@@ -48,8 +49,12 @@ func pageTable() []page {
 		{"firstrun", "/setup/{step}", RoleAdmin, bare, ""},
 		{"pair", "/pair", RolePublic, bare, ""},
 		{"kiosk", "/kiosk", RoleDisplay, screen, ""},
+		{"preview", previewPath, RoleAdmin, screen, ""},
 	}
 }
+
+// previewPath is the kiosk as the page that brands it shows it, in a frame.
+const previewPath = "/brand/preview"
 
 // tabCount is how many pages a phone's bottom bar has room for, beside "More".
 const tabCount = 4
@@ -91,6 +96,9 @@ func (p *pages) handler(page page) func(http.ResponseWriter, *http.Request) erro
 		var html bytes.Buffer
 		if err := p.templates.ExecuteTemplate(&html, string(page.Layout), view); err != nil {
 			return err
+		}
+		if page.Path == previewPath {
+			allowOwnFrame(w.Header())
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_, _ = html.WriteTo(w) // the client has gone

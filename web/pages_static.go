@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"regexp"
 	"runtime/debug"
 	"time"
 
@@ -22,6 +23,9 @@ const (
 	buildPath       = "/static/build"
 	kioskWorkerPath = "/static/pages/kiosk/worker.js"
 )
+
+// kioskWordsPath gives a kiosk its words in the language that the brand chooses, which may not be the page's.
+var kioskWordsPath = regexp.MustCompile(`^/static/words/([a-z]+)/kiosk\.json$`)
 
 // staticFiles serves the scripts, styles and icons.
 type staticFiles struct {
@@ -59,11 +63,15 @@ func (s staticFiles) serve(w http.ResponseWriter, r *http.Request) error {
 		_, _ = io.WriteString(w, s.build) // the client has gone
 		return nil
 	}
-	if !s.has(r.URL.Path) {
+	address := r.URL.Path
+	if language := kioskWordsPath.FindStringSubmatch(address); language != nil {
+		address = "/locales/" + language[1] + "/kiosk.json"
+	}
+	if !s.has(address) {
 		return fault.New(fault.NotFound, "not_found", "there is no such file").
 			WithFix("reload the page")
 	}
-	file, err := embedded.Open(r.URL.Path[1:])
+	file, err := embedded.Open(address[1:])
 	if err != nil {
 		return err
 	}

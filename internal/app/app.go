@@ -11,6 +11,7 @@ import (
 
 	"shelfd/events"
 	"shelfd/internal/auth"
+	"shelfd/internal/brand"
 	"shelfd/internal/config"
 	"shelfd/internal/config/settings"
 	"shelfd/internal/devices"
@@ -66,6 +67,7 @@ type App struct {
 type Subjects struct {
 	Pipeline    *pipeline.Pipeline
 	Shelves     *shelves.Service
+	Brand       *brand.Service
 	Devices     *devices.Service
 	Sales       *sales.Service
 	Standing    *standing.Engine

@@ -7,6 +7,7 @@ import (
 
 	"shelfd/internal/actions"
 	"shelfd/internal/auth"
+	"shelfd/internal/brand"
 	"shelfd/internal/catalog"
 	"shelfd/internal/catalog/importer"
 	"shelfd/internal/catalog/lookup"
@@ -77,6 +78,14 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 		return err
 	}
 	a.add("shelves", screens)
+	branding, err := brand.Open(ctx, brand.Options{
+		Store: archive, Catalog: joiner, ArchiveBytes: file.Archive.MaxSize.Bytes, Now: time.Now, Log: log,
+	})
+	if err != nil {
+		return err
+	}
+	screens.BrandVersion = branding.Version
+	a.add("brand", branding)
 
 	// Readers come after the pipeline, so that the detector learns of one before its first read.
 	readers := devices.New(profiles, live, pipe, log)
@@ -173,6 +182,7 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 	a.Subjects = Subjects{
 		Pipeline:    pipe,
 		Shelves:     screens,
+		Brand:       branding,
 		Devices:     readers,
 		Sales:       salesIntake,
 		Standing:    standingQueries,

@@ -102,6 +102,7 @@ func TestStrangersAndDisplaysReachOnlyWhatIsMeantForThem(t *testing.T) {
 	}
 	display := []string{
 		"GET /kiosk", "GET /api/v1/kiosk/stream", "GET /api/v1/pictures/{id}", "GET /api/v1/status", "GET /api/v1/session", "PUT /api/v1/session/password",
+		"GET /api/v1/brand", "GET /api/v1/brand/link", "GET /api/v1/brand/media/{name}",
 	}
 	a := openUnstarted(t)
 	_, token, err := a.Auth.AddToken(t.Context(), auth.Grant{Name: "screen", Role: web.RoleDisplay})

@@ -30,6 +30,7 @@ type Scene struct {
 	Grid      *Grid            `json:"grid,omitempty" doc:"The other sizes and colours, while one product is held"`
 	Suggested []Offer          `json:"suggested"`
 	Featured  []Offer          `json:"featured" doc:"For the attract screen; empty while something is held"`
+	Brand     string           `json:"brand,omitempty" doc:"The version of GET /api/v1/brand"`
 }
 
 // Offer is a product that is in stock, and where.

@@ -46,6 +46,9 @@ type Pipeline interface {
 type Service struct {
 	latestStep latestStep
 
+	// BrandVersion, if set before the first stream, tells kiosks when to load their brand again.
+	BrandVersion func() string
+
 	archive  *store.Store
 	model    *Model
 	pipeline Pipeline

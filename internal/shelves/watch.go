@@ -104,6 +104,9 @@ func (s *Service) WatchKiosk(ctx context.Context, audience Audience, send func(S
 		if err != nil {
 			return false, err
 		}
+		if s.BrandVersion != nil {
+			scene.Brand = s.BrandVersion()
+		}
 		if !pulse && reflect.DeepEqual(scene, sent) {
 			return false, nil
 		}

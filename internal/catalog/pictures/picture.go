@@ -44,7 +44,7 @@ func read(ctx context.Context, from io.Reader) (store.Picture, error) {
 	if err != nil {
 		return store.Picture{}, err
 	}
-	picture := store.Picture{MediaType: mediaType(data), Bytes: data}
+	picture := store.Picture{MediaType: MediaType(data), Bytes: data}
 	// SVG and AVIF have no decoder here, and so no dimensions.
 	size, _, _ := image.DecodeConfig(bytes.NewReader(data))
 	large := max(size.Width, size.Height) > maxSide || len(data) > maxBytes
@@ -82,8 +82,8 @@ func readLarge(ctx context.Context, picture store.Picture, rest io.Reader) (stor
 	return shrink(picture)
 }
 
-// mediaType is empty for what is no picture.
-func mediaType(data []byte) string {
+// MediaType tells a picture by its first bytes. It is empty for what is no picture.
+func MediaType(data []byte) string {
 	switch kind := http.DetectContentType(data); {
 	case kind == "image/jpeg", kind == "image/png", kind == "image/gif", kind == "image/webp":
 		return kind

@@ -8,7 +8,7 @@ import { now, store } from './store.js';
 const formatters = new Map();
 
 function formatter(Kind, options) {
-  const key = Kind.name + JSON.stringify(options);
+  const key = Kind.name + locale + JSON.stringify(options);
   if (!formatters.has(key)) formatters.set(key, new Kind(locale, options));
   return formatters.get(key);
 }

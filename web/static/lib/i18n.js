@@ -1,11 +1,20 @@
 // The page's words: common.json and the page's own catalogue, put in the page by the server.
 
-const messages = new Map(Object.entries(JSON.parse(document.getElementById('messages').textContent)));
+const builtIn = JSON.parse(document.getElementById('messages').textContent);
+let messages = new Map(Object.entries(builtIn));
 
 export const language = document.documentElement.lang;
 
-/** The browser's own region where it speaks the page's language, so that dates read as they do locally. */
-export const locale = navigator.languages.find((tag) => /^[a-z]{2}-[A-Z]{2}$/.test(tag) && tag.startsWith(language)) ?? language;
+/** The browser's own region where it speaks the language, so that dates read as they do locally. */
+const localeOf = (spoken) => navigator.languages.find((tag) => /^[a-z]{2}-[A-Z]{2}$/.test(tag) && tag.startsWith(`${spoken}-`)) ?? spoken;
+
+export let locale = localeOf(language);
+
+/** Lays words over the page's own, and has numbers written as in their language. The caller draws the page again. */
+export function reword(words, spoken) {
+  messages = new Map(Object.entries({ ...builtIn, ...words }));
+  locale = localeOf(spoken);
+}
 
 export function has(key) {
   return messages.has(key);

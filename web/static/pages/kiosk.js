@@ -2,44 +2,47 @@
 // history, and whatever goes wrong it falls back on the attract screen.
 
 import { get } from '../lib/api.js';
-import { keyedList, throttle } from '../lib/dom.js';
+import { throttle } from '../lib/dom.js';
 import { follow, upgraded } from '../lib/live.js';
 import { loadDemoPanel, store } from '../lib/store.js';
-import { attract } from './kiosk/attract.js';
-import { comparison, single, suggestions } from './kiosk/products.js';
+import { NOTHING, openStage } from './kiosk/stage.js';
 
 // The feed speaks every six seconds at the least.
 const SILENCE_MS = 14000;
-const TURN_MS = 9000;
 const CHECK_MS = 2000;
-const ON_SHOW = 4;
-const NOTHING = { held: [], suggested: [], featured: [] };
+const BRAND_MS = 300;
+// The first scene is not held back longer than this for its brand.
+const UNDRESSED_MS = 1500;
 
 export default function (root) {
-  let scene = NOTHING;
-  let turn = 0;
   let connected = false;
-  const parts = { attract, single, comparison, suggestions };
-  const show = keyedList(root, (part) => part.name, (part) => parts[part.name](part));
+  let worn;
+  const stage = openStage(root, (product) => get('/brand/link', { product: product.key }));
+  const asked = new URLSearchParams(location.search).get('lang');
 
-  function draw() {
-    const { held, suggested, featured } = scene;
-    if (held.length === 0) return show([{ name: 'attract', shop: store.name, currency: store.currency, offers: onShow(featured, turn) }]);
-    show([{ name: held.length === 1 ? 'single' : 'comparison', grid: scene.grid, held }, ...(suggested.length > 0 ? [{ name: 'suggestions', suggested }] : [])]);
-  }
+  const loadBrand = throttle(async () => {
+    try {
+      const look = await get('/brand');
+      await stage.dress(look, asked);
+      worn = look.version;
+    } catch (fault) {
+      // The next scene asks again.
+      if (!fault.code) console.warn(fault);
+    }
+  }, BRAND_MS);
 
-  function play(next) {
-    scene = next;
-    draw();
+  function play(scene) {
+    stage.play(scene);
+    if (scene.brand && scene.brand !== worn) loadBrand();
   }
 
   const check = throttle(async () => {
     await loadStatus();
-    draw();
+    stage.draw();
     if (connected && (await upgraded())) location.reload();
   }, CHECK_MS);
 
-  draw();
+  setTimeout(stage.reveal, UNDRESSED_MS);
   follow('/kiosk/stream', {
     query: { shelf: shelvesAsked() },
     on: { message: play },
@@ -54,10 +57,6 @@ export default function (root) {
     },
     silenceMs: SILENCE_MS,
   });
-  setInterval(() => {
-    turn++;
-    draw();
-  }, TURN_MS);
   document.addEventListener('visibilitychange', () => {
     play(NOTHING);
     stayAwake();
@@ -69,11 +68,6 @@ export default function (root) {
 /** /kiosk?shelf=a&shelf=b, or ?shelf=a,b. */
 function shelvesAsked() {
   return new URLSearchParams(location.search).getAll('shelf').flatMap((value) => (value.includes(',') ? [value, ...value.split(',')] : value));
-}
-
-function onShow(featured, turn) {
-  if (featured.length <= ON_SHOW) return featured;
-  return Array.from({ length: ON_SHOW }, (_, i) => featured[(turn * ON_SHOW + i) % featured.length]);
 }
 
 async function loadStatus() {
