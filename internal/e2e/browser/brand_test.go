@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -8,11 +9,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"shelfd/events"
 	"shelfd/internal/brand"
 	"shelfd/internal/e2e/testrig"
 )
 
-const inPreview = "document.querySelector('iframe').contentDocument"
+const (
+	inPreview = "document.querySelector('iframe').contentDocument"
+	// The menu has a link of the same name.
+	openProductsTab = "[...document.querySelectorAll('.tabs button')].find((tab) => tab.innerText === 'Products').click() ?? true"
+)
 
 func blackDisc(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "disc.svg")
@@ -53,7 +59,7 @@ func TestAManagerBrandsAKiosk(t *testing.T) {
 	b.Fill("Pick something up", "Prenez <b>le</b> en main")
 	b.Await("the wording", inPreview+".body.innerText.includes('Prenez <b>le</b> en main')")
 
-	b.Await("the tab", "[...document.querySelectorAll('.tabs button')].find((tab) => tab.innerText === 'Products').click() ?? true")
+	b.Await("the tab", openProductsTab)
 	b.Fill("Address of a product's page", "https://shop.example/?q={name}")
 	b.See("https://shop.example/?q=Aster%205")
 	b.Click("Add a gallery")
@@ -79,6 +85,40 @@ func TestAManagerBrandsAKiosk(t *testing.T) {
 	s.Must(http.MethodPut, "/api/v1/brand", `{"brand":{"language":"ja"}}`)
 	kiosk.See("手に取ってみてください")
 	require.Equal(t, "true 0", kiosk.Eval("window.neverReloaded + ' ' + document.querySelectorAll('video, .logo').length"))
+}
+
+func TestTheLargestGridFitsABrandedKiosk(t *testing.T) {
+	var shoes []events.Product
+	for _, colour := range []string{"Black", "Moss green", "Red", "Sand", "Navy"} {
+		for size := 36; size <= 47; size++ {
+			shoes = append(shoes, events.Product{
+				Name: "Trail Runner Waterproof Mid, with the wide last and a cork sole", Brand: "Fell", Style: "trail",
+				Variant: fmt.Sprint(colour, " / ", size), Price: "129.00",
+				Options: []events.Option{{Name: "Colour", Value: colour}, {Name: "Size", Value: fmt.Sprint(size)}},
+			})
+		}
+	}
+	s := openShop(t, twoShelves, shoes...)
+	b := s.browser
+	b.Open(s.URL("/brand"))
+	b.See("Choose a logo")
+	b.Upload(blackDisc(t))
+	b.Click("One lifted")
+	b.Await("the grid in the preview", inPreview+".querySelector('.masthead + .single .sizes')")
+	b.Await("the tab", openProductsTab)
+	b.Fill("Address of a product's page", "https://shop.example/{style}")
+	b.Click("Save")
+	b.See("Kiosks show this")
+
+	s.reader.Presence(phonesShelf, true, tagOf(1, 1))
+	s.reader.Presence(phonesShelf, false, tagOf(1, 1))
+	const bottomOf = "document.querySelector('%s').getBoundingClientRect().bottom"
+	for _, size := range [][2]int64{{1280, 720}, {720, 1280}} {
+		b.Resize(size[0], size[1])
+		b.Open(s.URL("/kiosk"))
+		b.See("Scan to see it online")
+		b.Await("the whole grid", fmt.Sprintf(bottomOf+" <= 1 + "+bottomOf, ".sizes", ".about"))
+	}
 }
 
 func playing(within string) string {

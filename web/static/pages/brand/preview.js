@@ -3,7 +3,7 @@
 import { get, newest, post } from '../../lib/api.js';
 import { debounce, fill, h } from '../../lib/dom.js';
 import { bytes } from '../../lib/format.js';
-import { t } from '../../lib/i18n.js';
+import { language, t } from '../../lib/i18n.js';
 import { store } from '../../lib/store.js';
 import { faultNotice, tabs } from '../../lib/ui.js';
 
@@ -11,10 +11,14 @@ const SIZES = { landscape: [1280, 720], portrait: [720, 1280] };
 const HELD = { idle: 0, one: 1, two: 2 };
 const SAMPLES = 4;
 const PAUSE_MS = 120;
+const GRID_ROWS = 5;
+const GRID_COLUMNS = 12;
+
+const isShown = (fields, name) => fields.some(({ field, shown }) => field === name && shown);
 
 /** A product as a kiosk gets it, without what the manager hides. */
 function asShown(product, fields) {
-  const shows = (name) => fields.some(({ field, shown }) => field === name && shown);
+  const shows = (name) => isShown(fields, name);
   const shown = { key: product.key, name: product.name, style: product.style, currency: product.currency };
   for (const name of ['picture', 'brand', 'variant', 'price', 'description'].filter(shows)) shown[name] = product[name];
   if (shows('price')) shown.sale_price = product.sale_price;
@@ -23,6 +27,14 @@ function asShown(product, fields) {
 }
 
 export const detailLabel = (attribute) => attribute.toLowerCase().replace(/^spec:/, '').trim();
+
+/** The first sizes and colours of the lifted product's style, as many as a kiosk shows. */
+async function gridOf({ scene, product }, fields) {
+  if (scene !== 'one' || !product.style || !isShown(fields, 'variant')) return undefined;
+  const { grid } = await get('/whereabouts', { product: product.key });
+  const rows = grid?.rows.slice(0, GRID_ROWS).map(({ name, cells }) => ({ name, cells: cells.slice(0, GRID_COLUMNS) }));
+  return grid && { across: grid.across, columns: grid.columns.slice(0, GRID_COLUMNS), rows };
+}
 
 async function loadSamples() {
   const { products } = await get('/products', { limit: 100 });
@@ -34,7 +46,7 @@ async function loadSamples() {
 
 export async function openPreview(draft) {
   const [{ fields }, samples] = await Promise.all([get('/kiosk/fields'), loadSamples()]);
-  const frame = h('iframe', { src: '/brand/preview', title: t('page.preview'), tabindex: -1 });
+  const frame = h('iframe', { src: `/brand/preview?lang=${language}`, title: t('page.preview'), tabindex: -1 });
   const screen = h('.preview-screen', frame);
   const scenes = h('div');
   const room = h('.room.muted.small');
@@ -43,11 +55,11 @@ export async function openPreview(draft) {
   let orientation = 'landscape';
   let onanswer;
 
-  const ask = newest(() => post('/brand/preview', { brand: draft.brand, product: view.product.key }));
+  const ask = newest(() => Promise.all([post('/brand/preview', { brand: draft.brand, product: view.product.key }), gridOf(view, fields)]));
   const refresh = debounce(async () => {
     try {
-      const answer = await ask();
-      frame.contentWindow?.postMessage({ ...answer, scene: scene(), language: view.language, store }, location.origin);
+      const [answer, grid] = await ask();
+      frame.contentWindow?.postMessage({ ...answer, scene: { ...scene(), grid }, language: view.language, store }, location.origin);
       showRoom(answer);
       onanswer?.(answer);
       trouble.hidden = true;

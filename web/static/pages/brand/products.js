@@ -75,7 +75,7 @@ function galleriesCard(draft, preview) {
 
   function closedRow([style, gallery]) {
     const title = gallery.title ?? style;
-    return h('li', h('.grow', h('p.truncate', h('strong', title)), h('p.muted.small', t('gallery.count', { count: gallery.media.length }))),
+    return h('li', h('.grow', h('p.truncate', h('strong', title)), h('p.muted.small', t('gallery.count', { count: mediaOf(style).length }))),
       editButton(title, () => reopen(style, title)), removeButton(title, t('gallery.remove'), () => remove(style)));
   }
 
