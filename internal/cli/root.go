@@ -47,6 +47,7 @@ func rootCommand() *cobra.Command {
 		setupLinkCommand(),
 		kioskURLCommand(),
 		adminCommand(),
+		statusCommand(),
 		doctorCommand(),
 		benchCommand(),
 		backupCommand(),

@@ -45,7 +45,7 @@ func TestACommandInAnotherFolderMakesNoStoreUnasked(t *testing.T) {
 		return status, out.String(), messages.String()
 	}
 	for _, call := range []string{
-		"admin,reset", "setup-link", "kiosk-url", "query,SELECT 1", "catalog,list", "destination,list", "tx,list", "record,r",
+		"status", "admin,reset", "setup-link", "kiosk-url", "query,SELECT 1", "catalog,list", "destination,list", "tx,list", "record,r",
 	} {
 		status, stdout, stderr := run(call, "")
 		require.Equal(t, exitFailed, status, call)

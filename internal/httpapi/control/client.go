@@ -14,7 +14,10 @@ import (
 )
 
 // Client calls the API as an administrator.
-type Client struct{ http *http.Client }
+type Client struct {
+	http   *http.Client
+	served bool
+}
 
 // Connect gives a client if a process answers on the data directory's socket.
 func Connect(ctx context.Context, dir string) (*Client, error) {
@@ -22,11 +25,16 @@ func Connect(ctx context.Context, dir string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newClient(func(ctx context.Context) (net.Conn, error) { return dial(ctx, dir) }), conn.Close()
+	client := newClient(func(ctx context.Context) (net.Conn, error) { return dial(ctx, dir) })
+	client.served = true
+	return client, conn.Close()
 }
 
+// Served says whether a running serve answers, and not the command's own process.
+func (c *Client) Served() bool { return c.served }
+
 func newClient(dial func(context.Context) (net.Conn, error)) *Client {
-	return &Client{&http.Client{Transport: &http.Transport{
+	return &Client{http: &http.Client{Transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext:       func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) },
 	}}}
