@@ -115,7 +115,11 @@ func (s Summary) tasks() string {
 	add(s.Todo.Refill, "to refill")
 	add(s.Todo.Misplaced, "misplaced")
 	add(s.Todo.Alert, "from alerts")
-	return cmp.Or(strings.Join(kinds, ", "), "nothing")
+	tasks := cmp.Or(strings.Join(kinds, ", "), "nothing")
+	if !s.Running {
+		return tasks + ", as far as is known"
+	}
+	return tasks
 }
 
 func (s Summary) upstreamLines() []Line {
