@@ -5,26 +5,30 @@ import (
 	"crypto/tls"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"path/filepath"
+	"time"
 
 	"golang.org/x/net/netutil"
 
 	"shelfd/internal/auth/certificate"
 	"shelfd/internal/config"
 	"shelfd/internal/httpapi"
+	"shelfd/internal/plumbing/localname"
 )
 
 const (
 	// maxConnections is for each port. Further ones wait for a place.
 	maxConnections = 600
 	selfSignedFile = "https.pem"
+	networkRecheck = 5 * time.Second
 )
 
 func (a *App) hostNames() []string {
 	own, _ := os.Hostname() // a box with no name is reached by its address
 	listening, _, _ := net.SplitHostPort(a.file.Listen)
-	return append([]string{own, listening}, a.file.Web.Hosts...)
+	return append([]string{own, listening, localname.Name()}, a.file.Web.Hosts...)
 }
 
 // listenWeb opens the public ports, and gives the address to tell people.
@@ -43,7 +47,20 @@ func (a *App) listenWeb() (net.Listener, http.Handler, string, error) {
 		_, port, _ := net.SplitHostPort(a.Ports.HTTPS)
 		handler = a.Web.BesideHTTPS(port)
 	}
+	a.answerToLocalName()
 	return netutil.LimitListener(listener, maxConnections), handler, a.Ports.PublicURL(), nil
+}
+
+func (a *App) answerToLocalName() {
+	responder := localname.Responder{Name: localname.Name(), Recheck: networkRecheck, Log: a.Log}
+	for _, listening := range []string{a.Ports.HTTP, a.Ports.HTTPS} {
+		if address, err := netip.ParseAddrPort(listening); err == nil && !address.Addr().IsLoopback() {
+			responder.Listeners = append(responder.Listeners, address.Addr())
+		}
+	}
+	if len(responder.Listeners) > 0 && !a.file.Web.NoLocalName {
+		a.addService("local name", responder.Run)
+	}
 }
 
 func (a *App) listenHTTPS() error {

@@ -6,6 +6,8 @@ import "regexp"
 type Web struct {
 	// Hosts are the public DNS names that the box answers to. Its addresses and local names need no mention.
 	Hosts []string `toml:"hosts"`
+	// NoLocalName keeps the box from answering to HOSTNAME.local.
+	NoLocalName bool `toml:"no_local_name"`
 	// HTTPSListen turns HTTPS on, beside the plain address.
 	HTTPSListen string `toml:"https_listen"`
 	// CertFile and KeyFile are PEM files. Without them the box makes its own.
