@@ -11,7 +11,7 @@ description: |
   archives them in SQLite and forwards them upstream.
 depends: [passwd]
 recommends: [ca-certificates]
-suggests: [avahi-daemon, cage, chromium, fonts-noto-cjk, seatd]
+suggests: [cage, chromium, fonts-noto-cjk, seatd, xwayland]
 umask: 0o022
 contents:
   - {src: shelfd, dst: /usr/bin/shelfd, file_info: {mode: 0o755}}
@@ -23,6 +23,7 @@ contents:
   - {src: completion.zsh, dst: /usr/share/zsh/vendor-completions/_shelfd}
   - {src: completion.fish, dst: /usr/share/fish/vendor_completions.d/shelfd.fish}
   - {src: README.md, dst: /usr/share/doc/shelfd/README.md}
+  - {src: NOTICES.txt, dst: /usr/share/doc/shelfd/NOTICES.txt}
   - {src: docs, dst: /usr/share/doc/shelfd/docs, type: tree}
 scripts:
   postinstall: postinst

@@ -53,6 +53,7 @@ func Examine(ctx context.Context, load func() (config.Config, error), report fun
 		e.pass("config", "%s", e.file.File())
 	}
 	e.checkClock()
+	e.checkKiosk()
 	if err := e.file.CheckFolder(); err != nil {
 		message, fix := fault.Parts(err)
 		e.report(Finding{"data directory", Warning, message, fix})
