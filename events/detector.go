@@ -222,6 +222,7 @@ func (d *Detector) review(it *item) {
 func (d *Detector) emit(e Event) {
 	e.Time = Time{d.wall}
 	d.place(&e)
+	e.Remaining = d.remaining(&e)
 	d.out.Events = append(d.out.Events, e)
 }
 

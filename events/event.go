@@ -78,6 +78,8 @@ type Event struct {
 	DayOnly bool `json:"day_only,omitempty"`
 	// Cancels marks a Returned that takes back a sale as if it had never been, and a Sold that takes back a refund.
 	Cancels bool `json:"cancels,omitempty"`
+	// Remaining is set on a Sold, Missing, Moved or unpaid Left by which a shelf loses stock.
+	Remaining *Remaining `json:"remaining,omitempty"`
 
 	// Items and Shared describe an Interest.
 	Items  []Handled         `json:"items,omitzero"`

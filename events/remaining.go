@@ -1,0 +1,138 @@
+package events
+
+import "slices"
+
+// Remaining is what is left once a shelf has lost an item for good.
+// What a shopper holds or tries on still counts, since it may come back.
+type Remaining struct {
+	// Shelf lost the item. For one that was tried on, it is the shelf that it was brought from.
+	Shelf string `json:"shelf"`
+	// OnShelf is how many of the product that shelf has, and Empty says that it has nothing at all.
+	OnShelf int  `json:"on_shelf"`
+	Empty   bool `json:"empty,omitempty"`
+	// InShop is how many of the product are for sale anywhere. It is nil while a place cannot be seen.
+	InShop *int `json:"in_shop,omitempty"`
+}
+
+// remaining is nil unless the event takes an item from a shelf's stock.
+func (d *Detector) remaining(e *Event) *Remaining {
+	sh := d.loser(e)
+	if sh == nil || !sh.Role.ForSale() {
+		return nil
+	}
+	var product ProductKey
+	if e.Product != nil {
+		product = e.Product.Key
+	}
+	left := &Remaining{Shelf: sh.ID}
+	if product != "" {
+		left.InShop = d.forSale(product, e.Tag)
+	}
+	if sh.Role == RoleFittingRoom {
+		return left // it is never short of anything
+	}
+	left.OnShelf = sh.stock.counts[product] + sh.liftedUnits(product)
+	fromHere := func(it *item) bool { return it.tag != e.Tag && it.mayReturnTo(sh) }
+	for it := range d.away[product] {
+		if fromHere(it) {
+			left.OnShelf++
+		}
+	}
+	for _, room := range d.byRole[RoleFittingRoom] {
+		for _, it := range room.items {
+			if it.product == product && fromHere(it) {
+				left.OnShelf++
+			}
+		}
+	}
+	left.Empty = left.OnShelf == 0 && len(sh.stock.counts) == 0 && !d.anyOut(fromHere)
+	return left
+}
+
+// loser is the shelf that an event takes an item from for good, or nil.
+func (d *Detector) loser(e *Event) *shelf {
+	var sh *shelf
+	switch {
+	case e.Restocking:
+		return nil
+	case e.Kind == Moved:
+		if from := d.shelves[e.From]; from.Role != RoleFittingRoom && e.Role != RoleFittingRoom {
+			return from
+		}
+		return nil
+	case e.Kind == Left && !*e.Paid:
+		sh = d.shelves[e.From]
+	case e.Kind == Missing, e.Kind == Sold && !d.movesSale(e):
+		sh = d.shelves[e.Shelf]
+	}
+	if it := d.items[e.Tag]; sh != nil && it != nil && it.origin() != nil {
+		return it.origin()
+	}
+	return sh
+}
+
+// movesSale holds for a Sold that only moves a sale from the item that the last event returned.
+func (d *Detector) movesSale(e *Event) bool {
+	if !e.Inferred || len(d.out.Events) == 0 {
+		return false
+	}
+	last := d.out.Events[len(d.out.Events)-1]
+	return last.Kind == Returned && last.Inferred && last.Tag != ""
+}
+
+// mayReturnTo holds for an item that a shopper has taken from a shelf, and holds or tries on.
+func (it *item) mayReturnTo(sh *shelf) bool {
+	if it.stage == inHand {
+		return !it.trip.restocking && (it.shelf == sh || it.origin() == sh)
+	}
+	return it.stage == onShelf && it.origin() == sh
+}
+
+func (sh *shelf) liftedUnits(product ProductKey) int {
+	if sh.scale == nil || sh.scale.product != product {
+		return 0
+	}
+	return sh.scale.inHand()
+}
+
+// anyOut searches the items that are off their shelves or in fitting rooms.
+func (d *Detector) anyOut(matches func(*item) bool) bool {
+	for _, items := range d.away {
+		for it := range items {
+			if matches(it) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(d.byRole[RoleFittingRoom], func(room *shelf) bool {
+		return slices.ContainsFunc(room.items, matches)
+	})
+}
+
+// forSale counts a product over the shop, less a tag that is leaving. It is nil if that cannot be known.
+func (d *Detector) forSale(product ProductKey, leaving string) *int {
+	count := 0
+	for _, sh := range d.shelfList {
+		if !sh.listed() || !sh.Role.ForSale() {
+			continue
+		}
+		uncalibrated := sh.scale != nil && sh.scale.product == product && sh.scale.itemGrams == 0
+		if !sh.known() || uncalibrated {
+			return nil
+		}
+		count += sh.stock.counts[product] + sh.liftedUnits(product)
+		if sh.Role == RoleFittingRoom {
+			for _, it := range sh.items {
+				if it.product == product && it.isDemo() {
+					count--
+				}
+			}
+		}
+	}
+	for it := range d.away[product] {
+		if it.stage == inHand && it.tag != leaving && !it.isDemo() {
+			count++
+		}
+	}
+	return &count
+}
