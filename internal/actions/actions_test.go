@@ -22,14 +22,14 @@ func TestAnAlertReachesAPersonInTheStoresLanguage(t *testing.T) {
 	in := newInbox(t)
 	r := newRig(t, in.action("", "alert:costly-item"))
 	alert := func(query string) events.Event {
-		return events.Event{Kind: events.Alert, Query: query, Row: json.RawMessage(`{"shelf":"a","product":"Tea","price":250,"event":"x-1"}`)}
+		return events.Event{Kind: events.Alert, Query: query, Row: json.RawMessage(`{"shelf":"a","product":"Tea","variant":"Large","product_key":"sku:T","price":250,"event":"x-1"}`)}
 	}
 	r.happen(alert("sweep"), alert("costly-item"))
-	in.expect("Alert at Front table: Costly item lifted (Tea, price 250)\nhttp://127.0.0.1:8080/todo")
+	in.expect("Alert at Front table: Costly item lifted (Tea · Large, price 250)\nhttp://127.0.0.1:8080/todo")
 	r.config.Language = "ja"
 	r.Apply(r.config)
 	r.happen(alert("costly-item"))
-	in.expect("Front tableでアラート：高額商品が手に取られた（Tea、価格 250）\nhttp://127.0.0.1:8080/todo")
+	in.expect("Front tableでアラート：高額商品が手に取られた（Tea · Large、価格 250）\nhttp://127.0.0.1:8080/todo")
 }
 
 func TestEveryTriggerHasASentenceInEachLanguage(t *testing.T) {

@@ -127,16 +127,22 @@ func (say speaker) alert(name string) string { return cmp.Or(say.words["alert_na
 func (say speaker) columns(text json.RawMessage) string {
 	var row map[string]json.RawMessage
 	_ = json.Unmarshal(text, &row) // only an alert has one
+	named := row["product"] != nil && string(row["product"]) != "null"
 	var parts []string
 	for _, column := range slices.Sorted(maps.Keys(row)) {
 		var value string
 		if json.Unmarshal(row[column], &value) != nil {
 			value = string(row[column])
 		}
-		isCode := row["product"] != nil && string(row["product"]) != "null" && (column == "tag" || column == "gtin")
+		isCode := named && (column == "tag" || column == "gtin" || column == "product_key")
 		switch {
-		case value == "", column == "shelf", column == "event", isCode:
+		case value == "", column == "shelf", column == "event", column == "at_most", isCode:
+		case column == "variant" && named:
 		case column == "product":
+			var variant string
+			if json.Unmarshal(row["variant"], &variant) == nil && variant != "" {
+				value += " · " + variant
+			}
 			parts = slices.Insert(parts, 0, short(value))
 		default:
 			parts = append(parts, short(cmp.Or(say.words["column."+column], column)+" "+value))

@@ -125,7 +125,7 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 	a.add("queries", queries)
 	a.add("writes to sources", writes)
 	a.add("source tests", query.NewSourceTester(live, joiner))
-	a.add("standing queries", standingQueries)
+	a.add("standing queries", standing.NewService(standingQueries))
 	a.add("reports", totals)
 	a.add("forwarder", forwarder)
 	a.add("spill disks", forwarder.NewPool(file))

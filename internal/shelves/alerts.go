@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"shelfd/events"
 	"shelfd/internal/plumbing/sqlrows"
@@ -20,10 +21,12 @@ const (
 	maxOpenAlerts = 1000
 	// alertStep is how much of the log is searched for alerts in one read.
 	alertStep = 20_000
+	// alertSettles is how long the model may take to hear of the events that raised an alert.
+	alertSettles = 5 * time.Second
 )
 
-// alertList follows the log for alerts, which standing queries write, and keeps them until they are acknowledged.
-// It is saved now and then, with its cursor; a crash only means reading again.
+// alertList follows the log for alerts, which standing queries write, and keeps them until they are acknowledged
+// or their cause has passed. It is saved now and then, with its cursor; a crash only means reading again.
 type alertList struct {
 	archive *store.Store
 	model   *Model
@@ -35,7 +38,7 @@ type alertList struct {
 	mutex  sync.Mutex
 	cursor int64
 	// open is oldest first. It is replaced, never changed, because the model shares it.
-	open []events.Event
+	open []alert
 }
 
 func openAlerts(ctx context.Context, archive *store.Store, model *Model) (*alertList, error) {
@@ -51,16 +54,19 @@ func openAlerts(ctx context.Context, archive *store.Store, model *Model) (*alert
 	return &alertList{archive: archive, model: model, saved: cursor, cursor: cursor, open: open}, nil
 }
 
-func scanAlert(rows *sql.Rows, alert *events.Event) error {
+func scanAlert(rows *sql.Rows, a *alert) error {
 	var body sql.RawBytes
 	if err := rows.Scan(&body); err != nil {
 		return err
 	}
-	return json.Unmarshal(body, alert)
+	var event events.Event
+	err := json.Unmarshal(body, &event)
+	*a = newAlert(event)
+	return err
 }
 
 // setAlerts takes the open alerts, and those among them that are news.
-func (m *Model) setAlerts(open, news []events.Event) {
+func (m *Model) setAlerts(open []alert, news []events.Event) {
 	m.update(func() {
 		m.alerts = open
 		m.remember(news)
@@ -79,7 +85,11 @@ func (a *alertList) catchUp(ctx context.Context) error {
 		}
 		a.cursor = span.Through
 		if len(news) > 0 {
-			all := slices.Concat(a.open, news)
+			all := slices.Clone(a.open)
+			for _, event := range news {
+				all = append(all, newAlert(event))
+			}
+			all = withoutRepeats(all)
 			a.open = all[max(0, len(all)-maxOpenAlerts):]
 			a.model.setAlerts(a.open, news)
 		}
@@ -103,7 +113,7 @@ func (a *alertList) read(ctx context.Context, span store.Span) ([]events.Event, 
 }
 
 // save stores the list, less the alerts that acknowledged selects. They leave the screens once that is on disk.
-func (a *alertList) save(ctx context.Context, acknowledged func(events.Event) bool) error {
+func (a *alertList) save(ctx context.Context, acknowledged func(alert) bool) error {
 	a.saving.Lock()
 	defer a.saving.Unlock()
 	if err := a.catchUp(ctx); err != nil {
@@ -128,21 +138,21 @@ func (a *alertList) save(ctx context.Context, acknowledged func(events.Event) bo
 
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.open = slices.DeleteFunc(slices.Clone(a.open), func(alert events.Event) bool {
-		return alert.Seq <= cursor && acknowledged(alert)
+	a.open = slices.DeleteFunc(slices.Clone(a.open), func(each alert) bool {
+		return each.Seq <= cursor && acknowledged(each)
 	})
 	a.model.setAlerts(a.open, nil)
 	return nil
 }
 
-func (a *alertList) write(tx *store.Tx, open []events.Event, cursor int64) error {
+func (a *alertList) write(tx *store.Tx, open []alert, cursor int64) error {
 	var seqs []int64
 	for _, alert := range open {
 		seqs = append(seqs, alert.Seq)
 		if alert.Seq <= a.saved {
 			continue
 		}
-		body, err := json.Marshal(alert)
+		body, err := json.Marshal(alert.Event)
 		if err != nil {
 			return err
 		}
@@ -155,4 +165,29 @@ func (a *alertList) write(tx *store.Tx, open []events.Event, cursor int64) error
 		return err
 	}
 	return tx.SetPosition(alertFollower, cursor)
+}
+
+func (a *alertList) list() []alert {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	return a.open
+}
+
+// retireAlerts drops for good the alerts whose causes have passed, which views only hide, and stores the rest.
+func (s *Service) retireAlerts(ctx context.Context) error {
+	if err := s.alerts.catchUp(ctx); err != nil {
+		return err
+	}
+	over := map[int64]bool{}
+	if open := s.alerts.list(); slices.ContainsFunc(open, alert.readyMade) {
+		current, err := s.views.current(ctx)
+		if err != nil {
+			return err
+		}
+		now := s.model.now()
+		for _, a := range open {
+			over[a.Seq] = a.lapsed(now) || now.Sub(a.Time.Time) > alertSettles && current.passed(a)
+		}
+	}
+	return s.alerts.save(ctx, func(a alert) bool { return over[a.Seq] })
 }

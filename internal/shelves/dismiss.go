@@ -26,7 +26,7 @@ func (s *Service) Dismiss(ctx context.Context, d Dismissal) error {
 	for _, id := range d.IDs {
 		chosen[id] = true
 	}
-	err := s.alerts.save(ctx, func(alert events.Event) bool { return d.Kind == Alert || chosen[alertID(alert)] })
+	err := s.alerts.save(ctx, func(a alert) bool { return d.Kind == Alert || chosen[alertID(a)] })
 	if err != nil {
 		return err
 	}

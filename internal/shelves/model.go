@@ -29,8 +29,9 @@ type Model struct {
 	// dismissed has, by tag, the disappearance that staff have dismissed, in Unix milliseconds.
 	dismissed map[string]int64
 	// recent is newest first, and alerts oldest first. Both are replaced, never changed, because views share them.
-	recent, alerts []events.Event
-	taps           map[tap]time.Time
+	recent []events.Event
+	alerts []alert
+	taps   map[tap]time.Time
 	// previews are events that are not yet stored, by tag.
 	previews map[string]preview
 	// heldShownFor takes an item that was carried off from the kiosk, though it is in hand until sold or missing.

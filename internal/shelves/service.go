@@ -95,7 +95,7 @@ func (s *Service) Run(ctx context.Context) error {
 
 func (s *Service) keepAlertsSaved(ctx context.Context) {
 	for running := true; running; running = wait.For(ctx, saveAlertsEvery) {
-		if err := s.CatchUp(ctx); err != nil && ctx.Err() == nil {
+		if err := s.retireAlerts(ctx); err != nil && ctx.Err() == nil {
 			s.log.Warn("cannot store the open alerts; trying again in a minute", "error", err)
 		}
 	}
@@ -116,7 +116,7 @@ func (s *Service) keepProductsFresh(ctx context.Context) {
 
 // CatchUp reads the alerts to the end of the log and stores them, which frees the log for retention.
 func (s *Service) CatchUp(ctx context.Context) error {
-	return s.alerts.save(ctx, func(events.Event) bool { return false })
+	return s.alerts.save(ctx, func(alert) bool { return false })
 }
 
 // liveView is for those who ask often. It leaves the catalogue's changes to Run.

@@ -12,8 +12,9 @@ import (
 type snapshot struct {
 	names []ShelfName
 	// shelves has each shelf in names.
-	shelves        map[string]*shelfSnapshot
-	recent, alerts []events.Event
+	shelves map[string]*shelfSnapshot
+	recent  []events.Event
+	alerts  []alert
 }
 
 type shelfSnapshot struct {
@@ -105,7 +106,7 @@ func (s *snapshot) differs(earlier *snapshot, shelf string) bool {
 	return earlier == nil || earlier.shelves[shelf] != s.shelves[shelf]
 }
 
-// productKeys lists the products of the recent events, and of the shelves that differ from an earlier snapshot.
+// productKeys lists the products of the recent events and the alerts, and of the shelves that differ from an earlier snapshot.
 func (s *snapshot) productKeys(earlier *snapshot) []events.ProductKey {
 	keys := map[events.ProductKey]bool{}
 	for id, shelf := range s.shelves {
@@ -124,6 +125,9 @@ func (s *snapshot) productKeys(earlier *snapshot) []events.ProductKey {
 	}
 	for _, event := range s.recent {
 		keys[keyOf(event.Product)] = true
+	}
+	for _, a := range s.alerts {
+		keys[a.about.Key] = true
 	}
 	delete(keys, "")
 	return slices.Collect(maps.Keys(keys))

@@ -43,6 +43,7 @@ type Task struct {
 	// Query and Row describe an alert.
 	Query string          `json:"query,omitempty"`
 	Row   json.RawMessage `json:"row,omitempty"`
+	Left  *int            `json:"left,omitempty" doc:"How many the shelf of a low-stock alert has now"`
 
 	// origin is the shelf from which a missing item was taken to a fitting room.
 	origin string
@@ -81,7 +82,8 @@ func (s *Service) Counts(ctx context.Context) (Counts, error) {
 	return current.todo().Counts, nil
 }
 
-func buildTodo(v *view, alerts []events.Event) Todo {
+func buildTodo(v *view, open []alert) Todo {
+	alerts := alertTasks(v, open)
 	homes := homesOf(v.shelves)
 	misplaced := misplacedTasks(v, homes)
 	refills := refillTasks(v.shelves, homes)
@@ -89,14 +91,7 @@ func buildTodo(v *view, alerts []events.Event) Todo {
 	missing := lossTasks(v, Missing)
 	unpaid := lossTasks(v, Unpaid)
 	todo := Todo{Counts{len(alerts), len(refills), len(misplaced), len(missing), len(unpaid)}, []Task{}}
-	for _, alert := range slices.Backward(alerts[max(0, len(alerts)-maxListed):]) {
-		task := Task{ID: alertID(alert), Kind: Alert, Since: alert.Time, Query: alert.Query, Row: alert.Row}
-		if shelf := v.byID[alert.Shelf]; shelf != nil {
-			task.Shelf = shelf.named()
-		}
-		todo.Tasks = append(todo.Tasks, task)
-	}
-	for _, tasks := range [][]Task{unpaid, refills, misplaced, missing} {
+	for _, tasks := range [][]Task{alerts, unpaid, refills, misplaced, missing} {
 		todo.Tasks = append(todo.Tasks, tasks[:min(len(tasks), maxListed)]...)
 	}
 	return todo
@@ -263,4 +258,4 @@ func lossTasks(v *view, kind TaskKind) []Task {
 	return tasks
 }
 
-func alertID(alert events.Event) string { return fmt.Sprintf("%s:%d", Alert, alert.Seq) }
+func alertID(a alert) string { return fmt.Sprintf("%s:%d", Alert, a.Seq) }

@@ -18,6 +18,8 @@ type view struct {
 	shelves []*Shelf
 	byID    map[string]*Shelf
 	recent  []RecentEvent
+	// alerted has the products that alerts name, by the keys in their rows.
+	alerted map[events.ProductKey]Label
 	todo    func() Todo
 }
 
@@ -106,6 +108,10 @@ func (b *viewBuilder) assemble(last *view) *view {
 		next.recent = append(next.recent, listed)
 	}
 	alerts := b.snapshot.alerts
+	next.alerted = map[events.ProductKey]Label{}
+	for _, a := range alerts {
+		next.alerted[a.about.Key] = b.products.label(a.about.Key)
+	}
 	next.todo = sync.OnceValue(func() Todo { return buildTodo(next, alerts) })
 	return next
 }

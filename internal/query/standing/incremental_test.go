@@ -116,12 +116,15 @@ func TestAJoinSeeksEachEventsProduct(t *testing.T) {
 func randomEvent(dice *rand.Rand) events.Event {
 	kinds := []events.Kind{
 		events.PickedUp, events.PickedUp, events.PutBack, events.Sold, events.Moved, events.Missing, events.StockCount, events.ReaderDown,
+		events.Left,
 	}
 	product := func() *events.Product { return events.SKUKey(fmt.Sprint("P", dice.IntN(4))).Product() }
 	event := events.Event{
 		Kind: kinds[dice.IntN(len(kinds))], Shelf: string(rune('a' + dice.IntN(3))), Quantity: dice.IntN(4), Reader: "r",
 		Tag: []string{"", "1", "2.5", "T3", "T4"}[dice.IntN(5)], Product: product(),
 	}
+	event.Paid = new(dice.IntN(2) == 0)
+	event.Remaining = &events.Remaining{Shelf: event.Shelf, OnShelf: dice.IntN(4), Empty: dice.IntN(4) == 0, InShop: new(dice.IntN(3))}
 	if event.Kind == events.StockCount {
 		for range dice.IntN(4) {
 			event.Counts = append(event.Counts, events.Count{Product: product(), Quantity: dice.IntN(4)})

@@ -3,10 +3,11 @@ import { fill, h, keyedList } from '../lib/dom.js';
 import { declaredBadge, editButton, removeButton } from '../lib/entry.js';
 import { timeAgo } from '../lib/format.js';
 import { confirm, toggle } from '../lib/forms.js';
-import { has, t } from '../lib/i18n.js';
+import { t } from '../lib/i18n.js';
 import { poll } from '../lib/live.js';
 import { badge, button, card, disc, pageActions, toastFault } from '../lib/ui.js';
-import { editAlert } from './alerts/editor.js';
+import { doubtNotices, editAlert, editReadyMade } from './alerts/editor.js';
+import { defaultsOf, describe, valuesOf } from './alerts/thresholds.js';
 import { alertName } from './live/happening.js';
 import { deleteEntry, failureNotice, loadEntries, putEntry } from './manage/entries.js';
 
@@ -37,15 +38,16 @@ export default async function (root) {
 
 function exampleRow({ example, entry }, reload) {
   const title = alertName(example.name);
-  const description = has(`example.${example.name}`) ? t(`example.${example.name}`) : example.description;
-  const adjusted = Boolean(entry) && entry.settings.sql.trim() !== example.sql.trim();
+  const values = entry ? valuesOf(example, entry.settings.sql) : defaultsOf(example);
+  const adjusted = !values;
+  const changed = Boolean(entry) && entry.settings.sql.trim() !== example.sql.trim();
   const query = entry?.settings ?? { name: example.name, sql: example.sql };
 
   async function flip({ target }) {
     const on = target.checked;
     try {
       if (on) await putEntry('queries', query);
-      else if (!adjusted || (await confirm({ title, text: t('adjusted.off.text'), submit: t('adjusted.off') }))) await deleteEntry('queries', query.name);
+      else if (!changed || (await confirm({ title, text: t('adjusted.off.text'), submit: t('adjusted.off') }))) await deleteEntry('queries', query.name);
       else target.checked = true;
     } catch (fault) {
       target.checked = !on;
@@ -53,11 +55,12 @@ function exampleRow({ example, entry }, reload) {
     }
     await reload();
   }
-  const open = () => editAlert({ query, title, declared: entry?.declared, submit: entry ? t('save') : t('switch_on'), onchange: reload });
+  const editing = { example, query, title, declared: entry?.declared, isNew: !entry, submit: entry ? t('save') : t('switch_on'), onchange: reload };
+  const open = () => (adjusted || entry?.declared ? editAlert(editing) : editReadyMade(editing));
   return h('li',
     toggle(h('span.visually-hidden', title), { checked: Boolean(entry), disabled: entry?.declared, onchange: (event) => flip(event).catch(toastFault) }),
     h('.grow', h('p.row', h('strong', title), adjusted && badge(t('adjusted'), 'info'), entry && badges(entry)),
-      h('p.muted', adjusted ? t('adjusted.text') : description), entry && tally(entry.status)),
+      h('p.muted', adjusted ? t('adjusted.text') : describe(example, values)), entry && tally(entry.status)),
     entry?.declared ? viewButton(title, open) : editButton(title, open),
     entry && trouble(entry, reload));
 }
@@ -88,7 +91,7 @@ function tally(status) {
 }
 
 function trouble({ settings, status }, reload) {
-  if (!status?.fault) return null;
+  if (!status?.fault) return doubtNotices(status?.doubts);
   const resume = button(t('resume'), { icon: 'play', onclick: () => post(path`/queries/${settings.name}/resume`).then(reload) });
   return status.state === 'stopped' ? failureNotice(status.fault, 'bad', resume) : failureNotice(status.fault, 'warn');
 }

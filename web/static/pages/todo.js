@@ -4,21 +4,21 @@ import { post } from '../lib/api.js';
 import { fill, h, keyedList } from '../lib/dom.js';
 import { number, timeAgo } from '../lib/format.js';
 import { confirm } from '../lib/forms.js';
-import { has, t } from '../lib/i18n.js';
+import { t } from '../lib/i18n.js';
 import { picture, productName } from '../lib/product.js';
 import { badge, button, disc, empty, notice, spinner } from '../lib/ui.js';
 import { watchShop } from './live/feed.js';
-import { alertName, findAddress } from './live/happening.js';
+import { findAddress } from './live/happening.js';
 import { restockingControl } from './live/restocking.js';
+import { alertGroups, alertsLink } from './todo/alerts.js';
 
 const FIRST_SHOWN = 8;
 const MAX_HOMES = 3;
-const MAX_ALERT_COLUMNS = 6;
 
 const KINDS = [
   { kind: 'unpaid', look: ['sign-out', 'bad'], draw: unpaidRow, clearable: true, first: 2 },
-  { kind: 'alert', look: ['alerts', 'bad'], draw: alertRow, clearable: true },
   { kind: 'refill', look: ['box', 'warn'], draw: refillRow },
+  { kind: 'alert', look: ['alerts', 'bad'], rows: alertGroups, clearable: true, first: Infinity },
   { kind: 'misplaced', look: ['move', 'info'], draw: misplacedRow },
   { kind: 'missing', look: ['unknown', 'bad'], draw: missingRow, clearable: true },
 ];
@@ -28,17 +28,19 @@ export default function (root) {
   const sections = KINDS.map(section);
   const [blind, idle] = [h('div'), h('div')];
   const counting = countingSection();
+  const toAlerts = alertsLink();
   const showBlind = keyedList(blind, String, (count) => notice('warn', t('blind', { count }), t('blind.detail')));
   const showIdle = keyedList(idle, String, drawIdle);
 
   fill(root, spinner());
   watchShop((shop) => {
-    if (!idle.isConnected) fill(root, restocking.element, blind, h('.tasks', [...sections, counting].map(({ element }) => element)), idle);
+    if (!idle.isConnected) fill(root, restocking.element, blind, toAlerts.element, h('.tasks', [...sections, counting].map(({ element }) => element)), idle);
     const unknown = shop.shelves.filter(hidesTasks).length;
     restocking.show(shop.shelves);
     sections.forEach((each) => each.show(shop));
     showBlind(unknown > 0 ? [unknown] : []);
     counting.show(shop);
+    toAlerts.show(shop);
     showIdle(shop.total > 0 || !counting.element.hidden ? [] : [idleState(shop)]);
     blind.hidden = unknown === 0;
   });
@@ -74,11 +76,11 @@ function countingSection() {
   return { element, show };
 }
 
-function section({ kind, look, draw, clearable, first = FIRST_SHOWN }) {
+function section({ kind, look, draw, rows, clearable, first = FIRST_SHOWN }) {
   let shop;
   let expanded = false;
   const list = h('ul.list');
-  const showRows = keyedList(list, (task) => task.id, (task) => draw(task, shop));
+  const showRows = rows?.(list) ?? keyedList(list, (task) => task.id, draw);
   const count = h('span.badge.neutral');
   const more = button(t('show_more'), { kind: 'quiet', onclick: expand });
   const rest = h('p.muted.small');
@@ -100,7 +102,7 @@ function section({ kind, look, draw, clearable, first = FIRST_SHOWN }) {
     element.hidden = total === 0;
     clear.hidden = total < 2;
     more.hidden = expanded || tasks.length <= first;
-    rest.hidden = !expanded || total === tasks.length;
+    rest.hidden = !more.hidden || total === tasks.length;
   }
   return { element, show };
 }
@@ -150,13 +152,4 @@ function missingRow(task) {
 
 function unpaidRow(task) {
   return productRow(task, [task.demo && badge(t('unpaid.demo'), 'bad'), `${task.shelf.name} → ${task.exit.name}`, timeAgo(task.since)], dismissButton(t('missing.dismiss'), task));
-}
-
-function alertRow(task, shop) {
-  const columns = Object.entries(task.row ?? {}).filter(([, value]) => value !== null).slice(0, MAX_ALERT_COLUMNS);
-  const text = (name, value) => (name === 'shelf' ? shop.shelf(value)?.name ?? value : typeof value === 'number' ? number(value) : String(value));
-  return h('li',
-    h('.grow', h('p', h('strong', alertName(task.query)), ' ', h('span.muted.small', timeAgo(task.since))),
-      h('p.alert-row', columns.map(([name, value]) => h('span', h('span.muted', has(`column.${name}`) ? t(`column.${name}`) : alertName(name)), ' ', text(name, value))))),
-    dismissButton(t('alert.acknowledge'), task));
 }
