@@ -7,15 +7,22 @@ SELECT site, count(*) AS events, max(time) AS last_event, count(*) FILTER (WHERE
 FROM shelfd_events
 GROUP BY site;
 
--- Pick-ups and sales by store, day and product. A retraction cancels its pick-up, and staff's restocking is left out.
+-- Shoppers' handling on the shop floor, and all sales. Staff's restocking and what left unseen are left out.
+CREATE OR REPLACE VIEW shelfd_shopping AS
+SELECT site, time, kind, gtin, quantity, body
+FROM shelfd_events
+WHERE kind IN ('sold', 'returned')
+  OR kind IN ('picked_up', 'retracted', 'put_back') AND NOT body ?| ARRAY['restocking', 'unseen'] AND coalesce(body ->> 'role', 'shelf') IN ('shelf', 'display');
+
+-- Pick-ups and sales by store, day and product. A retraction cancels its pick-up.
 -- A sale counts on the till's own day.
 CREATE OR REPLACE VIEW shelfd_daily AS
 SELECT site, coalesce((body ->> 'happened')::timestamptz, time)::date AS day, gtin, max(body #>> '{product,name}') AS name,
   sum(coalesce(quantity, 1) * CASE kind WHEN 'picked_up' THEN 1 WHEN 'retracted' THEN -1 ELSE 0 END) AS pick_ups,
   sum(coalesce(quantity, 1) * CASE kind WHEN 'sold' THEN 1 WHEN 'returned' THEN -1 ELSE 0 END) AS sold,
   coalesce(gtin, body #>> '{product,key}') AS product_key
-FROM shelfd_events
-WHERE kind IN ('picked_up', 'retracted', 'sold', 'returned') AND body -> 'restocking' IS NULL
+FROM shelfd_shopping
+WHERE kind <> 'put_back'
 GROUP BY site, day, gtin, product_key;
 
 -- The same across the chain. A product that is often lifted and seldom sold has a low conversion.
@@ -35,3 +42,48 @@ FROM (
   WHERE kind = 'stock_count'
   ORDER BY site, shelf, time DESC, seq DESC
 ) AS latest, jsonb_array_elements(body -> 'counts') AS line;
+
+-- Pick-ups, sales and hold time by product. A hold counts when the item is put back. style is NULL for a product with none.
+CREATE OR REPLACE VIEW shelfd_interest AS
+SELECT site, coalesce(gtin, body #>> '{product,key}') AS product_key, max(body #>> '{product,style}') AS style,
+  max(body #>> '{product,name}') AS name,
+  sum(coalesce(quantity, 1) * CASE kind WHEN 'picked_up' THEN 1 WHEN 'retracted' THEN -1 ELSE 0 END) AS pick_ups,
+  sum(coalesce(quantity, 1) * CASE kind WHEN 'sold' THEN 1 WHEN 'returned' THEN -1 ELSE 0 END) AS sold,
+  count(*) FILTER (WHERE kind = 'put_back') AS holds,
+  coalesce(sum((body ->> 'held_ms')::bigint) FILTER (WHERE kind = 'put_back'), 0) / 1000.0 AS held_s
+FROM shelfd_shopping
+GROUP BY site, product_key;
+
+-- The same across the chain, by style. A product with no style stands for itself.
+CREATE OR REPLACE VIEW shelfd_styles AS
+SELECT coalesce(style, product_key) AS style, max(name) AS name, count(DISTINCT site) AS sites,
+  sum(pick_ups) AS pick_ups, sum(sold) AS sold, round(sum(held_s) / nullif(sum(holds), 0), 1) AS mean_hold_s
+FROM shelfd_interest
+GROUP BY 1;
+
+-- How often two products were handled in one visit.
+CREATE OR REPLACE VIEW shelfd_compared AS
+WITH handled AS (
+  SELECT DISTINCT id, site, coalesce(item #>> '{product,gtin}', item #>> '{product,key}') AS product_key, item #>> '{product,name}' AS name
+  FROM shelfd_events, jsonb_array_elements(body -> 'items') AS item
+  WHERE kind = 'interest'
+)
+SELECT a.product_key AS a, max(a.name) AS a_name, b.product_key AS b, max(b.name) AS b_name,
+  count(DISTINCT id) AS visits, count(DISTINCT a.site) AS sites
+FROM handled AS a JOIN handled AS b USING (id)
+WHERE a.product_key < b.product_key
+GROUP BY a.product_key, b.product_key;
+
+-- Each store that has sent a heartbeat. It is silent after three that did not come.
+CREATE TABLE IF NOT EXISTS shelfd_health (site text PRIMARY KEY, time timestamptz NOT NULL, body jsonb NOT NULL);
+CREATE OR REPLACE VIEW shelfd_stores AS
+SELECT *, CASE WHEN silent THEN 'silent' WHEN readers_down + screens_off + warnings > 0 THEN 'trouble' ELSE 'ok' END AS state
+FROM (
+  SELECT site, body ->> 'name' AS name, body ->> 'version' AS version, time AS last_heard,
+    now() - time > 3 * (body ->> 'every_s')::float * interval '1 second' AS silent,
+    jsonb_array_length(jsonb_path_query_array(body, '$.readers[*] ? (@.state == "down")')) AS readers_down,
+    jsonb_array_length(jsonb_path_query_array(body, '$.screens[*] ? (@.connected == false)')) AS screens_off,
+    jsonb_array_length(body -> 'warnings') AS warnings, body #>> '{warnings,0,message}' AS first_warning,
+    (body ->> 'backlog')::bigint AS backlog, (body #>> '{disk,free_bytes}')::bigint AS disk_free_bytes
+  FROM shelfd_health
+) AS latest;

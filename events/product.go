@@ -52,7 +52,7 @@ type Product struct {
 	Brand     string     `json:"brand,omitempty"`
 	Category  string     `json:"category,omitempty"`
 
-	// The fields below belong to the catalogue. Events leave them out.
+	// The fields below belong to the catalogue. Events leave out all but Style.
 
 	Description string `json:"description,omitempty"`
 	// Picture is the path at which the appliance serves the product's picture.
@@ -90,6 +90,6 @@ func (p Product) OwnKey() ProductKey {
 // Summary is the part of the product that an event carries.
 func (p Product) Summary() *Product {
 	p.Description, p.Picture, p.Attributes, p.Inactive = "", "", nil, false
-	p.Style, p.Options, p.WasPrice = "", nil, ""
+	p.Options, p.WasPrice = nil, ""
 	return &p
 }

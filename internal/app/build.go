@@ -120,6 +120,7 @@ func (a *App) build(ctx context.Context, archive *store.Store) error {
 	totals := reports.New(archive, reports.Options{Now: time.Now, Delay: reports.DefaultDelay, Log: log})
 	forwarder := forward.New(archive, log)
 	forwarder.Overview = a.overview
+	forwarder.Health = a.health
 	writes := federated.NewWriter(queries, archive, forwarder.Coordinator(), log)
 	forwarder.IncludeSources(writes.WithParticipants)
 	a.add("queries", queries)

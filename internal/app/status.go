@@ -64,8 +64,6 @@ func (s statusRoutes) status(ctx context.Context, in httpapi.HTTP) (Status, erro
 	if web.CallerOf(in.Request).Role < web.RoleStaff {
 		return status, nil
 	}
-	for _, subject := range s.app.warners {
-		status.Warnings = append(status.Warnings, subject.Warnings(ctx)...)
-	}
+	status.Warnings = s.app.warnings(ctx)
 	return status, nil
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"shelfd/events"
@@ -42,6 +43,8 @@ type Destination struct {
 	MaxBacklog int64         `toml:"max_backlog,omitempty" json:"max_backlog,omitempty"`
 	// Start is where a new destination begins.
 	Start string `toml:"start,omitempty" json:"start,omitempty"`
+	// Heartbeat is how often the store's state is sent. Zero means never.
+	Heartbeat Duration `toml:"heartbeat,omitempty" json:"heartbeat,omitzero"`
 
 	// Format, Token and HMACSecret are for HTTP.
 	Format     string `toml:"format,omitempty" json:"format,omitempty"`
@@ -89,6 +92,7 @@ func (d Destination) check(earlier Config) error {
 	return cmp.Or(
 		d.URL.Check("url", schemesWhere(func(Scheme) bool { return true })...),
 		d.checkQueue(),
+		d.checkHeartbeat(),
 		d.checkKeysApply(),
 		checkKeyPair(d.CertFile, d.KeyFile),
 		d.checkValues(),
@@ -110,6 +114,16 @@ func (d Destination) checkQueue() error {
 		return Wrong("start", "%q is not a place to start", d.Start).WithFix("use %q or %q", StartOldest, StartNow)
 	}
 	return nil
+}
+
+func (d Destination) checkHeartbeat() error {
+	switch {
+	case d.Heartbeat.Duration == 0:
+		return nil
+	case d.Format == FormatEPCIS:
+		return Wrong("heartbeat", "EPCIS has no form for it").WithFix("remove it, or give it to another destination")
+	}
+	return d.Heartbeat.checkWithin("heartbeat", time.Second, day)
 }
 
 // checkKeysApply refuses a key that the scheme would ignore.

@@ -84,3 +84,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTheSiteCanComeFromTheEnvironment(t *testing.T) {
+	file := []byte(`site = "shop-${env:STORE}"`)
+	_, err := parse("shelfd.toml", file)
+	require.ErrorContains(t, err, "shelfd.toml:1: site: the environment variable STORE is not set")
+	t.Setenv("STORE", "12")
+	c, err := parse("shelfd.toml", file)
+	require.NoError(t, err)
+	require.Equal(t, "shop-12", c.Site)
+}

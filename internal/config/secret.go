@@ -71,7 +71,7 @@ var secretReference = regexp.MustCompile(`\$\{(env|file):([^}]+)\}`)
 // resolveSecrets replaces ${env:NAME} and ${file:PATH}. Only the file gets this:
 // from a browser it would read the box's files.
 func (c *Config) resolveSecrets() (problem error) {
-	eachSecret(reflect.ValueOf(c).Elem(), "", func(path string, field reflect.Value) {
+	resolve := func(path string, field reflect.Value) {
 		whole := field.String()
 		field.SetString(secretReference.ReplaceAllStringFunc(whole, func(reference string) string {
 			parts := secretReference.FindStringSubmatch(reference)
@@ -84,7 +84,9 @@ func (c *Config) resolveSecrets() (problem error) {
 			}
 			return value
 		}))
-	})
+	}
+	resolve("site", reflect.ValueOf(&c.Site).Elem())
+	eachSecret(reflect.ValueOf(c).Elem(), "", resolve)
 	return problem
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"shelfd/internal/config"
+	"shelfd/internal/fault"
 	"shelfd/internal/forward/queue"
 	"shelfd/internal/forward/send"
 )
@@ -23,11 +24,13 @@ type destination struct {
 	batch queue.Batch
 	err   error
 	// warned is the code of the backlog warning last logged.
-	warned string
+	warned   string
+	nextBeat time.Time
 
-	drain    atomic.Pointer[drainStart]
-	failures atomic.Int64
-	lastSent atomic.Pointer[time.Time]
+	drain     atomic.Pointer[drainStart]
+	beatFault atomic.Pointer[fault.Error]
+	failures  atomic.Int64
+	lastSent  atomic.Pointer[time.Time]
 }
 
 func queueOptions(d config.Destination) queue.Options {

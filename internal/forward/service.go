@@ -32,7 +32,8 @@ func unknownDestination(name string) error { return fmt.Errorf("%s: %w", name, E
 
 // Service is the forwarder. Its commands and statuses work whether or not it runs.
 type Service struct {
-	// Overview must be set before Run, for the destinations that publish the store's present state.
+	// Overview and Health must be set before Run, for the destinations that get the store's present state.
+	Health   func(context.Context) Health
 	Overview func(context.Context) (send.Overview, error)
 
 	// passedTest holds the config.URL whose test last worked, until its worker has taken note.

@@ -138,6 +138,14 @@ func (s *sqlTransport) deliverTogether(ctx context.Context) (bool, error) {
 	return decided, err
 }
 
+func (s *sqlTransport) beat(ctx context.Context, place int, health []byte) error {
+	err := s.connections[place].db.Beat(ctx, s.service.store.Site(), health)
+	if err != nil {
+		s.connections[place].checked = time.Time{} // the next attempt finds out whether the connection still works
+	}
+	return err
+}
+
 // whileBlocked keeps recovering, because an in-doubt branch holds locks in someone else's database.
 func (s *sqlTransport) whileBlocked(ctx context.Context) {
 	if s.grouped() {

@@ -35,9 +35,10 @@ type Status struct {
 	LastSent   events.Time `json:"last_sent,omitzero" doc:"When a batch was last accepted, since shelfd started"`
 	Drain      *Drain      `json:"drain,omitempty" doc:"Present while a backlog is being worked off"`
 
-	Error   *fault.Error `json:"error,omitempty" doc:"Why it is not online, unless a person blocked it"`
-	Refused string       `json:"refused,omitempty" doc:"The id of the event that skip would pass over"`
-	Warning *fault.Error `json:"warning,omitempty"`
+	Error          *fault.Error `json:"error,omitempty" doc:"Why it is not online, unless a person blocked it"`
+	Refused        string       `json:"refused,omitempty" doc:"The id of the event that skip would pass over"`
+	Warning        *fault.Error `json:"warning,omitempty"`
+	HeartbeatError *fault.Error `json:"heartbeat_error,omitempty" doc:"Why the last heartbeat failed"`
 
 	failures int64
 }
@@ -114,6 +115,7 @@ func (d *destination) status(ctx context.Context, now time.Time) (Status, error)
 		Untried: condition.Untried, Error: condition.Failure, Refused: condition.Refused,
 		Backlog: totals.Backlog, MaxBacklog: d.BacklogLimit(), Delivered: totals.Delivered, Dropped: totals.Dropped,
 		Warning: backlogWarning(totals.Fresh, d.BacklogLimit()), failures: d.failures.Load(),
+		HeartbeatError: d.beatFault.Load(),
 	}
 	if sent := d.lastSent.Load(); sent != nil {
 		status.LastSent.Time = *sent

@@ -12,6 +12,8 @@ type transport interface {
 	connect(ctx context.Context)
 	// deliver sends each destination's batch, and says whether they count as taken. err is the archive's own failure.
 	deliver(ctx context.Context) (taken bool, err error)
+	// beat sends a heartbeat to the destination at a place in the group, after an attempt that worked.
+	beat(ctx context.Context, place int, health []byte) error
 	// whileBlocked is called now and then while the group is blocked.
 	whileBlocked(ctx context.Context)
 	close()
@@ -53,6 +55,10 @@ func (t *senderTransport) deliver(ctx context.Context) (bool, error) {
 		d.queue.Withdraw()
 	}
 	return d.err == nil, nil
+}
+
+func (t *senderTransport) beat(ctx context.Context, _ int, health []byte) error {
+	return t.sender.Beat(ctx, health)
 }
 
 func (t *senderTransport) whileBlocked(context.Context) {}

@@ -74,8 +74,9 @@ func (w *worker) deliverNext(ctx context.Context) {
 	}
 	caughtUp := through >= head
 	w.succeeded(ctx, caughtUp)
+	nextLook := w.beat(ctx, began.Add(w.timing.probe))
 	if caughtUp {
-		w.wait(ctx, began.Add(w.timing.probe), w.store.Beyond(through))
+		w.wait(ctx, nextLook, w.store.Beyond(through))
 		w.wait(ctx, began.Add(w.timing.linger), nil)
 	}
 }

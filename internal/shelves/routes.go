@@ -138,6 +138,8 @@ type kioskInput struct {
 
 func (s *Service) streamKiosk(ctx context.Context, in kioskInput, send func(Scene) error) error {
 	caller := in.HTTP.Caller()
+	s.kiosks.add(caller.ID, 1)
+	defer s.kiosks.add(caller.ID, -1)
 	watches := func(shelf string) bool {
 		return caller.Sees(shelf) && (len(in.Shelves) == 0 || slices.Contains(in.Shelves, shelf))
 	}

@@ -45,6 +45,7 @@ type Pipeline interface {
 // Service answers questions about the shelves. It is safe for concurrent use.
 type Service struct {
 	latestStep latestStep
+	kiosks     openKiosks
 
 	// BrandVersion, if set before the first stream, tells kiosks when to load their brand again.
 	BrandVersion func() string

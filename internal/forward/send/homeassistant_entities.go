@@ -27,7 +27,9 @@ type ShelfState struct {
 
 // ReaderState is one reader of an Overview. State is one of events.StateUp and its kin.
 type ReaderState struct {
-	Name, Label, State string
+	Name  string `json:"name"`
+	Label string `json:"label,omitempty"`
+	State string `json:"state"`
 }
 
 // unknownState is the payload that Home Assistant shows as "Unknown".

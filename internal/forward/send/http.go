@@ -75,6 +75,12 @@ func (h *httpSender) Send(ctx context.Context, batch []Message) error {
 	return err
 }
 
+// Beat posts an empty batch with the store's health.
+func (h *httpSender) Beat(ctx context.Context, health []byte) error {
+	_, err := h.exchange(ctx, http.MethodPost, string(h.URL), fmt.Appendf(nil, `{"events":[],"health":%s}`, health))
+	return err
+}
+
 // exchange makes one request. Any answer but a success also gives a Failure.
 func (h *httpSender) exchange(ctx context.Context, method, address string, body []byte) (answer, error) {
 	var connected atomic.Bool

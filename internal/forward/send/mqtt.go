@@ -134,6 +134,11 @@ func (m *mqttSender) Send(ctx context.Context, batch []Message) error {
 	return nil
 }
 
+// Beat leaves the store's health as a retained message.
+func (m *mqttSender) Beat(ctx context.Context, health []byte) error {
+	return await(ctx, m.client.Publish("shelfd/"+m.who.Site+"/health", atLeastOnce, true, health))
+}
+
 // Close ends the connection. The next Connect starts with the next broker.
 func (m *mqttSender) Close() {
 	if m.client == nil {

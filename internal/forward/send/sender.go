@@ -21,6 +21,8 @@ type Sender interface {
 	Connect(ctx context.Context) error
 	// Send returns nil once the whole batch is accepted. An error that is not a *Failure is retried.
 	Send(ctx context.Context, batch []Message) error
+	// Beat sends the store's latest state, which replaces the one before.
+	Beat(ctx context.Context, health []byte) error
 	Close()
 }
 

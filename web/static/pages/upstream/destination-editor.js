@@ -73,6 +73,7 @@ export function editDestination(saved, onchange, { types, kinds }) {
         h('.kinds', kinds.map((value) => checkbox(kindName(value), { name: 'kinds', value, checked: Boolean(settings.kinds?.includes(value)) })))),
       h('details', h('summary', t('more_settings')), h('.stack',
         input('max_backlog', { type: 'number', min: 10, step: 1, placeholder: '5000000' }, t('setting.max_backlog.hint')),
+        input('heartbeat', { placeholder: '1m' }, t('setting.heartbeat.hint')),
         fieldsets(false)))),
     verdict);
 }

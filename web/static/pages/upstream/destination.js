@@ -5,7 +5,7 @@ import { h } from '../../lib/dom.js';
 import { duration, number, timeAgo } from '../../lib/format.js';
 import { confirm, dialog, field } from '../../lib/forms.js';
 import { t } from '../../lib/i18n.js';
-import { button, facts, notice, toast } from '../../lib/ui.js';
+import { button, facts, notice, serverDetails, toast } from '../../lib/ui.js';
 import { failureNotice } from '../manage/entries.js';
 import { destinationVerdict, editDestination, kindName } from './destination-editor.js';
 import { cardHead, showTest } from './parts.js';
@@ -26,6 +26,7 @@ export function destinationCard(entry, reload, choices) {
     status.error ? failureNotice(status.error, TONES[status.state]) : blocked && notice('info', t('blocked.text')),
     status.untried && !status.backlog && notice('info', t('untried.text')),
     status.warning && failureNotice(status.warning, 'warn'),
+    status.state === 'online' && status.heartbeat_error && notice('warn', t('heartbeat.failed'), serverDetails(`${status.heartbeat_error.message}\n${status.heartbeat_error.mend}`)),
     facts([
       [t('last_sent'), status.last_sent && timeAgo(status.last_sent)],
       [t(`since.${status.state}`), status.state !== 'online' && status.since && timeAgo(status.since)],
