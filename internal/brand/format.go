@@ -2,6 +2,7 @@ package brand
 
 import (
 	"bufio"
+	"encoding/binary"
 	"image"
 	_ "image/gif" // for its dimensions
 	_ "image/jpeg"
@@ -76,6 +77,10 @@ func formatOf(start []byte) string {
 	switch {
 	case mediaType != "":
 	case len(start) > 12 && string(start[4:8]) == "ftyp":
+		// This first box is read whole, and a real one has a few dozen bytes.
+		if size := binary.BigEndian.Uint32(start); size < 16 || size > 1024 {
+			return ""
+		}
 		// QuickTime shares the container, and browsers play it. So do HEIC photos, which they do not show.
 		if !slices.Contains([]string{"heic", "heix", "mif1"}, string(start[8:12])) {
 			return "mp4"

@@ -142,6 +142,7 @@ func TestRefusedFilesLeaveNothing(t *testing.T) {
 		{"not_media", bytes.NewReader(nil)},
 		{"not_media", bytes.NewReader([]byte("<html><svg/>"))},
 		{"not_media", bytes.NewReader([]byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00"))},
+		{"not_media", bytes.NewReader([]byte("\x0f\x00\x00\x00ftypisom\x00\x00\x00\x00"))},
 		{"video_codec", bytes.NewReader(sample(t, "hevc.mov"))},
 		{"media_damaged", bytes.NewReader(mp4[:len(mp4)-20])},
 		{"media_damaged", bytes.NewReader(small.Bytes()[:12])},
