@@ -47,7 +47,8 @@ func OpenBrowser(t testing.TB) *Browser {
 				return
 			}
 			// Tests stop the appliance and send bad input, so a failed request is no fault.
-			if message.IsException() || message.Type == "error" && message.Source != "network" {
+			failedRequest := message.Source == "network" || strings.Contains(message.Text, "Failed to fetch dynamically imported module")
+			if !failedRequest && (message.IsException() || message.Type == "error") {
 				t.Errorf("the page reported: %s (%s:%d)", message.Text, message.URL, message.Line+1)
 			}
 		}
