@@ -50,12 +50,12 @@ func (s *Service) approve(ctx context.Context, id int64, approval Approval, by s
 	return s.count(ctx, id)
 }
 
-// zeroUncounted leaves unsure what may lie on a shelf that cannot be seen.
+// zeroUncounted leaves unsure what a reader has, or may lie on a shelf that cannot be seen.
 func (s *sheet) zeroUncounted() {
 	for i := range s.lines {
 		switch line := &s.lines[i]; {
 		case line.Status != Uncounted:
-		case len(s.UnknownShelves) > 0:
+		case len(s.UnknownShelves) > 0, line.inReach > 0:
 			line.Status = Unsure
 		default:
 			line.settle(0)

@@ -95,6 +95,7 @@ func TestFilesAsScannersAndSpreadsheetsSaveThem(t *testing.T) {
 		"tags read often":    fmt.Sprintf("INVENTORY SUMMARY\nUNIQUE COUNT:,2\n\nTAG,COUNT,RSSI\n%s,31,-60\n%s,4,-55\n", one, two),
 		"bare barcodes":      fmt.Sprintf("%s\r\n%[1]s\r\n", gtinOf(boot)[2:]),
 		"bare SKUs":          "BOOT\nBOOT\n",
+		"bare, with a title": "Stock take\n\nBOOT,2,\nBOOT,0,\n",
 		"one bare row":       "BOOT;2",
 		"a sheet":            "Name,SKU,Qty,Counted\nBoot,BOOT,9,2\nSock,SOCK,3,\n",
 		"Japanese":           "JANコード,実棚数\n" + gtinOf(boot)[1:] + ",２\n",
@@ -154,4 +155,14 @@ func TestWhatACountFoundBeyondTheReadersIsNoLossAfterwards(t *testing.T) {
 	s.expect(live, "SOCK short 2 1", "BOOT unsure 3 -")
 	s.put("floor", events.ItemOnShelf, boot, 3)
 	s.expect(live, "SOCK short 2 1", "BOOT matches 3 3")
+}
+
+func TestWhatAReaderHasIsNotWrittenOff(t *testing.T) {
+	s := newShop(t)
+	s.book(map[int]int64{boot: 1, lace: 6})
+	s.put("floor", events.ItemOnShelf, boot, 1)
+	count := s.begin(false)
+	_, err := s.approve(t.Context(), count, Approval{ZeroUncounted: true}, "manager")
+	require.NoError(t, err)
+	s.expect(count, "LACE short 6 0", "BOOT unsure 1 -")
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"unicode"
 
 	"shelfd/internal/catalog"
 	"shelfd/internal/catalog/notation"
@@ -55,7 +56,7 @@ func (s *Service) openFile(ctx context.Context, request upload.Request) (f count
 		return f, err
 	}
 	named, _ := f.Find(fileFields, nil) // Only a mapping can make Find fail.
-	if request.HeaderRow == 0 && len(named) == 0 && s.holdsCode(ctx, f.Header) {
+	if request.HeaderRow == 0 && len(named) == 0 && s.isBare(ctx, f.Table) {
 		f.Close()
 		request.HeaderRow = tabular.NoHeader
 		if f.Table, f.columns, err = request.Open(fileFields); err != nil {
@@ -72,31 +73,39 @@ func (s *Service) openFile(ctx context.Context, request upload.Request) (f count
 	return f, nil
 }
 
-// holdsCode tells a first row of data from column names. The code may be of something unknown, but then it has digits.
-func (s *Service) holdsCode(ctx context.Context, cells []string) bool {
+// isBare tells a first row of data from column names. Its code may be of something unknown, but then it has digits.
+func (s *Service) isBare(ctx context.Context, table *tabular.Table) bool {
 	const fewestDigits = 4
-	digits := 0
-	for _, letter := range cells[0] {
-		if '0' <= letter && letter <= '9' {
-			digits++
+	return slices.ContainsFunc(table.Header, func(cell string) bool {
+		digits := 0
+		for _, letter := range cell {
+			if unicode.IsDigit(letter) {
+				digits++
+			}
 		}
-	}
-	key, _, _ := catalog.NewResolver(s.archive).Scanned(ctx, catalog.Ref{SKU: cells[0]}) // an error comes again with the rows
-	return digits >= fewestDigits || key != ""
+		key, _, _ := catalog.NewResolver(s.archive).Scanned(ctx, catalog.Ref{SKU: cell}) // an error comes again with the rows
+		return digits >= fewestDigits || key != ""
+	})
 }
 
 // findBareColumns takes the first column for the code, and a second for the quantity. With more, only tags are beyond doubt.
 func (s *Service) findBareColumns(f countFile, mapping tabular.Mapping) {
 	isTag := func(code string) bool { return namesOneItem(s.archive, catalog.Tag(code)) }
-	switch {
-	case f.hasCodes():
-	case slices.ContainsFunc(f.Values(0), isTag):
-		f.columns["tag"] = []int{0}
-	case len(f.Header) <= 2:
-		f.columns["gtin"] = []int{0}
+	var used []int
+	for column := range f.Header {
+		if len(f.Values(column)) > 0 {
+			used = append(used, column)
+		}
 	}
-	if _, chosen := mapping["quantity"]; !chosen && len(f.Header) == 2 && f.columns.FieldOf(1) == "" {
-		f.columns["quantity"] = []int{1}
+	switch {
+	case f.hasCodes(), len(used) == 0:
+	case slices.ContainsFunc(f.Values(used[0]), isTag):
+		f.columns["tag"] = used[:1]
+	case len(used) <= 2:
+		f.columns["gtin"] = used[:1]
+	}
+	if _, chosen := mapping["quantity"]; !chosen && len(used) == 2 && f.columns.FieldOf(used[1]) == "" {
+		f.columns["quantity"] = used[1:]
 	}
 }
 

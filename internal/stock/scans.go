@@ -16,7 +16,11 @@ import (
 	"shelfd/store"
 )
 
-const maxQuantity = 1_000_000
+const (
+	maxQuantity = 1_000_000
+	// Only these lengths tell a barcode from a card's id.
+	upcDigits, eanDigits = 12, 13
+)
 
 var (
 	noteUnknownCode = upload.Note{
@@ -85,8 +89,12 @@ func (in *intake) addTag(ctx context.Context, code string) (bool, error) {
 
 // namesOneItem holds for a tag that has a product. A barcode that a reader reports has one too, but is on every such item.
 func namesOneItem(archive *store.Store, tag string) bool {
-	_, notBarcode := epc.GTINs(tag)
-	return notBarcode != nil && archive.TagProduct(tag) != ""
+	if len(tag) == upcDigits || len(tag) == eanDigits {
+		if _, err := epc.GTIN(tag); err == nil {
+			return false
+		}
+	}
+	return archive.TagProduct(tag) != ""
 }
 
 // addProduct counts so many of a product, or notes why not.

@@ -61,7 +61,9 @@ func try(t *Table, opts Options) reading {
 	header := head[0]
 	switch opts.HeaderRow {
 	case NoHeader:
-		header = Row{Cells: make([]string, len(header.Cells))}
+		// A title may stand above the data, and is narrower.
+		full := findHeader(head[:min(len(head), headRows)], Options{})
+		header = Row{Cells: make([]string, max(len(header.Cells), len(full.Cells)))}
 	case 0:
 		header = findHeader(head[:min(len(head), headRows)], opts)
 	}
