@@ -40,8 +40,8 @@ func countAgainst(t *testing.T, erp *testrig.Database, isolate bool) {
 	box.Must(http.MethodPost, "/api/v1/counts/1/approve", "{}")
 	require.JSONEq(t, `{"sku":"SOCK","book":10,"counted":8,"difference":-2,"value":-9}`,
 		box.Run("query", "--json", "SELECT sku, book, counted, difference, value FROM counted_stock WHERE counted IS NOT NULL"))
-	box.Run("query", "--write", `UPDATE erp.bins SET on_hand = c.counted FROM counted_stock c
-		WHERE c.count_id = 1 AND c.sku = bins.code AND c.counted IS NOT NULL`)
+	box.Run("query", "--write", `UPDATE erp.bins SET on_hand = on_hand + c.difference FROM counted_stock c
+		WHERE c.count_id = 1 AND c.sku = bins.code AND c.difference <> 0`)
 	written, err := erp.Column(`SELECT on_hand FROM bins WHERE id <= 2 ORDER BY id`)
 	require.NoError(t, err)
 	require.Equal(t, []string{"8.000", "4.000"}, written)

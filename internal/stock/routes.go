@@ -62,16 +62,26 @@ type Page struct {
 	Source   *SourceStatus `json:"source,omitempty"`
 }
 
-func (s *Service) page(whole sheet, in pageInput) Page {
+func (s *Service) page(whole sheet, in pageInput, caller web.Caller) Page {
 	lines := whole.matching(in.Status, in.Words)
 	rest := lines[min(in.Offset, len(lines)):]
 	_, source := s.source.current()
+	if source != nil && caller.Role < web.RoleAdmin {
+		// A fault may name the server.
+		source = new(*source)
+		source.Fault = nil
+	}
 	return Page{Summary: whole.Summary, Lines: rest[:min(in.Limit, len(rest))], Matching: len(lines), Source: source}
 }
 
-func (s *Service) getStock(ctx context.Context, in pageInput) (Page, error) {
+type stockInput struct {
+	HTTP httpapi.HTTP
+	pageInput
+}
+
+func (s *Service) getStock(ctx context.Context, in stockInput) (Page, error) {
 	whole, err := s.compare(ctx, true, nil)
-	return s.page(whole, in), err
+	return s.page(whole, in.pageInput, in.HTTP.Caller()), err
 }
 
 func (s *Service) exportStock(w http.ResponseWriter, r *http.Request, _ httpapi.None) error {
@@ -159,7 +169,7 @@ func (s *Service) getCount(ctx context.Context, in countPageInput) (CountPage, e
 	}
 	whole, err := s.sheetOf(ctx, count)
 	count.Summary = nil
-	return CountPage{count, s.page(whole, in.pageInput), batches}, err
+	return CountPage{count, s.page(whole, in.pageInput, in.HTTP.Caller()), batches}, err
 }
 
 func (s *Service) exportCount(w http.ResponseWriter, r *http.Request, in countInput) error {

@@ -25,7 +25,8 @@ type SourceStatus struct {
 	Fetched  time.Time    `json:"fetched,omitzero" doc:"The last success since the start"`
 	Products int          `json:"products"`
 	Skipped  int          `json:"skipped" doc:"Rows with no code, no whole quantity or a time that cannot be read"`
-	Fault    *fault.Error `json:"fault,omitempty"`
+	Failing  bool         `json:"failing,omitempty"`
+	Fault    *fault.Error `json:"fault,omitempty" doc:"For administrators"`
 }
 
 // bookSource is the one source that gives book quantities, if there is one.
@@ -95,6 +96,7 @@ func (s *Service) fetchBook(ctx context.Context) error {
 	status, err := s.fetchFrom(ctx, settings)
 	if err != nil {
 		status = *last
+		status.Failing = true
 		status.Fault = fault.From(err)
 	}
 	s.source.mutex.Lock()
@@ -109,7 +111,8 @@ func (s *Service) fetchFrom(ctx context.Context, settings config.Source) (Source
 	status := SourceStatus{Name: settings.Name, Fetched: time.Now().UTC()}
 	rows, err := readSource(ctx, settings)
 	if err != nil {
-		return status, err
+		message, fix := fault.Parts(err)
+		return status, fault.New(fault.Remote, "stock_source_failed", "source %s: %s", settings.Name, message).WithFix("%s", fix)
 	}
 	figures := map[events.ProductKey]figure{}
 	for some := range slices.Chunk(rows, describedAtOnce) {

@@ -22,9 +22,9 @@ const (
 )
 
 var (
-	errSourceTooLarge = fault.New(fault.Remote, "bad_stock_statement", "the source's stock statement gives more than %d MiB", maxSourceBytes>>20).
+	errSourceTooLarge = fault.New(fault.Remote, "", "its stock statement gives more than %d MiB", maxSourceBytes>>20).
 				WithFix("select only this shop's rows, and only the columns that are read")
-	errSourceColumns = fault.New(fault.Remote, "bad_stock_statement", "the source's stock statement lacks a column").
+	errSourceColumns = fault.New(fault.Remote, "", "its stock statement lacks a column").
 				WithFix("select gtin or sku, and quantity, as in SELECT ean AS gtin, on_hand AS quantity FROM stock")
 )
 

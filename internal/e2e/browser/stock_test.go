@@ -169,3 +169,15 @@ func TestOneTagIsTiedForEachScan(t *testing.T) {
 	b.See("Somebody has changed some of these tags")
 	require.Contains(t, s.Must(http.MethodGet, "/api/v1/ties", ""), `"product":"sku:COVER"`)
 }
+
+func TestTaggingStartsAtASilentDesk(t *testing.T) {
+	s := openShop(t, withDesk)
+	b := s.browser
+	s.stockPhones()
+	b.Open(s.URL("/tagging"))
+	b.See("The desk's reader is silent")
+	s.wedge("CABLE")
+	b.See("Each new tag is tied to it")
+	s.reader.Presence(deskAntenna, true, "E2000001")
+	b.See("1 tag tied")
+}

@@ -5,7 +5,7 @@ import { checkbox, dialog, field } from '../lib/forms.js';
 import { t } from '../lib/i18n.js';
 import { poll } from '../lib/live.js';
 import { isAdmin } from '../lib/store.js';
-import { button, card, faultNotice, notice, pageActions } from '../lib/ui.js';
+import { button, card, notice, pageActions, serverDetails } from '../lib/ui.js';
 import { countName } from './stock/name.js';
 import { sheet } from './stock/sheet.js';
 
@@ -30,10 +30,10 @@ export default async function (root) {
     history.hidden = past.children.length === 0;
   }
   function drawNotice({ open, source }) {
-    if (open) return notice('info', t('open', { name: countName(open) }), null, button(t('open.join'), { kind: 'primary', href: `/stock/${open.id}` }));
+    if (open) return notice('info', t('open', { name: countName(open) }), t('started', { time: dateTime(open.started), name: open.started_by }), button(t('open.join'), { kind: 'primary', href: `/stock/${open.id}` }));
     if (!source) return notice('info', t('no_book'), t('no_book.how'));
     const fetchNow = isAdmin && button(t('source.fetch'), { kind: 'quiet', onclick: () => post('/stock/fetch').finally(reload) });
-    if (source.fault) return h('.stack.tight', notice('warn', t('source.failed', source), t('source.failed.why'), fetchNow), isAdmin && faultNotice(source.fault, 'neutral'));
+    if (source.failing) return h('div', notice('warn', t('source.failed', source), t('source.failed.why'), fetchNow), source.fault && serverDetails(`${source.fault.message}\n${source.fault.mend}`));
     return h('.row.muted.small', h('span', t(source.fetched ? 'source.fetched' : 'source.waiting', source), ' ', source.fetched && timeAgo(source.fetched)),
       source.skipped > 0 && h('span', t('source.skipped', { count: source.skipped })), fetchNow);
   }

@@ -26,7 +26,6 @@ export default async function (root) {
   const session = new Session();
   const remembered = desks.find((each) => each.id === localStorage.getItem(DESK_KEY)) ?? desks[0];
   const desk = select(desks.map(({ id, name }) => ({ value: id, label: name })), { value: remembered.id, onchange: changeDesk });
-  const look = () => get(path`/tagging/desks/${desk.value}`);
   const code = scanField(scan);
   let [deskFault, scanFault, unlisted] = [null, null, false];
 
@@ -36,6 +35,15 @@ export default async function (root) {
     const done = queue.then(work).finally(draw);
     queue = done.catch(() => {});
     return done;
+  }
+  // A reader with no sign of life falls silent whenever its desk is empty, so that must not end the work.
+  async function look() {
+    try {
+      return await get(path`/tagging/desks/${desk.value}`);
+    } catch (fault) {
+      if (fault.code !== 'desk_unseen') throw fault;
+      return { tags: [], products: {}, silent: true };
+    }
   }
   function changeDesk() {
     localStorage.setItem(DESK_KEY, desk.value);
@@ -63,7 +71,7 @@ export default async function (root) {
     } catch (fault) {
       if (!deskFault) sound('bad');
       deskFault = fault;
-      // What is laid on a desk that cannot be heard may be any product.
+      // By the time that shelfd is back, the desk may hold any product.
       session.choose(null, { tags: [], products: {} });
     }
   }
@@ -108,6 +116,7 @@ export default async function (root) {
     showCurrent([{ product: session.product, count: session.inRun() }]);
     showNotices([
       fault && { key: 'fault', fault, words: fault.message },
+      session.view.silent && { key: 'silent', tone: 'info', message: t('silent'), detail: t('silent.why') },
       session.product && unlisted && { key: 'unlisted', tone: 'warn', message: t('unlisted') },
       ...taken.slice(-SHOWN_WARNINGS).map(takenNotice),
       taken.length > SHOWN_WARNINGS && { key: 'more', tone: 'warn', message: t('taken.more', { count: taken.length - SHOWN_WARNINGS }) },
