@@ -81,6 +81,8 @@ type trip struct {
 	awaitsSale bool
 
 	sale string
+	// soldLate marks an item that was missing when its sale came.
+	soldLate bool
 	// guessed marks a sale that named the product, so that another item of it may be the one sold.
 	guessed bool
 	// claim is set if the sale was made first, and waited for the item.

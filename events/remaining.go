@@ -51,10 +51,16 @@ func (d *Detector) remaining(e *Event) *Remaining {
 
 // loser is the shelf that an event takes an item from for good, or nil.
 func (d *Detector) loser(e *Event) *shelf {
+	if e.Kind != Sold && e.Kind != Missing && e.Kind != Moved && e.Kind != Left {
+		return nil
+	}
 	var sh *shelf
+	it := d.items[e.Tag]
 	switch {
 	case e.Restocking:
 		return nil
+	case it != nil && (e.Kind == Sold && it.stage == sold && it.trip.soldLate || e.Kind == Left && it.stage == missing):
+		return nil // its shelf lost it when it went missing
 	case e.Kind == Moved:
 		if from := d.shelves[e.From]; from.Role != RoleFittingRoom && e.Role != RoleFittingRoom {
 			return from
@@ -65,7 +71,7 @@ func (d *Detector) loser(e *Event) *shelf {
 	case e.Kind == Missing, e.Kind == Sold && !d.movesSale(e):
 		sh = d.shelves[e.Shelf]
 	}
-	if it := d.items[e.Tag]; sh != nil && it != nil && it.origin() != nil {
+	if sh != nil && it != nil && it.origin() != nil {
 		return it.origin()
 	}
 	return sh

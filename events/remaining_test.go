@@ -38,6 +38,8 @@ func TestWhatRemainsCountsHandsFittingRoomsAndTheStockroomButNoDemoUnit(t *testi
 	require.Equal(t, &Remaining{Shelf: "stockroom", Empty: true, InShop: new(0)}, s.remainingAfter(Sold))
 	s.sell("4", SaleLine{Products: []ProductKey{productOf("B1")}})
 	require.Nil(t, s.remainingAfter(Sold))
+	s.sell("5", SaleLine{Tag: "A4"})
+	require.Nil(t, s.remainingAfter(Sold), "it was lost at the exit")
 }
 
 func TestNothingIsSoldOutWhileAPlaceCannotBeSeen(t *testing.T) {

@@ -181,6 +181,7 @@ func (d *Detector) enterSold(it *item, sale string, guessed bool) Event {
 	}
 	d.endTry(it)
 	it.trip.sale, it.trip.guessed = sale, guessed
+	it.trip.soldLate = it.stage == missing
 	it.trip.claim = nil
 	d.enter(it, sold, it.home)
 	return e
