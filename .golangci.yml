@@ -13,5 +13,8 @@ linters:
       # These names were released by accident. Other programs should leave them alone, but we need them.
       - linters: [staticcheck]
         text: "SA1019: .* is deprecated: for shelfd's own use"
+      # Shops' headers and files are in many languages.
+      - linters: [misspell]
+        path: internal/catalog/importer/
 formatters:
   enable: [gofmt]

@@ -14,6 +14,7 @@ import (
 )
 
 func TestAManagerMakesAnActionThatALiftSetsOff(t *testing.T) {
+	t.Parallel()
 	var last atomic.Value
 	lamp := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-Key") != "right" {
@@ -66,6 +67,7 @@ func TestAManagerMakesAnActionThatALiftSetsOff(t *testing.T) {
 }
 
 func TestAPastedTopicBecomesAPhoneNotification(t *testing.T) {
+	t.Parallel()
 	server := testrig.StartNtfy(t)
 	s := openShop(t, twoShelves)
 	b := s.browser
@@ -79,6 +81,7 @@ func TestAPastedTopicBecomesAPhoneNotification(t *testing.T) {
 }
 
 func TestADailySummaryIsSetUpByEmailAndKeepsItsPassword(t *testing.T) {
+	t.Parallel()
 	server, api := testrig.StartMailpit(t, "shop@shop.example:p/ss@word?")
 	s := openShop(t, twoShelves)
 	b := s.browser

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAManagerSwitchesAnExampleOnAndWritesAnAlert(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves+`
 [[query]]
 name = "from-the-file"
@@ -54,6 +55,7 @@ sql = "ISTREAM(SELECT shelf FROM events [ROWS 10] WHERE kind = 'missing')"
 }
 
 func TestAManagerResumesAStoppedAlert(t *testing.T) {
+	t.Parallel()
 	// A tag is not JSON, so the rule fails at the first item.
 	s := openShop(t, twoShelves+`
 [[query]]

@@ -27,6 +27,7 @@ func blackDisc(t *testing.T) string {
 }
 
 func TestAManagerBrandsAKiosk(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	film := filepath.Join(testrig.Root(), "internal/brand/testdata/vp9.webm")
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1), tagOf(2, 1))
@@ -88,6 +89,7 @@ func TestAManagerBrandsAKiosk(t *testing.T) {
 }
 
 func TestTheLargestGridFitsABrandedKiosk(t *testing.T) {
+	t.Parallel()
 	var shoes []events.Product
 	for _, colour := range []string{"Black", "Moss green", "Red", "Sand", "Navy"} {
 		for size := 36; size <= 47; size++ {
@@ -126,6 +128,7 @@ func playing(within string) string {
 }
 
 func TestTwoPeopleBrandAKiosk(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves)
 	b := s.browser
 	b.Resize(390, 844)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAReaderIsRenamedAndItsShelfLetsGoOfItWhenItIsRemoved(t *testing.T) {
+	t.Parallel()
 	b, box := openReaders(t)
 	box.Must(http.MethodPut, "/api/v1/settings/readers/p", `{"name":"p","profile":"generic-presence"}`)
 	box.Must(http.MethodPut, "/api/v1/settings/shelves/tea", `{"id":"tea","name":"Tea","antennas":["p/1"]}`)
@@ -28,6 +29,7 @@ func TestAReaderIsRenamedAndItsShelfLetsGoOfItWhenItIsRemoved(t *testing.T) {
 }
 
 func TestRemovingAShelfSaysWhatGoesAndNoEditorBringsItBack(t *testing.T) {
+	t.Parallel()
 	b, box := openReaders(t)
 	box.Must(http.MethodPut, "/api/v1/settings/readers/bin", `{"name":"bin","profile":"generic-weight"}`)
 	box.Must(http.MethodPut, "/api/v1/settings/shelves/jam", `{"id":"jam","name":"Jam","antennas":["bin/1"],"item_grams":250,"product":"JAM"}`)
@@ -49,6 +51,7 @@ func TestRemovingAShelfSaysWhatGoesAndNoEditorBringsItBack(t *testing.T) {
 }
 
 func TestBackClosesASheetAndAsksBeforeItDropsAnEdit(t *testing.T) {
+	t.Parallel()
 	b, box := openReaders(t)
 	b.Resize(390, 844)
 	b.Open(box.URL("/todo"))
@@ -72,6 +75,7 @@ func TestBackClosesASheetAndAsksBeforeItDropsAnEdit(t *testing.T) {
 }
 
 func TestSigningInOnAShoppersScreenLeavesOnlyADisplay(t *testing.T) {
+	t.Parallel()
 	b := testrig.OpenBrowser(t)
 	box := testrig.Serve(t, "")
 	const password = "a long password"

@@ -24,6 +24,7 @@ func (s *shop) colleague(t *testing.T, name string) *testrig.Browser {
 }
 
 func TestTwoPeopleEditOnePlan(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	first := s.browser
 	second := s.colleague(t, "late shift")
@@ -51,6 +52,7 @@ func TestTwoPeopleEditOnePlan(t *testing.T) {
 }
 
 func TestFinishLeavesAColleagueRestocking(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	first := s.browser
 	second := s.colleague(t, "late shift")

@@ -12,6 +12,7 @@ import (
 )
 
 func TestAShelfIsTestedWithLiftsThatChangeNothing(t *testing.T) {
+	t.Parallel()
 	b := testrig.OpenBrowser(t)
 	box := testrig.Serve(t, testrig.PresenceReader)
 	box.Must(http.MethodPut, "/api/v1/settings/shelves/tea", `{"id":"tea","name":"Tea","antennas":["p/1"]}`)

@@ -23,6 +23,7 @@ func finishImport(b *testrig.Browser) {
 }
 
 func TestAManagerImportsNextWeeksFile(t *testing.T) {
+	t.Parallel()
 	const header = "SKU,Name,Price,On the label\n"
 	s := openShop(t, twoShelves)
 	b := s.browser
@@ -66,6 +67,7 @@ func TestAManagerImportsNextWeeksFile(t *testing.T) {
 }
 
 func TestAManagerAnswersWhatAFileLeavesOpen(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves)
 	b := s.browser
 	russian, err := charmap.Windows1251.NewEncoder().String("Артикул;Наименование;Цена\nЧ-1;Чай;4,50\n")
@@ -91,6 +93,7 @@ func TestAManagerAnswersWhatAFileLeavesOpen(t *testing.T) {
 }
 
 func TestASaleEndsOnTheKioskByItself(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves)
 	tag, gtin := testrig.SGTIN(1, 1)
 	importSale := func(starts, ends time.Time) {

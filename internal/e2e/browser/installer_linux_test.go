@@ -24,6 +24,7 @@ func plugIn(t *testing.T, profile, path string) *sim.Serial {
 }
 
 func TestFirstRunLeadsFromTheLinkToAPickUp(t *testing.T) {
+	t.Parallel()
 	b := testrig.OpenBrowser(t)
 	dir := t.TempDir()
 	box := testrig.Serve(t, fmt.Sprintf("serial_ports = [%q]", filepath.Join(dir, "tty*")))
@@ -84,6 +85,7 @@ func TestFirstRunLeadsFromTheLinkToAPickUp(t *testing.T) {
 }
 
 func TestWavingFindsTheAntennaAmongRestingStock(t *testing.T) {
+	t.Parallel()
 	b := testrig.OpenBrowser(t)
 	device := plugIn(t, "r2000", filepath.Join(t.TempDir(), "tty"))
 	box := testrig.Serve(t, fmt.Sprintf("[[reader]]\nname = \"wall\"\nprofile = \"r2000\"\nurl = %q\nregion = \"eu\"\nantennas = [1, 2, 3]", device.URL()))
@@ -119,6 +121,7 @@ func TestWavingFindsTheAntennaAmongRestingStock(t *testing.T) {
 }
 
 func TestANetworkReaderIsAddedWithItsPassword(t *testing.T) {
+	t.Parallel()
 	b := testrig.OpenBrowser(t)
 	box := testrig.Serve(t, `currency = "JPY"`)
 	b.UseToken(box)

@@ -9,6 +9,7 @@ import (
 )
 
 func TestAManagerChoosesWhatShoppersSee(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves)
 	tag, gtin := testrig.SGTIN(1, 1)
 	s.Must("POST", "/api/v1/catalog/import", "Barcode,Name,Price,Vendor,Markup type,Volume discount,Material,Roast\n"+

@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheKioskCutsNoDifferenceRowOrPrice(t *testing.T) {
+	t.Parallel()
 	var products []events.Product
 	for _, ending := range []string{"oak", "ash", "elm"} {
 		product := events.Product{

@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheKioskKeepsNothingOfPastShoppers(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1), tagOf(2, 1), tagOf(3, 1))

@@ -11,6 +11,7 @@ import (
 )
 
 func TestDoctorAndThePagesTellOfEventsLostToADamagedLog(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	for serial := range 30 {
 		s.reader.Presence(phonesShelf, true, tagOf(1, serial))

@@ -28,6 +28,7 @@ func (s *shop) plan(shelf string, product, quantity int) {
 }
 
 func TestASaleInAnOutageEndsAsARefill(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves+"[detector]\nmissing_after = \"1s\"\n", phoneRange()...)
 	b := s.browser
 	b.Resize(390, 844)
@@ -82,6 +83,7 @@ func (s *shop) readUntil(kind events.Kind, count int, tags ...string) {
 }
 
 func TestAnOpenKioskShowsNothingThatLeftDuringARestart(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves+repeatingReader, phoneRange()...)
 	b := s.browser
 	b.Open(s.URL("/kiosk"))
@@ -120,6 +122,7 @@ func (s *shop) weigh(antenna, grams int) {
 }
 
 func TestStaffZeroAScaleThatWasEmptiedInAnOutage(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, jamScale, events.Product{Name: "Plum jam"}, events.Product{Name: "Walnuts"})
 	b := s.browser
 	s.weigh(1, 1500)

@@ -36,6 +36,7 @@ func (s *shop) ringUp(product int) {
 }
 
 func TestATryOnIsShownInItsRoomAndReported(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	s.addPlace("Cabin", "Fitting room", fittingRoom)
@@ -60,6 +61,7 @@ func TestATryOnIsShownInItsRoomAndReported(t *testing.T) {
 }
 
 func TestAnUnpaidExitIsATaskUntilItsSaleComes(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	s.addPlace("Front door", "Exit", frontDoor)

@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheSecondToSaveAProductIsToldAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	first := s.browser
 	second := testrig.OpenBrowser(t)
@@ -51,6 +52,7 @@ func TestTheSecondToSaveAProductIsToldAndLosesNothing(t *testing.T) {
 }
 
 func TestARefusedPictureSavesNothingAndAnImportedOneCanBeRemoved(t *testing.T) {
+	t.Parallel()
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>`)
 	}))

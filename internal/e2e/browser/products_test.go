@@ -29,6 +29,7 @@ func listedProducts(s *shop, words string) []store.Entry {
 }
 
 func TestAManagerCorrectsAColumnAndImports(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves)
 	b := s.browser
 	file := "SKU,Barcode,Name,Price,On the label\nTEA,4901234567894,<script>Tea,1.10,2.50\nJAM,4901234567890,Jam,1.90,3.75\n"
@@ -61,6 +62,7 @@ func TestAManagerCorrectsAColumnAndImports(t *testing.T) {
 }
 
 func TestAManagerNamesAnUnknownTagAndImportsItsSale(t *testing.T) {
+	t.Parallel()
 	const tag = "E2801160600002054CC2096F"
 	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser

@@ -27,6 +27,7 @@ func startAdding(b *testrig.Browser, profile, name string) {
 }
 
 func TestAnLLRPReaderIsAddedByItsAddress(t *testing.T) {
+	t.Parallel()
 	device, err := sim.NewLLRP(sim.LLRPOptions{})
 	require.NoError(t, err)
 	defer device.Close()
@@ -39,6 +40,7 @@ func TestAnLLRPReaderIsAddedByItsAddress(t *testing.T) {
 }
 
 func TestAScaleOnTheStoresOwnBrokerGetsAShelf(t *testing.T) {
+	t.Parallel()
 	broker := testrig.StartMosquitto(t, "")
 	b, box := openReaders(t)
 	startAdding(b, "generic-weight", "bin")
@@ -62,6 +64,7 @@ func TestAScaleOnTheStoresOwnBrokerGetsAShelf(t *testing.T) {
 }
 
 func TestARenewedPasswordReplacesTheOldOne(t *testing.T) {
+	t.Parallel()
 	b, box := openReaders(t)
 	old := box.Must(http.MethodPost, "/api/v1/readers", `{"name":"door","profile":"generic-presence","webhook":true}`)
 	var first struct{ Password string }

@@ -50,6 +50,7 @@ func (s *shop) switchOn(titles ...string) {
 }
 
 func TestReadyMadeAlertsAreFormsThatRaiseSentencesWhichClear(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves+backAndDoor, trailSizes()...)
 	b := s.browser
 	s.switchOn("Size sold out", "Left unpaid")
@@ -98,6 +99,7 @@ func TestReadyMadeAlertsAreFormsThatRaiseSentencesWhichClear(t *testing.T) {
 }
 
 func TestManyAlertsLeaveTheRefillsOnAPhonesFirstScreen(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves+backAndDoor, trailSizes()...)
 	b := s.browser
 	s.switchOn("Size sold out", "Low stock", "Left unpaid", "Costly item lifted")
@@ -138,6 +140,7 @@ func TestManyAlertsLeaveTheRefillsOnAPhonesFirstScreen(t *testing.T) {
 }
 
 func TestARuleTakesNamesAndBarcodesAsTheScreensShowThem(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, trailSizes()...)
 	b := s.browser
 	const rule = "ISTREAM(SELECT shelf, gtin FROM events [ROWS 10] WHERE kind = 'picked_up' AND shelf = '%s' AND gtin = '%s')"
@@ -157,6 +160,7 @@ func TestARuleTakesNamesAndBarcodesAsTheScreensShowThem(t *testing.T) {
 }
 
 func TestARuleOfTheFirstReleaseRunsOnAndCanBecomeAForm(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, trailSizes()...)
 	b := s.browser
 	saved, err := json.Marshal(map[string]string{"name": "low-stock", "sql": `ISTREAM(

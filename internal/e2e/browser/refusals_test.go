@@ -9,6 +9,7 @@ import (
 )
 
 func TestRefusalsAreInThePagesWords(t *testing.T) {
+	t.Parallel()
 	b := testrig.OpenBrowser(t)
 	box := testrig.Serve(t, testrig.PresenceReader)
 	b.UseToken(box)

@@ -19,6 +19,7 @@ func awaitSold(t *testing.T, s *shop, day string, want int64) {
 }
 
 func TestAManagerImportsSalesAndUndoesTheImport(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, events.Product{Name: "Tea", SKU: "TEA"})
 	b := s.browser
 	b.Resize(390, 844)

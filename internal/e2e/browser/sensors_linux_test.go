@@ -17,6 +17,7 @@ import (
 )
 
 func TestAScannerAndAnInvitedDeviceAreFoundAndAdded(t *testing.T) {
+	t.Parallel()
 	b := testrig.OpenBrowser(t)
 	scanner := filepath.Join(t.TempDir(), "usb-1-event-kbd")
 	box := testrig.NewAppliance(t, fmt.Sprintf("keyboards = [%q]", scanner))
@@ -42,6 +43,7 @@ func TestAScannerAndAnInvitedDeviceAreFoundAndAdded(t *testing.T) {
 }
 
 func TestASwitchIsInvertedAndSetBack(t *testing.T) {
+	t.Parallel()
 	b, box := openReaders(t)
 	const invert = "The switch is off or open while the product is there"
 	inverted := func() bool {

@@ -64,6 +64,7 @@ func phoneRange() []events.Product {
 }
 
 func TestStaffPlanAShelfAndRefillIt(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	b.Resize(390, 844)
@@ -99,6 +100,7 @@ func TestStaffPlanAShelfAndRefillIt(t *testing.T) {
 }
 
 func TestTheKioskCarriesOnAcrossARestart(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1), tagOf(2, 1))
@@ -137,6 +139,7 @@ func TestTheKioskCarriesOnAcrossARestart(t *testing.T) {
 }
 
 func TestAProductNamedScriptStaysText(t *testing.T) {
+	t.Parallel()
 	const name = `<script>window.ran = true</script><img src=x onerror="window.ran = true">`
 	product := events.Product{Name: name, Brand: name, Description: name, Attributes: map[string]string{"colour": name}}
 	s := openShop(t, twoShelves, product)
@@ -152,6 +155,7 @@ func TestAProductNamedScriptStaysText(t *testing.T) {
 }
 
 func TestAShelfWithoutItsReaderIsUnknownAndStaffCanFindItsItems(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	s.reader.Presence(phonesShelf, true, tagOf(1, 1))

@@ -11,6 +11,7 @@ import (
 )
 
 func TestASpillDiskThatGoesIsNamedAndGivenUp(t *testing.T) {
+	t.Parallel()
 	b := testrig.OpenBrowser(t)
 	disk := t.TempDir()
 	box := testrig.Serve(t, fmt.Sprintf("[archive]\nspill_dirs = [%q]\n", disk))

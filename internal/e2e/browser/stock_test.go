@@ -31,6 +31,7 @@ func (s *shop) stockPhones() {
 }
 
 func TestACountIsTakenAndApproved(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves)
 	b := s.browser
 	b.Resize(390, 844)
@@ -87,6 +88,7 @@ func TestACountIsTakenAndApproved(t *testing.T) {
 }
 
 func TestAHundredItemsAreTagged(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, withDesk)
 	b := s.browser
 	b.Resize(390, 844)
@@ -146,6 +148,7 @@ func TestAHundredItemsAreTagged(t *testing.T) {
 }
 
 func TestOneTagIsTiedForEachScan(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, withDesk)
 	b := s.browser
 	s.stockPhones()
@@ -171,6 +174,7 @@ func TestOneTagIsTiedForEachScan(t *testing.T) {
 }
 
 func TestTaggingStartsAtASilentDesk(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, withDesk)
 	b := s.browser
 	s.stockPhones()

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAStylesSizesShowOnTheKioskInFindAndInReports(t *testing.T) {
+	t.Parallel()
 	var shoes []events.Product
 	for _, colour := range []string{"Black", "Moss green", "Red"} {
 		for size := 38; size <= 45; size++ {

@@ -12,6 +12,7 @@ import (
 )
 
 func TestStaffClearAlertsAndMissingItemsByKeyboard(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves+`
 [detector]
 missing_after = "1s"
@@ -40,6 +41,7 @@ sql = "ISTREAM(SELECT shelf FROM events [ROWS 100] WHERE kind = 'picked_up')"
 }
 
 func TestADisplayShowsOnlyItsOwnShelves(t *testing.T) {
+	t.Parallel()
 	s := openShop(t, twoShelves, phoneRange()...)
 	b := s.browser
 	var display struct{ Token string }

@@ -19,6 +19,7 @@ func (s *shop) doctor() string {
 }
 
 func TestAManagerConnectsSquareAndSeesItThroughAnOutage(t *testing.T) {
+	t.Parallel()
 	phone := tilltest.Product{ID: "1", Name: "Aster 5", Barcode: gtinOf(1), Cents: 49900}
 	square := tilltest.Square(t)
 	square.Stock(phone, tilltest.Product{ID: "2", Name: "<b>Cover", Barcode: "4901234567890", Cents: 1900})
@@ -74,6 +75,7 @@ func TestAManagerConnectsSquareAndSeesItThroughAnOutage(t *testing.T) {
 }
 
 func TestTheGuideConnectsShopifyInJapanese(t *testing.T) {
+	t.Parallel()
 	shopify := tilltest.Shopify(t)
 	shopify.Stock(tilltest.Product{ID: "1", Name: "Tea", SKU: "TEA", Cents: 450})
 	s := openShop(t, twoShelves)

@@ -16,6 +16,7 @@ import (
 )
 
 func TestAnInstallerAddsBlocksAndReleasesADestination(t *testing.T) {
+	t.Parallel()
 	var pickUps atomic.Int64
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer right" {
@@ -79,6 +80,7 @@ func TestAnInstallerAddsBlocksAndReleasesADestination(t *testing.T) {
 }
 
 func TestAnInstallerTestsASourceAndEndsATransaction(t *testing.T) {
+	t.Parallel()
 	database := testrig.StartPostgres(t, "max_prepared_transactions=4")
 	database.Exec("CREATE TABLE items (ean text, title text)", "INSERT INTO items VALUES ('4901234567894', 'Sencha')",
 		"BEGIN; INSERT INTO items VALUES ('1', 'Late'); PREPARE TRANSACTION 'shelfd.test.restored.abcdef.0'")
@@ -108,6 +110,7 @@ func TestAnInstallerTestsASourceAndEndsATransaction(t *testing.T) {
 }
 
 func TestUpstreamCardsSayOnlyWhatHasBeenSeen(t *testing.T) {
+	t.Parallel()
 	var broken atomic.Bool
 	broken.Store(true)
 	office := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -140,6 +143,7 @@ func TestUpstreamCardsSayOnlyWhatHasBeenSeen(t *testing.T) {
 }
 
 func TestAnInstallerTurnsOnHomeAssistantAndEPCIS(t *testing.T) {
+	t.Parallel()
 	broker := testrig.StartMosquitto(t, "")
 	b := testrig.OpenBrowser(t)
 	box := testrig.Serve(t, "")
