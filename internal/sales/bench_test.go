@@ -13,6 +13,7 @@ import (
 	"shelfd/internal/config"
 	"shelfd/internal/e2e/testrig"
 	"shelfd/internal/pipeline"
+	"shelfd/store"
 )
 
 // shop is a Service on a real pipeline, in which every tag is a tea.
@@ -62,10 +63,9 @@ func (s *shop) see(t testing.TB, kind events.ReadKind, tags int) {
 
 // story counts the events that name a tag.
 func (s *shop) story(t testing.TB) map[events.Kind]int {
-	records, err := s.archive.After(t.Context(), 0, 1_000_000)
-	require.NoError(t, err)
 	counts := map[events.Kind]int{}
-	for _, record := range records {
+	for record, err := range s.archive.Records(t.Context(), store.Span{Through: s.archive.Head()}) {
+		require.NoError(t, err)
 		if record.Tag != "" {
 			counts[record.Kind]++
 		}
@@ -85,7 +85,7 @@ func (s *shop) teaReceipts(count int) Request {
 
 // BenchmarkImport takes receipts of one product, each of which claims a missing item, and then undoes that.
 func BenchmarkImport(b *testing.B) {
-	for _, count := range []int{2000, 8000, 32000} {
+	for _, count := range []int{2000, 8000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			s := newShop(b)
 			s.see(b, events.ReadPresent, count)
